@@ -1,0 +1,142 @@
+package dialect
+
+import "testing"
+
+func TestSQLImpact(t *testing.T) {
+	for want, texts := range map[string][]string{
+		"read": {
+			"",
+			"SELECT count(*), max(a) FROM t WHERE b IN (1, 2) LIMIT \x05;",
+			"select 'drop table t; it''s', \"update\" from t -- delete",
+			"/* drop */ (select 1) union (select 2)",
+			"select created_at::date, a::numeric(10,2), cast(b as varchar(3)) from public.t",
+			"with recursive a(n) as (select 1), b(m, k) as (select 2, 3) select * from a, b",
+			"select * from t where a like 'x\\_%' fetch next 5 rows only",
+			"select pg_catalog.pg_size_pretty(1), truncate(1.5, 0), replace(a, 'b', 'c')",
+			"explain (analyze, buffers) select 1",
+			"EXPLAIN QUERY PLAN SELECT 1",
+			"show create table t; describe t",
+			"select * from t\\G",
+			"begin; set statement_timeout = 5; select 1; rollback",
+			"pragma table_info(t); PRAGMA main.index_list('t'); pragma journal_mode",
+			".headers on\n.mode column\nselect 1;\n.schema t",
+			`\dt+ public.*`,
+			"\\c app\n\\d \"User\"\nselect updated_at from t",
+			"use app\nselect 1\nGO\n",
+			"select 名前 from 顧客",
+		},
+		"change": {
+			"insert into t values (1) on conflict (a) do update set b = 1",
+			"update t set a = 1 where id = 2",
+			"delete from t where 1 = 1 and id = 2",
+			"create table t (a int references u on delete cascade)",
+			"alter table t alter a drop not null",
+			"grant update, delete on t to u",
+			"select * into u from t",
+			"select * from t for update",
+			"with d as (delete from t where a = 1 returning *) select * from d",
+			"explain analyze insert into t values (1)",
+			"explain analyze refresh materialized view v",
+			"select pg_terminate_backend(1)",
+			`select "setval"('s', 1)`,
+			"select app.count(1)",
+			"select (1).anything",
+			"select p.pg_terminate_backend from unnest(a) p",
+			"select next value for s",
+			"pragma journal_mode = wal",
+			"pragma user_version(3)",
+			"pragma optimize",
+			"set role admin",
+			"commit prepared 'a'",
+			"vacuum",
+			"select 1 exec p",
+			"select 1exec p",
+			"select 1\u00a0exec p",
+			"select 1\ngo\nsp_anything",
+			"select 1\n/\nvacuum",
+			"use app\nflush tables",
+			"select :statement",
+			"select '$(statement)'",
+			`select '\''; call p(); -- '`,
+			`select '\'; vacuum; -- '`,
+			"select 1 --1; call p()",
+			"select 1 # '\n; call p(); -- '",
+			"select 1 /* /* */ ' */; vacuum; -- '",
+			"select 1 /*! , sleep(1) */",
+			"select $a$'$a$; vacuum; -- '",
+			"select 1 as [']; vacuum; -- '",
+			"select $a('); vacuum; -- ')",
+			"select 1 -- a\r; vacuum",
+			".tables ; vacuum",
+			"\\dx\nselect 1xflush tables",
+			"select f \\x\n(select 1)",
+			`\c host=db.example.com`,
+			"select * from '*.csv'",
+			`select * from E'a\x2ecsv'`,
+		},
+		"destroy": {
+			"DROP TABLE t",
+			"select 1; truncate t",
+			"alter table t drop column a",
+			"delete from t",
+			"delete from t -- where a = 1",
+			"delete from t where 1=1",
+			"delete from t where true",
+			"update t set a = (select b from u where c = 1)",
+			"with d as (delete from t returning *) select * from d where a = 1",
+			"delete from t delete from u where a = 1",
+			"create or replace table t as select 1",
+			"/*!50000 drop table t */",
+		},
+	} {
+		for _, text := range texts {
+			if got, _ := SQL(text); got.String() != want {
+				t.Errorf("%q: got %s, want %s", text, got, want)
+			}
+		}
+	}
+}
+
+func TestSQLEffects(t *testing.T) {
+	effects := func(text string) Effects {
+		_, e := SQL(text)
+		return e
+	}
+	checkEffects(t, effects, []effectsCase{
+		{"select * from t where name = 'a.csv'", ""},
+		{"insert into t values ('https://example.com/a.json')", ""},
+		{"attach ':memory:' as m", ""},
+		{"copy t to stdout", ""},
+		{"select * from 'a.csv' join B.parquet using (id), \"c.json\"", "read a.csv, read B.parquet, read c.json"},
+		{"select * from read_text('in')", "read in"},
+		{"select readfile('in'), writefile('out', 1)", "read in, write out"},
+		{"load data local infile 'in' into table t", "read in"},
+		{"select 1 into outfile 'out'", "write out"},
+		{"attach database 'out' as o", "write out"},
+		{"vacuum into 'out'", "write out"},
+		{"copy t from 'in'", "read in"},
+		{"copy (select 1) to program 'id'", "run id"},
+		{`\copy t to 'out' csv`, "write out"},
+		{`\o out`, "write out"},
+		{`select 1 \! id`, "run id"},
+		{"system id", "run id"},
+		{":!! id", "run id"},
+		{".shell id", "run id"},
+		{"select 1\ngo\n.system id", "run id"},
+		{".once out\n.import --csv in t", "read in, write out"},
+		{"select getenv('A')", "environment"},
+
+		{".read in", "read in, unclear"},
+		{`\i in`, "read in, unclear"},
+		{".output |cat", "run cat, unclear"},
+		{".sh id", "unclear"},
+		{"\\echo `id`", "unclear"},
+		{`select 1 \gexec`, "unclear"},
+		{":r in", "unclear"},
+		{"select load_extension('a')", "unclear"},
+		{"select * from read_csv('a' || 'b')", "unclear"},
+		{"select * from 'https://example.com/a.csv'", "unclear"},
+		{"select * from '~/a.json'", "unclear"},
+		{"select 'a", "unclear"},
+	})
+}
