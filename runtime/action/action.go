@@ -1,0 +1,208 @@
+// Package action defines what a tool call does, which is what rules match.
+package action
+
+import (
+	"strings"
+
+	"rulec/runtime/pattern"
+)
+
+// Kind is the kind of an action.
+type Kind uint8
+
+// The kinds. Each one's comment names its Subject.
+const (
+	Run      Kind = iota // the program's name
+	Script               // a path
+	Code                 // the code
+	Read                 // a path
+	List                 // a path
+	Write                // a path
+	Delete               // a path
+	Fetch                // a host
+	Send                 // a host
+	Variable             // a variable's name
+	Tool                 // a tool's name
+	Opaque               // why it was not understood
+	KindCount
+)
+
+// KindNames holds the name of each Kind in the language.
+var KindNames = [KindCount]string{
+	"run", "script", "code", "read", "list", "write", "delete", "fetch", "send", "variable", "tool", "opaque",
+}
+
+func (k Kind) String() string { return KindNames[k] }
+
+// OnPath reports whether the kind's subject is a path.
+func (k Kind) OnPath() bool { return k == Script || k >= Read && k <= Delete }
+
+// Standing says how an action counts towards its call's verdict.
+type Standing uint8
+
+// The standings, from most to least weight.
+const (
+	// Plain actions need an allow.
+	Plain Standing = iota
+	// Incidental actions need no allow, but denies match them.
+	Incidental
+	// Inner actions were found by looking through a script. Only certain denies count.
+	Inner
+	// Guessed actions might not happen. Only certain denies count, and only as doubt.
+	Guessed
+)
+
+// Site is where an action happens.
+type Site struct {
+	Cwd       pattern.Value
+	Branch    pattern.Value
+	Host      pattern.Value // empty on this machine
+	Container pattern.Value
+	Sudo      bool
+	// Switched says that Branch is not certainly the one that the call started on.
+	Switched bool
+}
+
+// Local reports whether paths at this site are those of this machine.
+func (s *Site) Local() bool { return s.Host == "" && s.Container == "" }
+
+// Action is one thing that a call does.
+type Action struct {
+	Kind      Kind
+	Standing  Standing
+	Recursive bool
+	Index     int32 // position among the call's actions
+	Subject   pattern.Value
+	Site
+	Command *Command      // the command that is, or caused, this action
+	From    []*Action     // the actions whose data reaches this one directly
+	Parent  *Action       // for Inner and Guessed actions, the one they were found in
+	Skip    *pattern.Skip // what a recursive read leaves out
+	Content pattern.Value // what a Write writes
+	Request *Request      // of a Fetch or Send
+}
+
+// Request is what a Fetch or Send asks for.
+type Request struct{ URL, Method pattern.Value }
+
+func (a *Action) String() string {
+	text := a.Kind.String() + " " + a.Subject.String()
+	if a.Kind == Run {
+		for _, arg := range a.Command.Args {
+			text += " " + arg.String()
+		}
+	}
+	for _, detail := range []struct {
+		applies bool
+		text    string
+	}{
+		{a.Recursive, "recursive"}, {a.Sudo, "sudo"},
+		{a.Host != "", "host " + a.Host.String()}, {a.Container != "", "container " + a.Container.String()},
+	} {
+		if detail.applies {
+			text += " (" + detail.text + ")"
+		}
+	}
+	return text
+}
+
+// Command is a program with its arguments, read as its description says.
+type Command struct {
+	Program string
+	Args    []pattern.Value // as given
+	Words   []pattern.Value // the subcommands, then the operands
+	Depth   int             // how many of Words are subcommands
+	Sure    int             // how many of Words certainly stand where they seem to
+	Options []Option
+	Env     []Setting
+	Targets []pattern.Value // the branches that a push updates
+	SQL     pattern.Value   // "read", "change" or "destroy"; empty without SQL
+	// Unclear names the first thing that was not understood; empty if all was.
+	Unclear string
+	// Altered says why it may not be the program that its name suggests; empty if it is.
+	Altered   string
+	Described bool
+	Loose     bool // a word of unknown value may be any option
+	Help      bool
+	Piped     bool
+}
+
+// Operands returns the words that follow the subcommands.
+func (c *Command) Operands() []pattern.Value { return c.Words[c.Depth:] }
+
+// Doubt records that something was not understood.
+func (c *Command) Doubt(why string) {
+	if c.Unclear == "" {
+		c.Unclear = why
+	}
+}
+
+// Given reports whether an option was given, under any of its spellings.
+func (c *Command) Given(spelling string) pattern.Truth {
+	given := pattern.No
+	if c.Loose {
+		given = pattern.Maybe
+	}
+	for i := range c.Options {
+		if c.Options[i].Is(spelling) {
+			given = max(given, c.Options[i].Given)
+		}
+	}
+	return given
+}
+
+// Option is a flag or option that was given.
+type Option struct {
+	Spellings string // all its spellings, between blanks
+	Value     pattern.Value
+	HasValue  bool
+	Given     pattern.Truth // Maybe for `--flag=false`, or where `--no-flag` is given too
+}
+
+// Is reports whether spelling is one of the option's.
+func (o *Option) Is(spelling string) bool {
+	for rest := o.Spellings; len(rest) >= len(spelling); {
+		var next string
+		if next, rest, _ = strings.Cut(rest, " "); next == spelling {
+			return true
+		}
+	}
+	return false
+}
+
+// Setting is an exported variable.
+type Setting struct {
+	Name  string
+	Value pattern.Value
+}
+
+// Flow adds more to a list of sources, without changing the list or repeating a source.
+func Flow(sources []*Action, more ...*Action) []*Action {
+	if len(more) == 0 {
+		return sources
+	}
+	if len(sources) == 0 {
+		return more
+	}
+	var seen Visited
+	merged := make([]*Action, 0, len(sources)+len(more))
+	for _, list := range [...][]*Action{sources, more} {
+		for _, a := range list {
+			if seen.Add(a) {
+				merged = append(merged, a)
+			}
+		}
+	}
+	return merged
+}
+
+// Visited is a set of the actions of one call.
+type Visited [MaxActions/64 + 1]uint64
+
+// Add puts a into the set, and reports whether it was new.
+func (v *Visited) Add(a *Action) bool {
+	word, bit := &v[a.Index/64], uint64(1)<<(a.Index%64)
+	fresh := *word&bit == 0
+	*word |= bit
+	return fresh
+}

@@ -1,0 +1,182 @@
+package action
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"rulec/runtime/pattern"
+)
+
+// MaxActions bounds the work on one call. Real calls have a few dozen actions at most.
+const MaxActions = 1000
+
+// Call collects the actions of one tool call.
+type Call struct {
+	Place   Place
+	Roots   Roots
+	Input   string // the tool's input, as JSON
+	Actions []*Action
+
+	spare []Action // allocated ahead, since most calls need a handful
+	links []link
+}
+
+// link is a symbolic link that the call itself makes.
+type link struct{ path, target pattern.Value }
+
+// NewCall starts an empty call.
+func NewCall(place Place, input string) *Call {
+	return &Call{Place: place, Roots: place.Roots(), Input: input, Actions: make([]*Action, 0, 8)}
+}
+
+// Start returns the site at which the call begins.
+func (c *Call) Start() Site {
+	site := Site{Cwd: "/" + pattern.Deep, Branch: pattern.Any}
+	if c.Place.Cwd != "" {
+		site.Cwd = c.Place.Clean(site.Cwd, pattern.Literal(c.Place.Cwd))
+	}
+	if c.Place.Branch != "" {
+		site.Branch = pattern.Literal(c.Place.Branch)
+	}
+	return site
+}
+
+// Home returns the home folder, or an unknown value.
+func (c *Call) Home() pattern.Value {
+	if len(c.Roots.Home) == 0 {
+		return pattern.Any
+	}
+	return pattern.Value(c.Roots.Home[0])
+}
+
+// Full reports whether the call has reached MaxActions, and ends with an opaque action that says so.
+func (c *Call) Full() bool { return len(c.Actions) > MaxActions }
+
+// Add records an action.
+func (c *Call) Add(a Action) *Action {
+	if len(c.spare) == 0 {
+		c.spare = make([]Action, max(4, len(c.Actions)))
+	}
+	added := &c.spare[0]
+	c.spare = c.spare[1:]
+	*added = a
+	added.Index = int32(min(len(c.Actions), MaxActions))
+	switch {
+	case len(c.Actions) < MaxActions:
+		c.Actions = append(c.Actions, added)
+	case !c.Full():
+		why := fmt.Sprintf("more than the limit of %d actions", MaxActions)
+		c.Actions = append(c.Actions, &Action{Kind: Opaque, Subject: pattern.Value(why), Site: a.Site, Index: MaxActions})
+	}
+	return added
+}
+
+// AddPath records an action on a path as it was written, and on all that links make it stand for.
+func (c *Call) AddPath(a Action) []*Action {
+	if c.Full() {
+		return nil
+	}
+	first := len(c.Actions)
+	full := c.Place.join(a.Cwd, a.Subject)
+	written := c.Place.clean(full)
+	// Deleting a link leaves its target alone.
+	followLast := a.Kind != Delete || strings.HasSuffix(string(full), "/") || strings.HasSuffix(string(full), "/.")
+	real := c.resolve(&a.Site, full, followLast)
+	if real != written {
+		alias := a
+		alias.Subject, alias.Standing = written, max(a.Standing, Incidental)
+		c.addResolved(alias)
+	}
+	a.Subject = real
+	c.addResolved(a)
+	for _, target := range c.linksMatching(&a.Site, real, followLast) {
+		a.Subject = target
+		c.addResolved(a)
+	}
+	return slices.Clip(c.Actions[first:])
+}
+
+// addResolved also joins a reader to whatever wrote its file earlier in the call.
+func (c *Call) addResolved(a Action) {
+	if a.Kind == Read || a.Kind == Script {
+		a.From = Flow(a.From, c.Writers(a.Subject)...)
+	}
+	c.Add(a)
+}
+
+// Writers returns the earlier writes to path, to a folder above it or to a file below it.
+func (c *Call) Writers(path pattern.Value) []*Action {
+	var writers []*Action
+	for _, earlier := range c.Actions {
+		if earlier.Kind != Write {
+			continue
+		}
+		if pattern.MatchPath(earlier.Subject+"/"+pattern.Deep, path) != pattern.No ||
+			pattern.MatchPath(path+"/"+pattern.Deep, earlier.Subject) != pattern.No {
+			writers = append(writers, earlier)
+		}
+	}
+	return writers
+}
+
+// Link notes that from here on, path stands for target.
+func (c *Call) Link(path, target pattern.Value) { c.links = append(c.links, link{path, target}) }
+
+// resolve follows the links on the disk, and those that the call made.
+func (c *Call) resolve(site *Site, full pattern.Value, followLast bool) pattern.Value {
+	live := c.Place.Disk != nil && site.Local()
+	if !live && len(c.links) == 0 {
+		return c.Place.clean(full)
+	}
+	cut := len(full.Prefix())
+	if cut < len(full) || !followLast {
+		cut = max(0, strings.LastIndexByte(string(full[:cut]), '/'))
+	}
+	head := full[:cut]
+	if len(c.links) > 0 {
+		head = c.followOwnLinks(head)
+	}
+	if live && head.Known() && head != "" {
+		head = pattern.Literal(c.Place.Disk.Resolve(string(head)))
+	}
+	return c.Place.clean(head + full[cut:])
+}
+
+func (c *Call) followOwnLinks(full pattern.Value) pattern.Value {
+	var done pattern.Value
+	for name := range strings.SplitSeq(string(full), "/") {
+		done = c.Place.clean(done + "/" + pattern.Value(name))
+		for _, l := range slices.Backward(c.links) {
+			switch pattern.MatchPath(l.path, done) {
+			case pattern.Yes:
+				done = l.target
+			case pattern.Maybe:
+				done = "/" + pattern.Deep
+			}
+		}
+	}
+	return done
+}
+
+// linksMatching returns where the links that a glob matches lead.
+func (c *Call) linksMatching(site *Site, glob pattern.Value, followLast bool) []pattern.Value {
+	if glob.Known() || pattern.Floats(glob) {
+		return nil
+	}
+	var targets []pattern.Value
+	for _, l := range c.links {
+		if pattern.MatchPath(l.path+"/"+pattern.Deep, glob) != pattern.No {
+			targets = append(targets, l.target+"/"+pattern.Deep)
+		}
+	}
+	if c.Place.Disk != nil && site.Local() {
+		for match := range c.Place.Disk.Glob(glob) {
+			path := pattern.Literal(match)
+			if real := c.resolve(site, path, followLast); real != c.Place.clean(path) {
+				targets = append(targets, real)
+			}
+		}
+	}
+	return targets
+}

@@ -1,0 +1,148 @@
+package action
+
+import (
+	"iter"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"rulec/runtime/pattern"
+)
+
+// Place is where a call is made. Paths are spelt as OS spells them.
+type Place struct {
+	Cwd       string
+	Project   string
+	Worktrees []string // further folders that count as the project
+	Home      string
+	Temp      []string  // temporary folders besides the usual ones; the first is $TMPDIR
+	Branch    string    // empty if unknown
+	OS        string    // as in GOOS; empty means linux
+	Subagent  string    // the subagent's type; empty for the main agent
+	Now       time.Time // zero means that no rule has expired
+	Disk      Disk      // nil unless the call is live
+}
+
+// Disk is a view of this machine's files. It takes and returns paths as Clean spells them.
+type Disk interface {
+	// Resolve follows the symbolic links in a path, as far as it exists.
+	Resolve(path string) string
+	// ReadFile returns the content of a regular file of modest size.
+	ReadFile(path string) (string, bool)
+	// Glob lists paths that match, within a bound.
+	Glob(glob pattern.Value) iter.Seq[string]
+	// Walk lists the files below a folder, nearest first, within a bound.
+	Walk(dir string, skip *pattern.Skip) iter.Seq[string]
+	// Branch returns the branch that is checked out in a folder, or "".
+	Branch(dir string) string
+}
+
+// Folds reports whether file names at this place ignore case.
+func (p *Place) Folds() bool { return p.OS == "windows" || p.OS == "darwin" }
+
+// Clean returns the one spelling of a path that rules see: absolute, with forward slashes, no
+// `.` or `..`, in lower case where the disk ignores case, and `C:\x` as `/c/x`.
+func (p *Place) Clean(cwd, name pattern.Value) pattern.Value {
+	return p.clean(p.join(cwd, name))
+}
+
+// join makes a path absolute, but leaves its `..` for links to be followed first.
+func (p *Place) join(cwd, name pattern.Value) pattern.Value {
+	if p.OS == "windows" {
+		name = windowsPath(cwd, name)
+	}
+	if strings.HasPrefix(string(name), "/") {
+		return name
+	}
+	return cwd + "/" + name
+}
+
+func (p *Place) clean(full pattern.Value) pattern.Value {
+	if !full.Known() {
+		full = boundHoles(full)
+	}
+	text := path.Clean(string(full))
+	if p.Folds() {
+		text = strings.ToLower(text)
+	}
+	if p.OS == "darwin" {
+		for _, alias := range [...]string{"/system/volumes/data", "/private"} {
+			if rest, ok := pattern.Within(pattern.Value(text), alias); ok && rest != "" {
+				text = string(rest)
+			}
+		}
+	}
+	return pattern.Value(text)
+}
+
+// boundHoles rewrites a path whose holes could climb out of their folder as one that starts anywhere.
+func boundHoles(full pattern.Value) pattern.Value {
+	names := strings.Split(string(full), "/")
+	start, deep := 0, false
+	for i, text := range names {
+		name := pattern.Value(text)
+		switch {
+		case name.Has(pattern.Any) || name != pattern.Deep && name.Has(pattern.Deep):
+			tail := text[strings.LastIndexAny(text, string(pattern.Any+pattern.Deep))+1:]
+			if start, deep, names[i] = i, true, string(pattern.Name)+tail; strings.Trim(tail, ".") == "" {
+				names[i] = ""
+			}
+		case name == ".." && deep,
+			// Some shells let `.*` match `..`.
+			i < len(names)-1 && !name.Known() && name[0] == '.' && pattern.Match("..", name) != pattern.No:
+			start, deep, names[i] = i, true, ""
+		case name == pattern.Deep:
+			deep = true
+		}
+	}
+	if start == 0 && strings.HasPrefix(string(full), "/") {
+		return full
+	}
+	return "/" + pattern.Deep + "/" + pattern.Value(strings.Join(names[start:], "/"))
+}
+
+// Roots are the folders that patterns are anchored to, cleaned, and "" for the root.
+type Roots struct{ Project, Home, Temp []string }
+
+var usualTemp = []string{"/tmp", "/var/tmp", "/private/tmp"}
+
+// Roots returns the place's anchors, each also with its links followed on a live call.
+func (p *Place) Roots() Roots {
+	roots := Roots{Home: p.spellings(nil, p.Home), Temp: slices.Clip(usualTemp)}
+	if p.OS == "windows" && p.Home != "" {
+		roots.Temp = p.spellings(roots.Temp, p.Home+"/AppData/Local/Temp")
+	}
+	for _, dir := range p.Temp {
+		roots.Temp = p.spellings(roots.Temp, dir)
+	}
+	roots.Project = p.spellings(nil, p.Project)
+	for _, dir := range p.Worktrees {
+		roots.Project = p.spellings(roots.Project, dir)
+	}
+	tooWide := func(dir string) bool {
+		return dir == "/" || p.OS == "windows" && len(dir) == len("/c") || slices.ContainsFunc(roots.Home, func(home string) bool {
+			_, holdsHome := pattern.Within(pattern.Value(home), dir)
+			return holdsHome
+		})
+	}
+	roots.Project = slices.DeleteFunc(roots.Project, tooWide)
+	if len(roots.Temp) > len(usualTemp) {
+		roots.Temp = roots.Temp[:len(usualTemp)+len(slices.DeleteFunc(roots.Temp[len(usualTemp):], tooWide))]
+	}
+	return roots
+}
+
+func (p *Place) spellings(list []string, dir string) []string {
+	if dir == "" {
+		return list
+	}
+	clean := string(p.Clean("", pattern.Literal(dir)))
+	list = append(list, clean)
+	if p.Disk != nil {
+		if real := string(p.clean(pattern.Literal(p.Disk.Resolve(clean)))); real != clean {
+			list = append(list, real)
+		}
+	}
+	return list
+}

@@ -1,0 +1,257 @@
+// Package bytecode is the compiled form of a policy: its layout, its encoder, and
+// views that read it in place.
+//
+// A file is little-endian throughout:
+//
+//	magic "GATE" | version | body length | root | 16 bytes of the body's SHA-256 | CRC-32 of these
+//	a CRC-32 for each 4 KiB block of the body
+//	the body
+//
+// The body holds records of 32-bit words, which refer to each other by offset; offset 0 is
+// nothing. A string is its length and its bytes, and a list its length and its items. A table
+// is a list of (key offset, key length, value), sorted by key and followed by the keys. Equal
+// records are stored once. The other layouts stand beside their encoders.
+package bytecode
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"runtime"
+	"sort"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+)
+
+// Version changes whenever the layout or the meaning of an instruction does.
+const Version = 1
+
+const (
+	magic      = "GATE"
+	hashStart  = 16
+	headerSize = 36
+	blockSize  = 4096
+)
+
+// The ways in which a file can be unusable.
+var (
+	ErrDamaged = errors.New("the compiled policy is damaged; rebuild it with `rulec build POLICY -o FILE`")
+	ErrVersion = errors.New("the compiled policy is for another version of rulec; rebuild it with `rulec build POLICY -o FILE`")
+)
+
+// Ref is the offset of a record in the body.
+type Ref uint32
+
+// File is a compiled policy. It is safe for concurrent use. Its methods, and those of its
+// views, panic on damage; Recover turns that into an error.
+type File struct {
+	header, sums, body string
+	checked            []atomic.Bool // by block; nil when all is known to be sound
+	root               Ref
+	regexps            sync.Map
+}
+
+// Is reports whether data starts like a compiled policy.
+func Is(data []byte) bool {
+	return len(data) > len(magic)+1 && string(data[:len(magic)]) == magic && data[len(magic)+1] == 0
+}
+
+// Load checks the whole of data, which it keeps and which must not change.
+func Load(data []byte) (f *File, err error) {
+	if f, err = Open(data); err != nil {
+		return nil, err
+	}
+	defer Recover(&err)
+	f.check(0, len(f.body))
+	f.checked = nil
+	return f, nil
+}
+
+// Open is Load for a short-lived process: it checks each block when that is first read.
+func Open(data []byte) (*File, error) {
+	f, err := Embedded(unsafe.String(unsafe.SliceData(data), len(data)))
+	if err != nil {
+		return nil, err
+	}
+	if checksum(f.header[:headerSize-4]) != le32(f.header[headerSize-4:]) {
+		return nil, ErrDamaged
+	}
+	f.checked = make([]atomic.Bool, len(f.sums)/4)
+	return f, nil
+}
+
+// Embedded opens bytecode that is part of the running binary, and so needs no checksums.
+func Embedded(data string) (*File, error) {
+	if len(data) < headerSize || !strings.HasPrefix(data, magic) {
+		return nil, ErrDamaged
+	}
+	if le32(data[4:]) != Version {
+		return nil, ErrVersion
+	}
+	size := int(le32(data[8:]))
+	start := headerSize + 4*((size+blockSize-1)/blockSize)
+	if len(data) != start+size {
+		return nil, ErrDamaged
+	}
+	return &File{header: data[:headerSize], sums: data[headerSize:start], body: data[start:], root: Ref(le32(data[12:]))}, nil
+}
+
+// Recover, when deferred, turns a panic into an error.
+func Recover(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case runtime.Error:
+		*err = fmt.Errorf("internal error: %w", cause)
+	case error:
+		*err = cause
+	default:
+		*err = fmt.Errorf("internal error: %v", cause)
+	}
+}
+
+// Hash identifies the policy's content.
+func (f *File) Hash() string { return hex.EncodeToString([]byte(f.header[hashStart : headerSize-4])) }
+
+func le32(s string) uint32 {
+	_ = s[3]
+	return uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24
+}
+
+func checksum(s string) uint32 { return crc32.ChecksumIEEE(unsafe.Slice(unsafe.StringData(s), len(s))) }
+
+func (f *File) check(start, end int) {
+	if end > len(f.body) {
+		panic(ErrDamaged)
+	}
+	for block := start / blockSize; f.checked != nil && block*blockSize < end; block++ {
+		if f.checked[block].Load() {
+			continue
+		}
+		if checksum(f.body[block*blockSize:min(len(f.body), (block+1)*blockSize)]) != le32(f.sums[4*block:]) {
+			panic(ErrDamaged)
+		}
+		f.checked[block].Store(true)
+	}
+}
+
+func (f *File) bytes(start, n int) string {
+	if f.checked != nil || start+n > len(f.body) {
+		f.check(start, start+n)
+	}
+	return f.body[start : start+n]
+}
+
+// words is a checked run of 32-bit words.
+type words string
+
+func (w words) len() int        { return len(w) / 4 }
+func (w words) at(i int) uint32 { return le32(string(w[4*i:])) }
+func (w words) ref(i int) Ref   { return Ref(w.at(i)) }
+
+func (f *File) record(ref Ref, n int) words { return words(f.bytes(int(ref), 4*n)) }
+
+func (f *File) sized(ref Ref, itemSize int) string {
+	if ref == 0 {
+		return ""
+	}
+	return f.bytes(int(ref)+4, int(f.record(ref, 1).at(0))*itemSize)
+}
+
+func (f *File) text(ref Ref) string { return f.sized(ref, 1) }
+func (f *File) list(ref Ref) words  { return words(f.sized(ref, 4)) }
+
+func (f *File) texts(ref Ref) []string {
+	list := f.list(ref)
+	if list == "" {
+		return nil
+	}
+	all := make([]string, list.len())
+	for i := range all {
+		all[i] = f.text(list.ref(i))
+	}
+	return all
+}
+
+// table is a sorted map from strings to words.
+type table struct {
+	f   *File
+	ref Ref
+	n   int
+}
+
+func (f *File) table(ref Ref) table {
+	if ref == 0 {
+		return table{}
+	}
+	return table{f, ref, int(f.record(ref, 1).at(0)) / 3}
+}
+
+func (t table) at(i int) (string, Ref) {
+	entry := words(t.f.bytes(int(t.ref)+4+12*i, 12))
+	return t.f.bytes(int(entry.at(0)), int(entry.at(1))), entry.ref(2)
+}
+
+// search returns the position of the first key that is not less than key.
+func (t table) search(key string) int {
+	return sort.Search(t.n, func(i int) bool {
+		found, _ := t.at(i)
+		return found >= key
+	})
+}
+
+func (t table) get(key string) (Ref, bool) {
+	if i := t.search(key); i < t.n {
+		found, ref := t.at(i)
+		return ref, found == key
+	}
+	return 0, false
+}
+
+func (t table) keys() []string {
+	var keys []string
+	for i := range t.n {
+		key, _ := t.at(i)
+		keys = append(keys, key)
+	}
+	return keys
+}
+
+// The words of the root record.
+const (
+	rootPrograms = iota // table of commands
+	rootIndex           // see index.go
+	rootRules           // list of rules
+	rootHolds           // list of the rules of the hold tier
+	rootSettings        // table of lists of strings
+	rootSets            // table of the sets that are settings
+	rootSize
+)
+
+func (f *File) section(which int) Ref { return f.record(f.root, rootSize).ref(which) }
+
+// Setting returns the values of a setting such as "classifier.model", or nil.
+func (f *File) Setting(key string) []string {
+	if ref, ok := f.table(f.section(rootSettings)).get(key); ok {
+		return f.texts(ref)
+	}
+	return nil
+}
+
+// SettingSet returns a setting that holds patterns, such as "variables.risky". It is empty if unset.
+func (f *File) SettingSet(key string) Set {
+	if ref, ok := f.table(f.section(rootSets)).get(key); ok {
+		return Set{f, ref}
+	}
+	return Set{f: f}
+}
+
+func appendWords(to []byte, values ...uint32) []byte {
+	for _, v := range values {
+		to = binary.LittleEndian.AppendUint32(to, v)
+	}
+	return to
+}

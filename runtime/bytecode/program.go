@@ -1,0 +1,238 @@
+package bytecode
+
+import (
+	"iter"
+	"strings"
+
+	"rulec/runtime/pattern"
+)
+
+// CommandSpec is a program or subcommand to encode, under its first name.
+type CommandSpec struct {
+	Name string
+	Body *BodySpec
+}
+
+// BodySpec is a description to encode. Several commands may share one.
+type BodySpec struct {
+	Traits    Traits
+	Stdin     Role
+	Options   map[string]*OptionSpec // by each spelling
+	Operands  []Usage
+	Implies   []Usage
+	Prints    []Output
+	Installed *SetSpec
+	Commands  map[string]CommandSpec // by each name
+	Wildcards []CommandSpec          // Name is a compiled glob
+}
+
+// Takes says where an option's value stands.
+type Takes uint8
+
+// The kinds of option.
+const (
+	NoValue Takes = iota
+	NextValue
+	AttachedValue
+)
+
+// OptionSpec is a flag or option to encode.
+type OptionSpec struct {
+	Spellings []string
+	Takes     Takes
+	Traits    Traits
+	Usages    []Usage
+	Allowed   *SetSpec
+}
+
+// Usage gives arguments their roles, if the flags of its guard are given.
+type Usage struct {
+	Guard       string // groups of which all must hold, between commas; in each, alternatives between blanks
+	Roles       string // a Role to a byte
+	Repeat      int    // which role repeats
+	Default     string // the implied argument, if any
+	DefaultRole Role
+}
+
+// Role returns the i-th role.
+func (u *Usage) Role(i int) Role { return Role(u.Roles[i]) }
+
+// Output is what a command prints.
+type Output struct {
+	Given    string // the arguments, between blanks; empty for no operands and no option values
+	HasGiven bool
+	Member
+}
+
+// The words of a body's record.
+const (
+	bodyTraits = iota
+	bodyStdin
+	bodyOptions // table of (spellings, takes, traits, usages, allowed set)
+	bodyOperands
+	bodyImplies
+	bodyPrints // list of (given, has given, form, text)
+	bodyInstalled
+	bodyCommands  // table of commands, each (name, body)
+	bodyWildcards // list of commands
+	bodySize
+)
+
+const usageSize = 5
+
+func (e *encoder) command(spec CommandSpec) uint32 {
+	ref, ok := e.bodies[spec.Body]
+	if !ok {
+		b := spec.Body
+		var prints []uint32
+		for _, p := range b.Prints {
+			prints = append(prints, e.text(p.Given), uint32(pattern.Certain(p.HasGiven)), uint32(p.Form), e.text(string(p.Text)))
+		}
+		ref = Ref(e.record(uint32(b.Traits), uint32(b.Stdin), encodeTable(e, b.Options, e.option), e.usages(b.Operands),
+			e.usages(b.Implies), e.list(prints), e.set(b.Installed), encodeTable(e, b.Commands, e.command),
+			encodeList(e, b.Wildcards, e.command)))
+		e.bodies[b] = ref
+	}
+	return e.record(e.text(spec.Name), uint32(ref))
+}
+
+func (e *encoder) option(o *OptionSpec) uint32 {
+	return e.record(e.text(strings.Join(o.Spellings, " ")), uint32(o.Takes), uint32(o.Traits), e.usages(o.Usages), e.set(o.Allowed))
+}
+
+func (e *encoder) usages(usages []Usage) uint32 {
+	var encoded []uint32
+	for _, u := range usages {
+		encoded = append(encoded, e.text(u.Guard), e.text(u.Roles), uint32(u.Repeat), e.text(u.Default), uint32(u.DefaultRole))
+	}
+	return e.list(encoded)
+}
+
+// Command is a view of the description of a program or subcommand.
+type Command struct {
+	Name string
+	f    *File
+	body words
+}
+
+// Program returns the description of the program with this name.
+func (f *File) Program(name string) (Command, bool) {
+	return f.commandIn(f.section(rootPrograms), name)
+}
+
+// ProgramNames lists the names of the described programs.
+func (f *File) ProgramNames() []string { return f.table(f.section(rootPrograms)).keys() }
+
+func (f *File) commandIn(table Ref, name string) (Command, bool) {
+	if ref, ok := f.table(table).get(name); ok {
+		return f.command(ref), true
+	}
+	return Command{}, false
+}
+
+func (f *File) command(ref Ref) Command {
+	record := f.record(ref, 2)
+	return Command{f.text(record.ref(0)), f, f.record(record.ref(1), bodySize)}
+}
+
+// Traits returns the traits declared at this level.
+func (c *Command) Traits() Traits { return Traits(c.body.at(bodyTraits)) }
+
+// Stdin returns the role of the command's input.
+func (c *Command) Stdin() Role { return Role(c.body.at(bodyStdin)) }
+
+// Installed returns the further folders from which the program counts as itself.
+func (c *Command) Installed() Set { return Set{c.f, c.body.ref(bodyInstalled)} }
+
+// Operands returns the ways in which the command takes operands.
+func (c *Command) Operands() Usages { return Usages{c.f, c.f.list(c.body.ref(bodyOperands))} }
+
+// Implies returns the arguments that the command assumes.
+func (c *Command) Implies() Usages { return Usages{c.f, c.f.list(c.body.ref(bodyImplies))} }
+
+// Prints lists what the command is known to print.
+func (c *Command) Prints() iter.Seq[Output] {
+	return func(yield func(Output) bool) {
+		list := c.f.list(c.body.ref(bodyPrints))
+		for i := 0; i < list.len(); i += 4 {
+			member := Member{Form(list.at(i + 2)), pattern.Value(c.f.text(list.ref(i + 3)))}
+			if !yield(Output{c.f.text(list.ref(i)), list.at(i+1) != 0, member}) {
+				return
+			}
+		}
+	}
+}
+
+// HasSubcommands reports whether any subcommand is described.
+func (c *Command) HasSubcommands() bool {
+	return c.body.at(bodyCommands) != 0 || c.body.at(bodyWildcards) != 0
+}
+
+// Subcommand returns the subcommand that a word names.
+func (c *Command) Subcommand(word string) (Command, bool) {
+	if sub, ok := c.f.commandIn(c.body.ref(bodyCommands), word); ok {
+		return sub, true
+	}
+	wildcards := c.f.list(c.body.ref(bodyWildcards))
+	for i := range wildcards.len() {
+		if sub := c.f.command(wildcards.ref(i)); pattern.Match(pattern.Value(sub.Name), pattern.Value(word)) == pattern.Yes {
+			sub.Name = word
+			return sub, true
+		}
+	}
+	return Command{}, false
+}
+
+// Option is a view of a flag or option.
+type Option struct {
+	Spellings string // between blanks
+	Takes     Takes
+	Traits    Traits
+	Usages    Usages
+	Allowed   Set
+}
+
+// Option returns the option with exactly this spelling.
+func (c *Command) Option(spelling string) (Option, bool) {
+	if ref, ok := c.f.table(c.body.ref(bodyOptions)).get(spelling); ok {
+		return c.f.option(ref), true
+	}
+	return Option{}, false
+}
+
+// OptionsStarting lists the options that have a spelling with this prefix.
+func (c *Command) OptionsStarting(prefix string) iter.Seq[Option] {
+	return func(yield func(Option) bool) {
+		options := c.f.table(c.body.ref(bodyOptions))
+		for i := options.search(prefix); i < options.n; i++ {
+			spelling, ref := options.at(i)
+			if !strings.HasPrefix(spelling, prefix) || !yield(c.f.option(ref)) {
+				return
+			}
+		}
+	}
+}
+
+func (f *File) option(ref Ref) Option {
+	r := f.record(ref, 5)
+	return Option{f.text(r.ref(0)), Takes(r.at(1)), Traits(r.at(2)), Usages{f, f.list(r.ref(3))}, Set{f, r.ref(4)}}
+}
+
+// Usages is a view of a list of Usage.
+type Usages struct {
+	f     *File
+	words words
+}
+
+// Len returns their number.
+func (u Usages) Len() int { return u.words.len() / usageSize }
+
+// At decodes one.
+func (u Usages) At(i int) Usage {
+	w := u.words[4*usageSize*i:]
+	usage := Usage{u.f.text(w.ref(0)), u.f.text(w.ref(1)), int(w.at(2)), u.f.text(w.ref(3)), Role(w.at(4))}
+	if usage.Repeat >= len(usage.Roles) {
+		panic(ErrDamaged)
+	}
+	return usage
+}

@@ -1,0 +1,167 @@
+package bytecode
+
+import (
+	"strings"
+	"time"
+)
+
+// Tier is the kind of a rule.
+type Tier uint8
+
+// The tiers.
+const (
+	Allow Tier = iota
+	SoftDeny
+	Ask
+	HardDeny
+	Hold
+)
+
+// TierNames holds the name of each Tier in the language.
+var TierNames = [...]string{"allow", "soft_deny", "ask", "hard_deny", "hold"}
+
+func (t Tier) String() string { return TierNames[t] }
+
+// Marks are a rule's yes-or-no attributes.
+type Marks uint8
+
+// The marks.
+const (
+	ReadOnly Marks = 1 << iota
+	Shadow
+	Overridable
+	Standard // the rule is part of std
+)
+
+// RuleInfo is all about a rule but its conditions.
+type RuleInfo struct {
+	Name                      string
+	Tier                      Tier
+	Marks                     Marks
+	File                      string
+	Line                      int
+	Category, Reason, Instead string
+	Topics                    []string
+	Overrides                 []string
+	Expires                   string // a date, as time.DateOnly
+}
+
+// RuleSpec is a rule to encode.
+type RuleSpec struct {
+	RuleInfo
+	Clauses []Clause
+}
+
+// Clause is one alternative of a rule, and the keys under which the index offers it.
+type Clause struct {
+	Code []InstructionSpec
+	Keys []Key
+}
+
+// The words of a rule's record.
+const (
+	ruleTier = iota // the tier, and the marks in the second byte
+	ruleName
+	ruleFile
+	ruleLine
+	ruleCategory
+	ruleReason
+	ruleInstead
+	ruleTopics
+	ruleOverrides
+	ruleExpires
+	ruleClauses // list of code
+	ruleSize
+)
+
+func (e *encoder) rule(spec *RuleSpec) uint32 {
+	code := make([]uint32, len(spec.Clauses))
+	for i, clause := range spec.Clauses {
+		code[i] = e.code(clause.Code)
+	}
+	ref := e.record(uint32(spec.Tier)|uint32(spec.Marks)<<8, e.text(spec.Name), e.text(spec.File), uint32(spec.Line),
+		e.text(spec.Category), e.text(spec.Reason), e.text(spec.Instead), e.texts(spec.Topics), e.texts(spec.Overrides),
+		e.text(spec.Expires), e.list(code))
+	for i, clause := range spec.Clauses {
+		for _, key := range clause.Keys {
+			e.offer(key, ref, code[i])
+		}
+	}
+	return ref
+}
+
+// Rule is a view of a rule. Two views of the same rule are equal.
+type Rule struct {
+	f   *File
+	ref Ref
+}
+
+func (r Rule) record() words { return r.f.record(r.ref, ruleSize) }
+
+// Name returns the rule's name, which is unique in its policy.
+func (r Rule) Name() string { return r.f.text(r.record().ref(ruleName)) }
+
+// Tier returns the rule's tier.
+func (r Rule) Tier() Tier {
+	tier := Tier(r.record().at(ruleTier))
+	if int(tier) >= len(TierNames) {
+		panic(ErrDamaged)
+	}
+	return tier
+}
+
+// Has reports whether the rule has a mark.
+func (r Rule) Has(mark Marks) bool { return Marks(r.record().at(ruleTier)>>8)&mark != 0 }
+
+// Overrides reports whether the rule is an exception to other.
+func (r Rule) Overrides(other Rule) bool {
+	names := r.f.list(r.record().ref(ruleOverrides))
+	for i := range names.len() {
+		if names.at(i) == other.record().at(ruleName) {
+			return true
+		}
+	}
+	return false
+}
+
+// Expired reports whether the rule's last day is over. Nothing has expired at the zero time.
+func (r Rule) Expired(now time.Time) bool {
+	last := r.f.text(r.record().ref(ruleExpires))
+	return last != "" && strings.Compare(now.UTC().Format(time.DateOnly), last) > 0
+}
+
+// Info decodes the rule's attributes.
+func (r Rule) Info() RuleInfo {
+	record, f := r.record(), r.f
+	return RuleInfo{
+		Name: r.Name(), Tier: r.Tier(), Marks: Marks(record.at(ruleTier) >> 8),
+		File: f.text(record.ref(ruleFile)), Line: int(record.at(ruleLine)),
+		Category: f.text(record.ref(ruleCategory)), Reason: f.text(record.ref(ruleReason)), Instead: f.text(record.ref(ruleInstead)),
+		Topics: f.texts(record.ref(ruleTopics)), Overrides: f.texts(record.ref(ruleOverrides)), Expires: f.text(record.ref(ruleExpires)),
+	}
+}
+
+// Clauses returns the code of each of the rule's alternatives.
+func (r Rule) Clauses() []Code {
+	list := r.f.list(r.record().ref(ruleClauses))
+	clauses := make([]Code, list.len())
+	for i := range clauses {
+		clauses[i] = Code{r.f, r.f.list(list.ref(i))}
+	}
+	return clauses
+}
+
+// Rules returns every rule, in the order of the sources.
+func (f *File) Rules() []Rule { return f.rules(rootRules) }
+
+// Holds returns the rules of the hold tier.
+func (f *File) Holds() []Rule { return f.rules(rootHolds) }
+
+func (f *File) rules(section int) []Rule {
+	list := f.list(f.section(section))
+	rules := make([]Rule, list.len())
+	for i := range rules {
+		rules[i] = Rule{f, list.ref(i)}
+	}
+	return rules
+}

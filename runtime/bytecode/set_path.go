@@ -1,0 +1,90 @@
+package bytecode
+
+import (
+	"strings"
+
+	"rulec/runtime/action"
+	"rulec/runtime/pattern"
+)
+
+// PathQuery is a cleaned path to compare with a set.
+type PathQuery struct {
+	Path      pattern.Value
+	Recursive bool
+	Skip      *pattern.Skip
+}
+
+var fileSystemRoot = []string{""}
+
+// MatchPath compares a path with the set, whose anchors the call gives meaning.
+func (s Set) MatchPath(call *action.Call, q PathQuery) pattern.Truth {
+	_, members := s.parts()
+	textWord, fold := 1, call.Place.Folds()
+	if fold {
+		textWord = 2
+	}
+	simple := !q.Recursive && !fold && q.Path.Known()
+	best := pattern.No
+	for i := 0; i < members.len() && best != pattern.Yes; i += memberSize {
+		if simple && !strings.Contains(string(q.Path), s.f.text(members.ref(i+3))) {
+			continue
+		}
+		form, roots := Form(members.at(i)), fileSystemRoot
+		switch form {
+		case Regexp:
+			best = max(best, s.f.matchRegexp(members.ref(i+1), q.Path))
+			continue
+		case UnderProject:
+			roots = call.Roots.Project
+		case UnderTemp:
+			roots = call.Roots.Temp
+		case UnderHome:
+			roots = call.Roots.Home
+		}
+		glob := pattern.Value(s.f.text(members.ref(i + textWord)))
+		if form == UnderHome && len(roots) == 0 {
+			best = max(best, min(pattern.Maybe, q.under("", "/"+pattern.Deep+glob)))
+		}
+		for _, root := range roots {
+			truth := q.under(root, glob)
+			if form == UnderTemp && truth != pattern.No {
+				truth = min(truth, q.keptIn(root, call.Roots.Home).Not(), q.keptIn(root, call.Roots.Project).Not())
+			}
+			best = max(best, truth)
+		}
+	}
+	return best
+}
+
+// under compares the path with a glob that is anchored at root.
+func (q *PathQuery) under(root string, glob pattern.Value) pattern.Truth {
+	path := pattern.Value(strings.TrimSuffix(string(q.Path), "/"))
+	if rest, inside := pattern.Within(path, root); inside {
+		truth := pattern.MatchPath(glob, rest)
+		if truth == pattern.No && q.Recursive && !pattern.Floats(glob) && pattern.Below(glob, rest, q.Skip) {
+			return pattern.Maybe
+		}
+		return truth
+	}
+	// The path can still reach the anchor, from above or through a hole.
+	if prefix := path.Prefix(); !strings.HasPrefix(root, prefix) || len(prefix) == len(path) && !q.Recursive {
+		return pattern.No
+	}
+	whole := pattern.Value(root) + glob
+	if pattern.MatchPath(whole, path) != pattern.No || q.Recursive && pattern.Below(whole, path, q.Skip) {
+		return pattern.Maybe
+	}
+	return pattern.No
+}
+
+// keptIn reports whether the path lies in one of dirs that is itself inside temp.
+// A home or project that happens to be there is not scratch space.
+func (q *PathQuery) keptIn(temp string, dirs []string) pattern.Truth {
+	best := pattern.No
+	for _, dir := range dirs {
+		if _, nested := pattern.Within(pattern.Value(dir), temp); nested {
+			best = max(best, q.under(dir, "/"+pattern.Deep))
+		}
+	}
+	return best
+}

@@ -1,0 +1,160 @@
+package pattern
+
+import "strings"
+
+// A path here is a run of "/name" segments, so the root is empty.
+
+// MatchPath compares a path with a glob, name by name.
+func MatchPath(glob, path Value) Truth {
+	if segmentWildcard(glob, path, covers) {
+		return Yes
+	}
+	if !path.Known() && pathsOverlap(glob, path) {
+		return Maybe
+	}
+	return No
+}
+
+// Below reports whether glob may match something below dir that a walk with skip would reach.
+func Below(glob, dir Value, skip *Skip) bool {
+	for rest := glob; rest != ""; _, rest = cutSegment(rest) {
+		head, _ := cutSegment(rest)
+		end := len(glob) - len(rest)
+		if head == Deep {
+			end += len("/" + Deep)
+		}
+		if pathsOverlap(glob[:end], dir) && !skip.prunes(rest) {
+			return true
+		}
+	}
+	return false
+}
+
+// Floats reports whether a glob starts with `**`, and so is anchored below nothing.
+func Floats(glob Value) bool { return strings.HasPrefix(string(glob), string("/"+Deep)) }
+
+// Within returns what follows root in path, if path is root or lies below it.
+func Within(path Value, root string) (Value, bool) {
+	rest, ok := strings.CutPrefix(string(path), root)
+	return Value(rest), ok && (rest == "" || rest[0] == '/')
+}
+
+func cutSegment(path Value) (name, rest Value) {
+	if i := strings.IndexByte(string(path[1:]), '/'); i >= 0 {
+		return path[1 : i+1], path[i+1:]
+	}
+	return path[1:], ""
+}
+
+func cutLastSegment(path Value) (rest, name Value) {
+	i := strings.LastIndexByte(string(path), '/')
+	return path[:i], path[i+1:]
+}
+
+// segmentWildcard is wildcard one level up: Deep stretches, and fits compares names.
+func segmentWildcard(glob, path Value, fits func(glob, name Value) bool) bool {
+	var resumeGlob, resumePath Value
+	canResume := false
+	for path != "" {
+		if glob != "" {
+			head, globRest := cutSegment(glob)
+			if head == Deep {
+				if glob = globRest; glob == "" {
+					return true
+				}
+				resumeGlob, resumePath, canResume = glob, path, true
+				continue
+			}
+			if name, pathRest := cutSegment(path); name != Deep && fits(head, name) {
+				glob, path = globRest, pathRest
+				continue
+			}
+		}
+		if !canResume {
+			return false
+		}
+		_, resumePath = cutSegment(resumePath)
+		glob, path = resumeGlob, resumePath
+	}
+	for Floats(glob) {
+		_, glob = cutSegment(glob)
+	}
+	return glob == ""
+}
+
+func pathsOverlap(glob, path Value) bool {
+	if !path.Has(Deep) {
+		return segmentWildcard(glob, path, overlaps)
+	}
+	if !glob.Has(Deep) {
+		return segmentWildcard(path, glob, func(name, glob Value) bool { return overlaps(glob, name) })
+	}
+	for !Floats(glob) && !Floats(path) {
+		var g, name Value
+		g, glob = cutSegment(glob)
+		if name, path = cutSegment(path); !overlaps(g, name) {
+			return false
+		}
+	}
+	for {
+		var g, name Value
+		glob, g = cutLastSegment(glob)
+		if path, name = cutLastSegment(path); g == Deep || name == Deep {
+			return true
+		}
+		if !overlaps(g, name) {
+			return false
+		}
+	}
+}
+
+// Skip says what a program leaves out when it walks a folder. A nil Skip leaves out nothing.
+type Skip struct {
+	Hidden, Ignored bool
+	Include         []Value // names of the only files to read
+	Files, Folders  []Value // names to leave out
+	// FileFlag and FolderFlag are how to make the program leave out one more name.
+	FileFlag, FolderFlag string
+}
+
+// Leaves reports whether every file or folder with this name is left out.
+func (s *Skip) Leaves(name Value, folder bool) bool {
+	if s == nil {
+		return false
+	}
+	// Programs differ on whether an include or an exclude wins, so an included name is never left out.
+	if s.Includes(name) {
+		return false
+	}
+	excluded := s.Files
+	if folder {
+		excluded = s.Folders
+	}
+	for _, glob := range excluded {
+		if covers(glob, name) {
+			return true
+		}
+	}
+	return s.Hidden && strings.HasPrefix(string(name), ".") || !folder && len(s.Include) > 0 && len(s.Files) == 0
+}
+
+// Includes reports whether the program was asked for something that may have this name.
+func (s *Skip) Includes(name Value) bool {
+	for _, glob := range s.Include {
+		if overlaps(glob, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// prunes reports whether a walk leaves out everything that a glob names.
+func (s *Skip) prunes(glob Value) bool {
+	for s != nil && glob != "" {
+		var name Value
+		if name, glob = cutSegment(glob); name != Deep && s.Leaves(name, glob != "") {
+			return true
+		}
+	}
+	return false
+}

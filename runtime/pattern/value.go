@@ -1,0 +1,121 @@
+// Package pattern compares partly known text with globs, in three-valued logic.
+//
+// Values and globs share one form: text in which a few control bytes are holes.
+// A glob matches for certain when it covers all that the value can be, and may
+// match when the two overlap. Overlap is overestimated and cover underestimated,
+// so every inexact answer is Maybe.
+package pattern
+
+import "strings"
+
+// Truth is the outcome of a test. `and` is min, and `or` is max.
+type Truth uint8
+
+// The three outcomes.
+const (
+	No Truth = iota
+	Maybe
+	Yes
+)
+
+// Certain turns a plain boolean into a Truth.
+func Certain(b bool) Truth {
+	if b {
+		return Yes
+	}
+	return No
+}
+
+// Not negates t. Doubt stays doubt.
+func (t Truth) Not() Truth { return Yes - t }
+
+func (t Truth) String() string { return [...]string{"no", "maybe", "yes"}[t] }
+
+// Value is text that may have holes.
+type Value string
+
+// The holes.
+const (
+	Any    Value = "\x01" // any text at all
+	Star   Value = "\x02" // a shell's *: part of one name, never its leading dot
+	Name   Value = "\x03" // part of one name
+	One    Value = "\x04" // one character
+	Number Value = "\x05" // an integer
+	Deep   Value = "\x06" // as a whole segment of a path, any number of names
+)
+
+const one = '\x04'
+
+// IsHole reports whether a byte of a Value is a hole.
+func IsHole(b byte) bool { return b-1 < Deep[0] }
+
+// stretches reports whether b is a hole of any length.
+func stretches(b byte) bool { return IsHole(b) && b != one }
+
+// Literal returns the Value of known text. A byte that would read as a hole
+// becomes Any, which includes it.
+func Literal(text string) Value {
+	if Value(text).Known() {
+		return Value(text)
+	}
+	safe := []byte(text)
+	for i, b := range safe {
+		if IsHole(b) {
+			safe[i] = Any[0]
+		}
+	}
+	return Value(safe)
+}
+
+// Known reports whether v has no holes.
+func (v Value) Known() bool { return len(v.Prefix()) == len(v) }
+
+// Prefix returns the known text before the first hole.
+func (v Value) Prefix() string {
+	for i := range len(v) {
+		if IsHole(v[i]) {
+			return string(v[:i])
+		}
+	}
+	return string(v)
+}
+
+// Has reports whether part occurs in v.
+func (v Value) Has(part Value) bool { return strings.Contains(string(v), string(part)) }
+
+// Inert reports whether v's only holes are numbers, which cannot change how code around them parses.
+func (v Value) Inert() bool {
+	for i := range len(v) {
+		if IsHole(v[i]) && v[i] != Number[0] {
+			return false
+		}
+	}
+	return true
+}
+
+// Numeric reports whether v is certainly a run of digits.
+func (v Value) Numeric() bool {
+	return v != "" && strings.Trim(string(v), "0123456789"+string(Number)) == ""
+}
+
+// String shows the holes as people write them.
+func (v Value) String() string { return v.render("…") }
+
+// Glob shows a compiled glob as it would be written.
+func (v Value) Glob() string { return v.render("*") }
+
+func (v Value) render(anything string) string {
+	if v.Known() {
+		return string(v)
+	}
+	shown := [...]string{anything, "*", "*", "?", "#", "**"}
+	var out strings.Builder
+	for _, b := range []byte(v) {
+		if IsHole(b) {
+			out.WriteString(shown[b-1])
+		} else {
+			out.WriteByte(b)
+		}
+	}
+	return out.String()
+}

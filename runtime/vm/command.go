@@ -1,0 +1,149 @@
+package vm
+
+import (
+	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+)
+
+// testCommand evaluates an instruction that looks at the action's command.
+func testCommand(in *bytecode.Instruction, a *action.Action) pattern.Truth {
+	c, n := a.Command, int(in.N)
+	switch in.Op {
+	case bytecode.OpProgram:
+		return in.Set.Match(pattern.Value(c.Program))
+	case bytecode.OpUnaltered:
+		return pattern.Certain(c.Altered == "")
+	case bytecode.OpUnderstood:
+		return pattern.Certain(c.Unclear == "")
+	case bytecode.OpWordAt:
+		return wordAt(in, c, n)
+	case bytecode.OpOperandAt:
+		return wordAt(in, c, c.Depth+n)
+	case bytecode.OpArgAt:
+		if n >= len(c.Args) {
+			return pattern.No
+		}
+		return in.Set.Match(c.Args[n])
+	case bytecode.OpArgCount:
+		return pattern.Certain(len(c.Args) == n)
+	case bytecode.OpDepth:
+		return unlessLoose(c, c.Depth == n)
+	case bytecode.OpFlag:
+		return c.Given(in.Name())
+	case bytecode.OpOption:
+		return optionValues(in, c)
+	case bytecode.OpOperand:
+		return values(in, c.Operands())
+	case bytecode.OpSubcommand:
+		if c.Depth == 0 {
+			return pattern.No
+		}
+		return in.Set.Match(c.Words[c.Depth-1])
+	case bytecode.OpWord:
+		return values(in, c.Words)
+	case bytecode.OpArgument:
+		return values(in, c.Args)
+	case bytecode.OpNoOperands:
+		return noOperands(c)
+	case bytecode.OpNoOptions:
+		return unlessLoose(c, len(c.Options) == 0)
+	case bytecode.OpHelp:
+		return pattern.Certain(c.Help)
+	case bytecode.OpEnv:
+		return exported(in, c)
+	case bytecode.OpTarget:
+		return targets(in, a)
+	case bytecode.OpSQL:
+		return present(c.SQL, in.Set)
+	case bytecode.OpPiped:
+		return pattern.Certain(c.Piped)
+	}
+	panic(bytecode.ErrDamaged)
+}
+
+// unlessLoose reports an absence, which a word of unknown value puts in doubt.
+func unlessLoose(c *action.Command, absent bool) pattern.Truth {
+	if absent && c.Loose {
+		return pattern.Maybe
+	}
+	return pattern.Certain(absent)
+}
+
+// noOperands is in doubt where each seeming operand may be an option, an option's value or nothing.
+func noOperands(c *action.Command) pattern.Truth {
+	switch {
+	case len(c.Words) == c.Depth:
+		return pattern.Yes
+	case c.Sure > c.Depth || c.Unclear == "":
+		return pattern.No
+	}
+	return pattern.Maybe
+}
+
+func wordAt(in *bytecode.Instruction, c *action.Command, n int) pattern.Truth {
+	truth := pattern.No
+	if n < len(c.Words) {
+		truth = in.Set.Match(c.Words[n])
+	}
+	if n < c.Sure {
+		return truth
+	}
+	if in.Quantifier != bytecode.Any {
+		truth = min(truth, pattern.Maybe)
+	}
+	// Any of the unsure words may really stand at n.
+	for _, word := range c.Words[c.Sure:] {
+		truth = max(truth, min(in.Set.Match(word), pattern.Maybe))
+	}
+	return truth
+}
+
+func values(in *bytecode.Instruction, list []pattern.Value) pattern.Truth {
+	t := tally{quantifier: in.Quantifier}
+	for _, v := range list {
+		t.add(in.Set.Match(v))
+	}
+	return t.result()
+}
+
+func optionValues(in *bytecode.Instruction, c *action.Command) pattern.Truth {
+	t, name := tally{quantifier: in.Quantifier}, in.Name()
+	for i := range c.Options {
+		if o := &c.Options[i]; o.Is(name) {
+			t.add(min(o.Given, in.Set.Match(o.Value)))
+		}
+	}
+	if c.Loose {
+		t.add(pattern.Maybe)
+	}
+	return t.result()
+}
+
+func exported(in *bytecode.Instruction, c *action.Command) pattern.Truth {
+	t, name := tally{quantifier: in.Quantifier}, pattern.Value(in.Name())
+	for _, setting := range c.Env {
+		if pattern.Match(name, pattern.Value(setting.Name)) == pattern.Yes {
+			t.add(optional(setting.Value, in.Set))
+		}
+	}
+	return t.result()
+}
+
+func targets(in *bytecode.Instruction, a *action.Action) pattern.Truth {
+	t := tally{quantifier: in.Quantifier}
+	for _, target := range a.Command.Targets {
+		current := pattern.Maybe
+		if a.Branch.Known() {
+			current = pattern.Match(a.Branch, target)
+		}
+		if a.Switched {
+			current = min(current, pattern.Maybe)
+		}
+		t.add(in.Set.MatchBranch(target, current))
+	}
+	if a.Command.Loose {
+		t.add(pattern.Maybe)
+	}
+	return t.result()
+}

@@ -1,0 +1,137 @@
+package vm
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+)
+
+// Test evaluates an instruction that looks at the action.
+func (m *Matcher) Test(in *bytecode.Instruction, a *action.Action) pattern.Truth {
+	switch in.Op {
+	case bytecode.OpPath:
+		return in.Set.MatchPath(m.call, bytecode.PathQuery{Path: a.Subject, Recursive: a.Recursive, Skip: a.Skip})
+	case bytecode.OpSubject:
+		return in.Set.Match(a.Subject)
+	case bytecode.OpRecursive:
+		return pattern.Certain(a.Recursive)
+	case bytecode.OpContent:
+		if a.Kind != action.Write {
+			return pattern.No
+		}
+		return in.Set.Match(a.Content)
+	case bytecode.OpURL, bytecode.OpMethod:
+		if a.Request == nil {
+			return pattern.No
+		}
+		if in.Op == bytecode.OpURL {
+			return in.Set.Match(a.Request.URL)
+		}
+		return in.Set.Match(a.Request.Method)
+	case bytecode.OpSHA256:
+		return m.hasHash(a, in.Name())
+	case bytecode.OpField:
+		values := tally{quantifier: in.Quantifier}
+		values.addField(gjson.Parse(m.call.Input), in.Name(), in.Set)
+		return values.result()
+	case bytecode.OpSudo:
+		return pattern.Certain(a.Sudo)
+	case bytecode.OpHost:
+		return present(a.Host, in.Set)
+	case bytecode.OpContainer:
+		return present(a.Container, in.Set)
+	case bytecode.OpSubagent:
+		return present(pattern.Literal(m.call.Place.Subagent), in.Set)
+	case bytecode.OpCwd:
+		return in.Set.MatchPath(m.call, bytecode.PathQuery{Path: a.Cwd})
+	case bytecode.OpBranch:
+		return in.Set.MatchBranch(a.Branch, pattern.Yes)
+	}
+	if a.Command == nil {
+		return pattern.No
+	}
+	return testCommand(in, a)
+}
+
+// present tests a value that may be absent against a set that may be left out.
+func present(v pattern.Value, set bytecode.Set) pattern.Truth {
+	if v == "" {
+		return pattern.No
+	}
+	return optional(v, set)
+}
+
+func optional(v pattern.Value, set bytecode.Set) pattern.Truth {
+	if !set.Exists() {
+		return pattern.Yes
+	}
+	return set.Match(v)
+}
+
+func (m *Matcher) hasHash(a *action.Action, want string) pattern.Truth {
+	if a.Kind != action.Script {
+		return pattern.No
+	}
+	disk := m.call.Place.Disk
+	if disk == nil || !a.Local() || !a.Subject.Known() || len(m.call.Writers(a.Subject)) > 0 {
+		return pattern.Maybe
+	}
+	content, ok := disk.ReadFile(string(a.Subject))
+	if !ok {
+		return pattern.Maybe
+	}
+	sum := sha256.Sum256([]byte(content))
+	return pattern.Certain(hex.EncodeToString(sum[:]) == want)
+}
+
+// tally combines the outcomes for several values.
+type tally struct {
+	quantifier  bytecode.Quantifier
+	seen        bool
+	most, least pattern.Truth
+}
+
+func (t *tally) add(truth pattern.Truth) {
+	if !t.seen {
+		t.seen, t.least = true, truth
+	}
+	t.most, t.least = max(t.most, truth), min(t.least, truth)
+}
+
+func (t *tally) result() pattern.Truth {
+	switch {
+	case t.quantifier == bytecode.Any:
+		return t.most
+	case !t.seen:
+		return pattern.Certain(t.quantifier == bytecode.Every)
+	}
+	return t.least
+}
+
+// addField adds the values at a dotted path. An array stands for each of its elements,
+// and a repeated key for each of its values.
+func (t *tally) addField(json gjson.Result, path string, set bytecode.Set) {
+	switch {
+	case path == "" && !set.Exists():
+		t.add(pattern.Certain(json.Type != gjson.Null))
+	case json.IsArray():
+		for _, element := range json.ForEach {
+			t.addField(element, path, set)
+		}
+	case path == "":
+		t.add(set.Match(pattern.Literal(json.String())))
+	default:
+		name, rest, _ := strings.Cut(path, ".")
+		for key, value := range json.ForEach {
+			if key.Str == name {
+				t.addField(value, rest, set)
+			}
+		}
+	}
+}
