@@ -72,7 +72,7 @@ func (p *sedParser) command() bool {
 		p.while(isDigit)
 		return p.end()
 	case ':', 'b', 't', 'T', 'v':
-		p.label()
+		return p.label()
 	case 'a', 'i', 'c':
 		p.literalText()
 	case 'e':
@@ -101,14 +101,14 @@ func (p *sedParser) end() bool {
 	return p.done() || oneOf(p.peek(), "\n;}#")
 }
 
-func (p *sedParser) label() {
+func (p *sedParser) label() bool {
 	p.while(isBlank)
 	if p.bsd {
 		p.until("\n")
-		return
+		return true
 	}
-	// Versions of GNU sed differ on whether '#' ends a label, so it must not hide what follows.
-	p.until("\n\r\v\f \t;}")
+	// Versions of GNU sed differ on whether these bytes end a label.
+	return !strings.ContainsAny(p.until("\n \t;}"), "#\r\v\f")
 }
 
 // literalText consumes the text of a, i, c or e: up to a newline that is not escaped.

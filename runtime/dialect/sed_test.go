@@ -42,6 +42,8 @@ func TestSed(t *testing.T) {
 		{"s1a1\x051", "unclear"},
 		{"w", "unclear"},
 		{"pp", "unclear"},
+		{":a\ri w out", "unclear"},
+		{":a#;i w out", "unclear"},
 		{"w out\nk", "write out, unclear"},
 	})
 }

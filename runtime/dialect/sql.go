@@ -79,6 +79,9 @@ func (a *sqlAnalysis) statement(s sqlStatement) {
 		a.raise(Destroy)
 	}
 	for i, token := range s {
+		if token.kind == sqlSymbol {
+			continue
+		}
 		// T-SQL needs no semicolon, and a CTE may write, so these count wherever they stand.
 		if token.in(sqlChangingWords) && !s.harmlessUse(i) || s.callsUnknown(i) {
 			a.raise(Change)
@@ -105,8 +108,11 @@ func (s sqlStatement) startsAsQuery() bool {
 		return s.at(i+1).in(sqlHarmlessSettings) && !slices.ContainsFunc(s, func(t sqlToken) bool { return t.is(",") })
 	case first.in(" begin start commit rollback end "):
 		return !slices.ContainsFunc(s[i+1:], func(t sqlToken) bool { return !t.in(" transaction work read only deferred ") })
+	case first.is("use"):
+		// The mysql client would run the next line as a statement of its own.
+		return len(s) == 2
 	default:
-		return first.in(" select with values table from show summarize use ")
+		return first.in(" select with values table from show summarize ")
 	}
 }
 
@@ -227,7 +233,14 @@ func isSystemFunction(name string) bool {
 func (a *sqlAnalysis) files(s sqlStatement, i int) {
 	token, next := s[i], s.at(i+1)
 	called := next.is("(")
+	if called || s.at(i-1).in(" from join , . ( in ") && listed(strings.ToLower(token.text), " fsdir zipfile ") {
+		// Quotes do not hide the name of a function or a table.
+		token = sqlToken{kind: sqlWord, text: strings.ToLower(token.text)}
+	}
 	switch {
+	case !called && token.in(" fsdir zipfile "):
+		// SQLite also takes their arguments from the WHERE clause.
+		a.unclear("the SQL computes the name of a file")
 	case called && token.in(sqlTableReaders):
 		a.path(s, i+2, a.readTable)
 	case called && token.in(" readfile load_file pg_read_file pg_read_binary_file lo_import fsdir zipfile "):
@@ -289,7 +302,7 @@ func (a *sqlAnalysis) readTable(path string) {
 // tableFile finds the files that DuckDB takes in place of a table: FROM 'a.csv', FROM a.csv.
 func (a *sqlAnalysis) tableFile(s sqlStatement, i int) {
 	before := s.at(i - 1)
-	if s[i].kind == sqlSymbol || !before.in(" from join , ( table describe desc show summarize pivot unpivot pivot_wider pivot_longer lateral only ") {
+	if !before.in(" from join , ( : table describe desc show summarize pivot unpivot pivot_wider pivot_longer lateral only ") {
 		return
 	}
 	if s[i].text == "e" || s[i].text == "u" && s.at(i+1).is("&") || s[i].kind == sqlString {

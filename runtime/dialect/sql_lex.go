@@ -61,6 +61,7 @@ type sqlLexer struct {
 	statement  sqlStatement
 	unfinished bool // the text ends inside a quote or a comment
 	backslash  bool // a backslash command has been seen
+	commandEnd int  // where the line of the last named command ends
 }
 
 func (l *sqlLexer) run() {
@@ -255,17 +256,24 @@ func (l *sqlLexer) clientCommand() bool {
 		l.analysis.dotCommand(l.commandLine()[1:])
 		return true
 	case len(l.statement) == 0 && isLetter(l.peek()):
-		ahead := l.scanner
-		name := strings.ToLower(ahead.while(isWord))
-		if listed(name, " system source tee pager edit delimiter connect ") {
-			l.analysis.mysqlCommand(name, strings.TrimSpace(ahead.until("\n")))
-		}
-		// The mysql client needs no semicolon after USE, so the next line starts afresh.
-		if name == "use" && !strings.ContainsAny(ahead.until("\n;"), "'\"`[$\\/#-") && ahead.at("\n") {
-			l.analysis.otherClients(l.text[l.pos:ahead.pos])
-			l.scanner = ahead
-			return true
-		}
+		return l.namedCommand()
+	}
+	return false
+}
+
+// namedCommand looks for a command of the mysql client. Only USE is consumed: the others
+// are no query, so reading them again as SQL does no harm.
+func (l *sqlLexer) namedCommand() bool {
+	ahead := l.scanner
+	name := strings.ToLower(ahead.while(isWord))
+	if listed(name, " system source tee pager edit delimiter connect ") && l.pos >= l.commandEnd {
+		l.analysis.mysqlCommand(name, strings.TrimSpace(ahead.until("\n")))
+		l.commandEnd = ahead.pos
+	}
+	// USE needs no semicolon, so the next line starts afresh.
+	if name == "use" && !strings.ContainsAny(ahead.until("\n;"), "'\"`[$\\/#") && ahead.at("\n") {
+		l.commandLine()
+		return true
 	}
 	return false
 }

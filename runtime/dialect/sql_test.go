@@ -55,6 +55,9 @@ func TestSQLImpact(t *testing.T) {
 			"select 1\ngo\nsp_anything",
 			"select 1\n/\nvacuum",
 			"use app\nflush tables",
+			"use my-app\nflush tables",
+			"use `app`\nflush tables",
+			"use app sp_anything(1)",
 			"select :statement",
 			"select '$(statement)'",
 			`select '\''; call p(); -- '`,
@@ -110,6 +113,8 @@ func TestSQLEffects(t *testing.T) {
 		{"select * from 'a.csv' join B.parquet using (id), \"c.json\"", "read a.csv, read B.parquet, read c.json"},
 		{"select * from read_text('in')", "read in"},
 		{"select readfile('in'), writefile('out', 1)", "read in, write out"},
+		{`select "WriteFile"('out', 1)`, "write out"},
+		{"from t: 'a.csv'", "read a.csv"},
 		{"load data local infile 'in' into table t", "read in"},
 		{"select 1 into outfile 'out'", "write out"},
 		{"attach database 'out' as o", "write out"},
@@ -137,6 +142,7 @@ func TestSQLEffects(t *testing.T) {
 		{"select * from read_csv('a' || 'b')", "unclear"},
 		{"select * from 'https://example.com/a.csv'", "unclear"},
 		{"select * from '~/a.json'", "unclear"},
+		{"select data from 'fsdir' where path = 'in'", "unclear"},
 		{"select 'a", "unclear"},
 	})
 }
