@@ -179,7 +179,7 @@ type Body struct {
 // Item is a line of a description, such as `option -o --output: write`.
 type Item struct {
 	Key   *Name   `parser:"@@"`
-	Args  []*Arg  `parser:"((?! Newline | 'flag':Word | 'flags':Word | 'option':Word | 'options':Word | 'optional':Word | 'command':Word | 'commands':Word | 'operands':Word | 'traits':Word | 'stdin':Word) @@ | (?= Flag) @@)*"`
+	Args  []*Arg  `parser:"((?! Newline | 'flag':Word | 'flags':Word | 'option':Word | 'options':Word | 'optional':Word | 'command':Word | 'commands':Word | 'operands':Word | 'traits':Word | 'stdin':Word | 'like':Word | 'prints':Word | 'implies':Word) @@ | (?= Flag) @@)*"`
 	Roles []*Role `parser:"(':':Punct @@ (',':Punct @@)*)?"`
 	Body  *Body   `parser:"@@?"`
 }

@@ -1,6 +1,7 @@
 package action
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ type Call struct {
 	Place   Place
 	Roots   Roots
 	Input   string // the tool's input, as JSON
+	Command string // the shell command, if that is all the input there is
 	Actions []*Action
 
 	spare []Action // allocated ahead, since most calls need a handful
@@ -34,10 +36,12 @@ func NewCall(place Place, input string) *Call {
 func (c *Call) Start() Site {
 	site := Site{Cwd: "/" + pattern.Deep, Branch: pattern.Any}
 	if c.Place.Cwd != "" {
-		site.Cwd = c.Place.Clean(site.Cwd, pattern.Literal(c.Place.Cwd))
+		site.Cwd = c.Resolve(&site, pattern.Literal(c.Place.Cwd))
 	}
 	if c.Place.Branch != "" {
 		site.Branch = pattern.Literal(c.Place.Branch)
+	} else if c.Place.Disk != nil {
+		site.Branch = c.BranchAt(site.Cwd)
 	}
 	return site
 }
@@ -90,6 +94,15 @@ func (c *Call) AddPath(a Action) []*Action {
 	}
 	a.Subject = real
 	c.addResolved(a)
+	if a.Skip != nil {
+		// A recursive read that asks for protected names by glob is denied without a look at the disk.
+		for _, name := range a.Skip.Include {
+			named := a
+			named.Subject, named.Recursive, named.Skip = c.Place.clean(real+"/"+name), false, nil
+			named.Standing = max(a.Standing, Inner)
+			c.Add(named)
+		}
+	}
 	for _, target := range c.linksMatching(&a.Site, real, followLast) {
 		a.Subject = target
 		c.addResolved(a)
@@ -122,6 +135,24 @@ func (c *Call) Writers(path pattern.Value) []*Action {
 
 // Link notes that from here on, path stands for target.
 func (c *Call) Link(path, target pattern.Value) { c.links = append(c.links, link{path, target}) }
+
+// Resolve returns the clean path that name stands for at a site, with its links followed.
+func (c *Call) Resolve(site *Site, name pattern.Value) pattern.Value {
+	return c.resolve(site, c.Place.join(site.Cwd, name), true)
+}
+
+// BranchAt returns the branch that is checked out in a folder.
+func (c *Call) BranchAt(dir pattern.Value) pattern.Value {
+	branch := ""
+	if c.Place.Disk != nil {
+		if dir.Known() {
+			branch = c.Place.Disk.Branch(string(dir))
+		}
+	} else if slices.ContainsFunc(c.Roots.Project, func(root string) bool { _, inside := pattern.Within(dir, root); return inside }) {
+		branch = c.Place.Branch
+	}
+	return cmp.Or(pattern.Literal(branch), pattern.Any)
+}
 
 // resolve follows the links on the disk, and those that the call made.
 func (c *Call) resolve(site *Site, full pattern.Value, followLast bool) pattern.Value {

@@ -16,6 +16,19 @@ type PathQuery struct {
 
 var fileSystemRoot = []string{""}
 
+// Roots returns the folders to which a path glob is relative.
+func (m Member) Roots(call *action.Call) []string {
+	switch m.Form {
+	case UnderProject:
+		return call.Roots.Project
+	case UnderTemp:
+		return call.Roots.Temp
+	case UnderHome:
+		return call.Roots.Home
+	}
+	return fileSystemRoot
+}
+
 // MatchPath compares a path with the set, whose anchors the call gives meaning.
 func (s Set) MatchPath(call *action.Call, q PathQuery) pattern.Truth {
 	_, members := s.parts()
@@ -29,18 +42,12 @@ func (s Set) MatchPath(call *action.Call, q PathQuery) pattern.Truth {
 		if simple && !strings.Contains(string(q.Path), s.f.text(members.ref(i+3))) {
 			continue
 		}
-		form, roots := Form(members.at(i)), fileSystemRoot
-		switch form {
-		case Regexp:
+		form := Form(members.at(i))
+		if form == Regexp {
 			best = max(best, s.f.matchRegexp(members.ref(i+1), q.Path))
 			continue
-		case UnderProject:
-			roots = call.Roots.Project
-		case UnderTemp:
-			roots = call.Roots.Temp
-		case UnderHome:
-			roots = call.Roots.Home
 		}
+		roots := Member{Form: form}.Roots(call)
 		glob := pattern.Value(s.f.text(members.ref(i + textWord)))
 		if form == UnderHome && len(roots) == 0 {
 			best = max(best, min(pattern.Maybe, q.under("", "/"+pattern.Deep+glob)))

@@ -42,6 +42,7 @@ const (
 	RoleAwk
 	RoleSQL
 	RoleTask
+	RoleRunnable
 	RoleEnv
 	RoleVariable
 	RolePlaceholder
@@ -54,7 +55,7 @@ var RoleNames = [...]string{
 	"include", "exclude", "exclude_folder", "filter", "revision", "refspec", "branch",
 	"fetch", "send", "method", "data", "upload", "attach", "host", "container",
 	"command", "package", "shell", "parameter", "shell_script", "script", "code", "sed", "awk", "sql", "task",
-	"env", "variable", "placeholder", "unsafe",
+	"runnable", "env", "variable", "placeholder", "unsafe",
 }
 
 // Traits say how a program reads its arguments and what it does with them.

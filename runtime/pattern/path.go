@@ -113,8 +113,6 @@ type Skip struct {
 	Hidden, Ignored bool
 	Include         []Value // names of the only files to read
 	Files, Folders  []Value // names to leave out
-	// FileFlag and FolderFlag are how to make the program leave out one more name.
-	FileFlag, FolderFlag string
 }
 
 // Leaves reports whether every file or folder with this name is left out.

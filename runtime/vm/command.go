@@ -26,7 +26,7 @@ func testCommand(in *bytecode.Instruction, a *action.Action) pattern.Truth {
 		}
 		return in.Set.Match(c.Args[n])
 	case bytecode.OpArgCount:
-		return pattern.Certain(len(c.Args) == n)
+		return unlessLoose(c, len(c.Args) == n)
 	case bytecode.OpDepth:
 		return unlessLoose(c, c.Depth == n)
 	case bytecode.OpFlag:

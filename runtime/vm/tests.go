@@ -21,6 +21,11 @@ func (m *Matcher) Test(in *bytecode.Instruction, a *action.Action) pattern.Truth
 		return in.Set.Match(a.Subject)
 	case bytecode.OpRecursive:
 		return pattern.Certain(a.Recursive)
+	case bytecode.OpGlob:
+		if pattern.Floats(a.Subject) {
+			return pattern.Maybe
+		}
+		return pattern.Certain(a.Kind.OnPath() && (a.Subject.Has(pattern.Star) || a.Subject.Has(pattern.One) || a.Subject.Has(pattern.Deep)))
 	case bytecode.OpContent:
 		if a.Kind != action.Write {
 			return pattern.No
@@ -38,6 +43,9 @@ func (m *Matcher) Test(in *bytecode.Instruction, a *action.Action) pattern.Truth
 		return m.hasHash(a, in.Name())
 	case bytecode.OpField:
 		values := tally{quantifier: in.Quantifier}
+		if m.call.Input == "" && in.Name() == "command" {
+			return optional(pattern.Literal(m.call.Command), in.Set)
+		}
 		values.addField(gjson.Parse(m.call.Input), in.Name(), in.Set)
 		return values.result()
 	case bytecode.OpSudo:

@@ -1,0 +1,134 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"rulec/internal/calls"
+	"rulec/runtime"
+)
+
+func init() { commands = append(commands, evalCommand) }
+
+func evalCommand() *cobra.Command {
+	var jsonl bool
+	cmd := &cobra.Command{
+		Use:   "eval [COMMAND]",
+		Short: "Judge a command by the rules alone; it is never run",
+		Example: `  rulec eval 'git push --force origin main'
+  echo '{"tool":"Read","input":{"file_path":".env"}}' | rulec eval --jsonl`,
+	}
+	open, readCall := policyFlag(cmd), callFlags(cmd)
+	cmd.Flags().BoolVar(&jsonl, "jsonl", false, "read a call from each line of standard input, and print a decision for each")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		engine, err := open()
+		switch {
+		case err != nil:
+			return err
+		case jsonl && len(args) > 0:
+			return errors.New("--jsonl reads calls from standard input, and takes no command")
+		case jsonl:
+			return evalLines(engine, cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
+		}
+		line, err := readCall(args)
+		if err != nil {
+			return err
+		}
+		decision, err := decide(engine, line)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(cmd.OutOrStdout(), "%s\n%s\n", decision.Verdict, decision.Reason())
+		return nil
+	}
+	return cmd
+}
+
+// callFlags adds the flags that describe one call, and returns what reads the call from them and the arguments.
+func callFlags(cmd *cobra.Command) func(args []string) (*calls.Line, error) {
+	var line calls.Line
+	flags := cmd.Flags()
+	flags.StringVar(&line.Tool, "tool", "", "judge a call of this tool; the argument is its input, in JSON")
+	flags.StringVar(&line.Cwd, "cwd", "", "the working folder")
+	flags.StringVar(&line.ProjectRoot, "project-root", "", "the project; with it, the disk is not consulted")
+	flags.StringVar(&line.Home, "home", "", "the home folder")
+	flags.StringVar(&line.Branch, "branch", "", "the current branch")
+	return func(args []string) (*calls.Line, error) {
+		text := strings.Join(args, " ")
+		switch {
+		case line.Tool != "":
+			line.Input = json.RawMessage(text)
+		case len(args) == 0:
+			return nil, errors.New("give the command to judge, in quotes")
+		default:
+			line.Command = &text
+		}
+		return &line, nil
+	}
+}
+
+func decide(engine *runtime.Engine, line *calls.Line) (*runtime.Decision, error) {
+	call, err := line.Call()
+	if err != nil {
+		return nil, err
+	}
+	return engine.Decide(call)
+}
+
+type decisionLine struct {
+	Verdict runtime.Verdict `json:"verdict"`
+	Rules   []string        `json:"rules"`
+	Reason  string          `json:"reason"`
+	Error   string          `json:"error,omitempty"`
+}
+
+// evalLines answers every line, so that a bad one does not shift the answers after it.
+func evalLines(engine *runtime.Engine, stdin io.Reader, stdout, stderr io.Writer) (err error) {
+	out := bufio.NewWriter(stdout)
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	var readErr error
+	for number, text := range calls.Lines(flushingReader{stdin, out}, &readErr) {
+		answer, lineErr := evalLine(engine, text)
+		if lineErr != nil {
+			fmt.Fprintf(stderr, "rulec: line %d: %v\n", number, lineErr)
+			answer, err = decisionLine{runtime.Ask, []string{}, "The call could not be judged.", lineErr.Error()}, exitFailure
+		}
+		if err := encoder.Encode(answer); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(out.Flush(), readErr, err)
+}
+
+func evalLine(engine *runtime.Engine, text []byte) (decisionLine, error) {
+	line, err := calls.Parse(text)
+	if err != nil {
+		return decisionLine{}, err
+	}
+	decision, err := decide(engine, line)
+	if err != nil {
+		return decisionLine{}, err
+	}
+	return decisionLine{Verdict: decision.Verdict, Rules: decision.RuleNames(), Reason: decision.Reason()}, nil
+}
+
+// flushingReader sends the answers so far before it waits for more input, so that a program can converse with eval.
+type flushingReader struct {
+	io.Reader
+	out *bufio.Writer
+}
+
+func (r flushingReader) Read(p []byte) (int, error) {
+	if err := r.out.Flush(); err != nil {
+		return 0, err
+	}
+	return r.Reader.Read(p)
+}

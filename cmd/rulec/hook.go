@@ -1,0 +1,26 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"rulec/internal/policy"
+	"rulec/runtime/hook"
+)
+
+func init() { commands = append(commands, hookCommand) }
+
+func hookCommand() *cobra.Command {
+	var options hook.Options
+	cmd := &cobra.Command{
+		Use:     "hook",
+		Short:   "Answer an agent's hook; rulec-hook does the same and starts faster",
+		Example: "  rulec hook --policy team.gate < payload.json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			services := hook.Services{Compile: policy.Build}
+			return exitStatus(hook.Run(options, services, cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()))
+		},
+	}
+	cmd.Flags().AddGoFlagSet(options.Flags())
+	return cmd
+}

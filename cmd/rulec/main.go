@@ -1,0 +1,89 @@
+// Rulec compiles, tests and applies .gate policies for coding agents.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"rulec/compiler"
+	"rulec/internal/policy"
+	"rulec/runtime"
+)
+
+// commands holds a constructor for each subcommand. Each command's file adds its own.
+var commands []func() *cobra.Command
+
+// exitStatus ends a command that has already said all there is to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// The exit statuses besides 0.
+const (
+	exitFinding exitStatus = 1 // a failed test, a mistake in a policy, drift
+	exitFailure exitStatus = 2 // the command could not run
+)
+
+func main() {
+	root := &cobra.Command{
+		Use:           "rulec",
+		Short:         "Compile, test and apply policies for coding agents",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	os.Exit(int(report(root.Execute())))
+}
+
+func report(err error) exitStatus {
+	var status exitStatus
+	var diagnostics compiler.Diagnostics
+	switch {
+	case err == nil, errors.As(err, &status):
+		return status
+	case errors.As(err, &diagnostics):
+		fmt.Fprintln(os.Stderr, diagnostics)
+		return exitFinding
+	}
+	fmt.Fprintln(os.Stderr, "rulec:", err)
+	return exitFailure
+}
+
+// policyFlag adds --policy to a command, and returns what opens its value.
+func policyFlag(cmd *cobra.Command) func() (*runtime.Engine, error) {
+	path := cmd.Flags().String("policy", compiler.Std, "a .gate file, a folder of them, bytecode, or std")
+	return func() (*runtime.Engine, error) { return policy.Open(*path) }
+}
+
+// sourcePaths returns the policy that a command's arguments name, or else the project's.
+func sourcePaths(args []string) ([]string, error) {
+	if len(args) > 0 {
+		return args, nil
+	}
+	for _, usual := range []string{".rulec", "rules"} {
+		if info, err := os.Stat(usual); err == nil && info.IsDir() {
+			return []string{usual}, nil
+		}
+	}
+	return nil, errors.New("name a policy: there is no .rulec or rules folder here")
+}
+
+func compileArgs(args []string) (*compiler.Policy, error) {
+	paths, err := sourcePaths(args)
+	if err != nil {
+		return nil, err
+	}
+	return compiler.Compile(paths...)
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,102 @@
+package compiler
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"rulec/grammar"
+)
+
+// Case is a claim about a rule: that it matches a call, or ignores it.
+type Case struct {
+	Pos     grammar.Position
+	Matches bool
+	Call
+	Cwd, Branch, Subagent string // empty for the usual ones
+	Gives                 string // the whole policy's verdict, if the case asserts it
+}
+
+// Call is a call as a policy writes it.
+type Call struct {
+	Command string // set if Tool is not
+	Tool    string
+	Input   string // JSON
+}
+
+func (c Call) String() string {
+	if c.Tool == "" {
+		return grammar.Quote(c.Command)
+	}
+	return c.Tool + " " + c.Input
+}
+
+// String shows the case as it would be written, without its claim and verdict.
+func (c Case) String() string {
+	text := c.Call.String()
+	for _, detail := range [][2]string{{"in", c.Cwd}, {"on", c.Branch}, {"as", c.Subagent}} {
+		if detail[1] != "" {
+			text += " " + detail[0] + " " + grammar.Quote(detail[1])
+		}
+	}
+	return text
+}
+
+var verdicts = []string{"allow", "unknown", "soft_deny", "ask", "hard_deny"}
+
+func (c *compiler) compileCase(written *grammar.Case) Case {
+	result := Case{Pos: written.Pos, Matches: written.Matches, Call: c.call(written.Call.Text, written.Call.Input)}
+	fields := map[string]*string{"in": &result.Cwd, "on": &result.Branch, "as": &result.Subagent, "gives": &result.Gives}
+	for _, detail := range written.Details {
+		text, ok := detail.Value.Text()
+		switch {
+		case !ok:
+			c.errorf(detail.Value.Pos, "`%s` takes one word or string", detail.Key)
+		case detail.Key == "gives" && !slices.Contains(verdicts, text):
+			c.unknown(detail.Value.Pos, "verdict", text, verdicts)
+		}
+		*fields[detail.Key] = text
+	}
+	return result
+}
+
+func (c *compiler) call(text string, input *grammar.Object) Call {
+	if input == nil {
+		return Call{Command: text}
+	}
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(c.jsonValue(&grammar.Element{Object: input})); err != nil {
+		panic(err) // jsonValue gives only what JSON can hold
+	}
+	return Call{Tool: text, Input: strings.TrimSpace(encoded.String())}
+}
+
+func (c *compiler) jsonValue(e *grammar.Element) any {
+	literal := e.Flag // a negative number
+	switch {
+	case e.Object != nil:
+		object := map[string]any{}
+		for _, field := range e.Object.Fields {
+			object[field.Key] = c.jsonValue(field.Value)
+		}
+		return object
+	case e.Value == nil:
+	case e.Value.String != nil:
+		return *e.Value.String
+	case e.Value.List != nil:
+		list := []any{}
+		for _, element := range e.Value.List.Elements {
+			list = append(list, c.jsonValue(element))
+		}
+		return list
+	default:
+		literal = e.Value.Word
+	}
+	if !json.Valid([]byte(literal)) {
+		c.errorf(e.Pos, "expected text between double quotes, a number, true, false or null")
+		return nil
+	}
+	return json.RawMessage(literal)
+}

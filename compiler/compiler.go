@@ -1,0 +1,103 @@
+// Package compiler checks .gate sources and turns them into bytecode.
+//
+// Its passes, a file or two each: load follows `use`; names declares every definition;
+// sets, programs, conditions and rules turn the tree into checked values; flags checks
+// options against descriptions; emit writes code and index keys. A pass goes on after an
+// error, so that one run reports them all.
+package compiler
+
+import (
+	"rulec/grammar"
+	"rulec/runtime/bytecode"
+)
+
+// Std is the name of the standard policy, wherever a path is expected.
+const Std = "std"
+
+// Policy is a checked policy.
+type Policy struct {
+	Sources []*Source
+	// Folders are those whose .gate files were all taken in; a file added to one changes the policy.
+	Folders  []string
+	Rules    []*Rule
+	Programs map[string]bytecode.CommandSpec
+	Settings map[string][]string
+	// SettingSets are the settings that hold patterns.
+	SettingSets map[string]*bytecode.SetSpec
+}
+
+// Options change how sources are found.
+type Options struct {
+	// Overlay holds text to use in place of files, by cleaned path. The files need not exist.
+	Overlay map[string]string
+}
+
+// Compile checks the policy made of these files and folders, or of Std.
+// Mistakes in the policy come back as Diagnostics; any other error means that it could not be read.
+func Compile(paths ...string) (*Policy, error) { return Options{}.Compile(paths...) }
+
+// CompileText compiles one source that is in memory.
+func CompileText(name, text string) (*Policy, error) {
+	return Options{Overlay: map[string]string{name: text}}.Compile(name)
+}
+
+// Compile is the package's Compile, with these options.
+func (o Options) Compile(paths ...string) (*Policy, error) {
+	c := newCompiler(o)
+	if err := c.load(paths); err != nil {
+		return nil, err
+	}
+	c.declare()
+	c.describePrograms()
+	c.checkDefinitions()
+	c.compileRules()
+	c.compileBlocks()
+	if diagnostics := c.finishDiagnostics(); len(diagnostics) > 0 {
+		return nil, diagnostics
+	}
+	return c.policy, nil
+}
+
+// Bytecode encodes the policy. The same sources always give the same bytes.
+func (p *Policy) Bytecode() []byte {
+	spec := &bytecode.Spec{Programs: p.Programs, Settings: p.Settings, Sets: p.SettingSets}
+	for _, rule := range p.Rules {
+		spec.Rules = append(spec.Rules, rule.Spec())
+	}
+	return bytecode.Encode(spec)
+}
+
+type compiler struct {
+	options     Options
+	policy      *Policy
+	sources     map[string]*Source // by Path
+	loaded      map[string]bool    // by real path
+	diagnostics Diagnostics
+
+	sets       namespace[*set]
+	conditions namespace[*grammar.Condition]
+	templates  namespace[*grammar.Body]
+	programs   namespace[*program]
+	rules      namespace[*Rule]
+
+	bodies   map[string]*bytecode.BodySpec
+	guards   map[*bytecode.BodySpec][]*grammar.Arg
+	mentions map[mention]string // what is wrong with each flag or subcommand; "" once some use is right
+	settings map[string]grammar.Position
+}
+
+func newCompiler(o Options) *compiler {
+	return &compiler{
+		options: o,
+		policy: &Policy{
+			Programs: map[string]bytecode.CommandSpec{}, Settings: map[string][]string{},
+			SettingSets: map[string]*bytecode.SetSpec{},
+		},
+		sources: map[string]*Source{}, loaded: map[string]bool{},
+		sets: newNamespace[*set]("set"), conditions: newNamespace[*grammar.Condition]("condition"),
+		templates: newNamespace[*grammar.Body]("template"), programs: newNamespace[*program]("program"),
+		rules:  newNamespace[*Rule]("rule"),
+		bodies: map[string]*bytecode.BodySpec{}, guards: map[*bytecode.BodySpec][]*grammar.Arg{},
+		mentions: map[mention]string{}, settings: map[string]grammar.Position{},
+	}
+}

@@ -1,0 +1,356 @@
+package compiler
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"rulec/grammar"
+	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+)
+
+// maxTests bounds a rule after its named conditions are written out.
+const maxTests = 5000
+
+// polarity says which way a condition pushes the verdict.
+type polarity struct {
+	// strict is set where being true loosens the verdict: in an allow, or under `not` in a deny.
+	strict bool
+	// grants is set where the condition names what an allow lets through.
+	grants bool
+}
+
+func (p polarity) negated() polarity { return polarity{strict: !p.strict} }
+
+func (p polarity) quantifier() bytecode.Quantifier {
+	if p.strict {
+		return bytecode.All
+	}
+	return bytecode.Any
+}
+
+// builder turns the expressions of one rule into a Cond.
+type builder struct {
+	*compiler
+	active  []*grammar.Condition // the named conditions being written out
+	tests   int
+	scripts []bytecode.Member // the scripts that the rule allows
+}
+
+func (b *builder) expr(e *grammar.Expr, p polarity) *Cond {
+	alternatives := make([]*Cond, len(e.Or))
+	for i, conjunction := range e.Or {
+		terms := make([]*Cond, len(conjunction.And))
+		for j, term := range conjunction.And {
+			terms[j] = b.term(term, p)
+		}
+		alternatives[i] = allOf(terms...)
+	}
+	return anyOf(alternatives...)
+}
+
+func (b *builder) term(t *grammar.Term, p polarity) *Cond {
+	switch {
+	case t.Not != nil:
+		return not(b.term(t.Not, p.negated()))
+	case t.From != nil:
+		return apply(bytecode.OpFrom, b.term(t.From, polarity{strict: p.strict}))
+	case t.Group != nil:
+		return b.expr(t.Group, p)
+	}
+	if b.tests++; b.tests > maxTests {
+		if b.tests == maxTests+1 {
+			b.errorf(t.Pos, "written out, this rule has more than the limit of %d tests", maxTests)
+		}
+		return never()
+	}
+	cond := b.test(t.Test, p)
+	if cond.Pos.Line == 0 {
+		cond.Pos = t.Pos
+	}
+	return cond
+}
+
+func (b *builder) named(condition *grammar.Condition, pos grammar.Position, p polarity) *Cond {
+	if slices.Contains(b.active, condition) {
+		b.errorf(pos, "condition `%s` refers to itself", condition.Name.Text)
+		return never()
+	}
+	if len(condition.When) == 0 {
+		b.errorf(condition.Name.Pos, "condition `%s` has no `when`", condition.Name.Text)
+	}
+	b.active = append(b.active, condition)
+	alternatives := make([]*Cond, len(condition.When))
+	for i, when := range condition.When {
+		alternatives[i] = b.expr(when, p)
+	}
+	b.active = b.active[:len(b.active)-1]
+	return anyOf(alternatives...)
+}
+
+// takes says whether a pattern follows a subject.
+type takes int
+
+const (
+	nothing takes = iota
+	optionally
+	always
+)
+
+// subject describes a word that starts a test.
+type subject struct {
+	op      bytecode.Op
+	takes   takes
+	reading reading
+	several bool // it has several values, so `any` and `every` apply
+}
+
+var subjects = map[string]subject{
+	"recursive": {op: bytecode.OpRecursive}, "glob": {op: bytecode.OpGlob}, "sudo": {op: bytecode.OpSudo}, "piped": {op: bytecode.OpPiped},
+	"content":    {op: bytecode.OpContent, takes: always},
+	"url":        {op: bytecode.OpURL, takes: always},
+	"method":     {op: bytecode.OpMethod, takes: always},
+	"host":       {op: bytecode.OpHost, takes: optionally, reading: asHost},
+	"container":  {op: bytecode.OpContainer, takes: optionally},
+	"subagent":   {op: bytecode.OpSubagent, takes: optionally},
+	"cwd":        {op: bytecode.OpCwd, takes: always, reading: asPath},
+	"branch":     {op: bytecode.OpBranch, takes: always, reading: asBranch},
+	"sql":        {op: bytecode.OpSQL, takes: optionally},
+	"subcommand": {op: bytecode.OpSubcommand, takes: always},
+	"operand":    {op: bytecode.OpOperand, takes: always, several: true},
+	"word":       {op: bytecode.OpWord, takes: always, several: true},
+	"argument":   {op: bytecode.OpArgument, takes: always, several: true},
+	"target":     {op: bytecode.OpTarget, takes: always, reading: asBranch, several: true},
+	"option":     {op: bytecode.OpOption, takes: optionally, several: true},
+	"env":        {op: bytecode.OpEnv, takes: optionally, several: true},
+	"field":      {op: bytecode.OpField, takes: optionally, several: true},
+}
+
+// Subjects lists the words of the language that start a test.
+func Subjects() []string {
+	return slices.Concat(slices.Sorted(maps.Keys(subjects)), action.KindNames[:], []string{"by", "flag", "help", "sha256"})
+}
+
+func (b *builder) test(t *grammar.Test, p polarity) *Cond {
+	name, pos := t.Subject.Text, t.Subject.Pos
+	if t.Quantifier == "no" {
+		return b.absence(t)
+	}
+	s, isSubject := subjects[name]
+	if t.Quantifier != "" && !s.several {
+		b.errorf(pos, "`%s` goes before operand, word, argument, target, option, env or field", t.Quantifier)
+	}
+	switch kind := slices.Index(action.KindNames[:], name); {
+	case name == "run" || name == "by":
+		return b.run(t, p)
+	case kind >= 0:
+		return b.action(action.Kind(kind), t, p)
+	case isSubject:
+		return b.subject(s, t, p)
+	case name == "flag":
+		return b.flags(t.Args, pos)
+	case name == "sha256":
+		return b.hash(t)
+	case name == "help":
+		b.noMore(name, t.Args)
+		return allOf(isKind(action.Run), test(bytecode.OpHelp), test(bytecode.OpUnaltered))
+	}
+	if condition, ok := b.conditions.find(b.compiler, pos, name); ok {
+		b.noMore(name, t.Args)
+		return b.named(condition, pos, p)
+	}
+	b.unknown(pos, "condition", name, append(Subjects(), b.conditions.names()...))
+	return never()
+}
+
+func (b *builder) noMore(after string, args []*grammar.Arg) {
+	if len(args) > 0 {
+		b.errorf(args[0].Pos, "nothing more belongs to this `%s`; is an `and` missing?", after)
+	}
+}
+
+func (b *builder) absence(t *grammar.Test) *Cond {
+	ops := map[string]bytecode.Op{"operands": bytecode.OpNoOperands, "options": bytecode.OpNoOptions, "subcommand": bytecode.OpDepth}
+	op, ok := ops[t.Subject.Text]
+	if !ok {
+		b.errorf(t.Subject.Pos, "`no` goes before operands, options or subcommand; use `not` for the rest")
+		return never()
+	}
+	b.noMore("no "+t.Subject.Text, t.Args)
+	return test(op)
+}
+
+// matcher reads `[is] [not] [in] PATTERN`. Its value is nil if there is none.
+func (b *builder) matcher(t *grammar.Test, args []*grammar.Arg, takes takes) (value *grammar.Value, negated bool) {
+	if takes == nothing || takes == optionally && len(args) == 0 {
+		b.noMore(t.Subject.Text, args)
+		return nil, false
+	}
+	for _, filler := range []string{"is", "not", "in"} {
+		if len(args) > 0 && word(args[0]) == filler {
+			args, negated = args[1:], negated || filler == "not"
+		}
+	}
+	if len(args) == 0 || args[0].Value == nil {
+		b.errorf(t.Subject.Pos, "`%s` needs a quoted pattern, a regexp, or `in` and a set", t.Subject.Text)
+		return &grammar.Value{Pos: t.Subject.Pos, List: &grammar.List{}}, false
+	}
+	b.noMore(t.Subject.Text, args[1:])
+	return args[0].Value, negated
+}
+
+// loweredTools are those whose calls become other actions, which an allow must name.
+var loweredTools = map[string]string{
+	"Bash": "run", "Read": "read", "Grep": "read", "Glob": "list", "Write": "write", "Edit": "write",
+	"NotebookEdit": "write", "WebFetch": "fetch",
+}
+
+func (b *builder) action(kind action.Kind, t *grammar.Test, p polarity) *Cond {
+	value, negated := b.matcher(t, t.Args, optionally)
+	if value == nil {
+		return isKind(kind)
+	}
+	op, as := bytecode.OpSubject, asText
+	if kind.OnPath() {
+		op, as = bytecode.OpPath, asPath
+	} else if kind == action.Fetch || kind == action.Send {
+		as = asHost
+	}
+	match := testSet(op, 0, b.patterns(value, as))
+	if negated {
+		return allOf(isKind(kind), not(match))
+	}
+	if p.grants && kind == action.Script {
+		b.scripts = append(b.scripts, match.Set.Members...)
+	}
+	for _, member := range match.Set.Members {
+		if instead := loweredTools[string(member.Text)]; p.grants && kind == action.Tool && instead != "" {
+			b.errorf(value.Pos, "a %s call is allowed by what it does; write `when %s …`", member.Text, instead)
+		}
+	}
+	return allOf(isKind(kind), match)
+}
+
+func (b *builder) subject(s subject, t *grammar.Test, p polarity) *Cond {
+	cond, args := test(s.op), t.Args
+	cond.Pos = t.Subject.Pos
+	switch s.op {
+	case bytecode.OpOption:
+		return b.option(t, p)
+	case bytecode.OpEnv, bytecode.OpField:
+		if len(args) > 0 && args[0].Value != nil {
+			cond.Name, _ = args[0].Value.Text()
+			args = args[1:]
+		}
+		if cond.Name == "" {
+			b.errorf(cond.Pos, "`%s` needs a name", t.Subject.Text)
+		} else if s.op == bytecode.OpEnv {
+			cond.Name = string(pattern.Wildcards(cond.Name, pattern.Any, false))
+		}
+	case bytecode.OpOperand:
+		if len(args) > 0 && pattern.Value(word(args[0])).Numeric() {
+			n, err := strconv.Atoi(word(args[0]))
+			if err != nil || n < 1 || n > action.MaxActions {
+				b.errorf(args[0].Pos, "operands are counted from 1, up to %d", action.MaxActions)
+			}
+			cond.Op, cond.N, args = bytecode.OpOperandAt, n-1, args[1:]
+		}
+	}
+	return b.compare(cond, s, t, args, p)
+}
+
+// compare gives a test its patterns and its quantifier.
+func (b *builder) compare(cond *Cond, s subject, t *grammar.Test, args []*grammar.Arg, p polarity) *Cond {
+	value, negated := b.matcher(t, args, s.takes)
+	if negated {
+		p = p.negated()
+	}
+	if s.op == bytecode.OpArgument && p.grants {
+		b.errorf(cond.Pos, "an allow cannot rest on raw text; describe the program, and use `operand` or `option`")
+	}
+	if s.several {
+		cond.Quantifier = p.quantifier()
+		if t.Quantifier != "" {
+			// "any x not in S" is "not every x in S", and the other way round.
+			cond.Quantifier = map[bool]bytecode.Quantifier{true: bytecode.Any, false: bytecode.Every}[(t.Quantifier == "any") != negated]
+		}
+	}
+	if value != nil {
+		cond.Set = b.patterns(value, s.reading)
+		b.checkWords(cond, value)
+	}
+	if !negated {
+		return cond
+	}
+	// "host not in S" speaks of a host, and is false without one.
+	if s.takes == optionally && !s.several {
+		return allOf(test(s.op), not(cond))
+	}
+	return not(cond)
+}
+
+// checkWords checks the patterns of the subjects whose values are known beforehand.
+func (b *builder) checkWords(cond *Cond, value *grammar.Value) {
+	if cond.Op == bytecode.OpSubcommand && value.Word == "" {
+		cond.written = slices.DeleteFunc(b.terms(value, false), func(t term) bool { return t.pos.Line < value.Pos.Line })
+	}
+	for _, member := range cond.Set.Members {
+		text, impacts := string(member.Text), []string{"read", "change", "destroy"}
+		switch {
+		case !member.Exact():
+		case cond.Op == bytecode.OpSQL && !slices.Contains(impacts, text):
+			b.errorf(value.Pos, "`sql` is \"read\", \"change\" or \"destroy\", never %q", text)
+		case cond.Op == bytecode.OpMethod && text != strings.ToUpper(text):
+			b.errorf(value.Pos, "methods are upper case; did you mean %q?", strings.ToUpper(text))
+		}
+	}
+}
+
+func (b *builder) option(t *grammar.Test, p polarity) *Cond {
+	n := 0
+	for n < len(t.Args) && t.Args[n].Flag != "" {
+		n++
+	}
+	if n == 0 || n == len(t.Args) {
+		return b.flags(t.Args, t.Subject.Pos)
+	}
+	var alternatives []*Cond
+	for _, arg := range t.Args[:n] {
+		cond := test(bytecode.OpOption)
+		cond.Name, cond.Pos = arg.Flag, arg.Pos
+		alternatives = append(alternatives, b.compare(cond, subjects["option"], t, t.Args[n:], p))
+	}
+	return anyOf(alternatives...)
+}
+
+func (b *builder) flags(args []*grammar.Arg, pos grammar.Position) *Cond {
+	if len(args) == 0 {
+		b.errorf(pos, "name a flag or option here, such as --force")
+	}
+	var alternatives []*Cond
+	for _, arg := range args {
+		if spelling(arg) == "" {
+			b.errorf(arg.Pos, "expected a flag or option, which starts with a dash")
+			break
+		}
+		cond := test(bytecode.OpFlag)
+		cond.Name, cond.Pos = spelling(arg), arg.Pos
+		alternatives = append(alternatives, cond)
+	}
+	return anyOf(alternatives...)
+}
+
+func (b *builder) hash(t *grammar.Test) *Cond {
+	cond := test(bytecode.OpSHA256)
+	if len(t.Args) == 1 && t.Args[0].Value != nil {
+		text, _ := t.Args[0].Value.Text()
+		cond.Name = strings.ToLower(text)
+	}
+	if len(cond.Name) != 64 || strings.Trim(cond.Name, "0123456789abcdef") != "" {
+		b.errorf(t.Subject.Pos, "`sha256` takes 64 hexadecimal digits, as sha256sum prints them")
+	}
+	return cond
+}

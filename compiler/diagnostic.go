@@ -1,0 +1,86 @@
+package compiler
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"rulec/grammar"
+	"rulec/internal/spell"
+)
+
+// Diagnostic is a mistake in a policy.
+type Diagnostic struct {
+	Pos     grammar.Position
+	Message string
+	Line    string // the source line at Pos
+}
+
+// String shows the place, the message, the source line and a caret.
+func (d Diagnostic) String() string {
+	head := fmt.Sprintf("%s:%d:%d: %s", d.Pos.Filename, d.Pos.Line, d.Pos.Column, d.Message)
+	if d.Line == "" {
+		return head
+	}
+	var indent strings.Builder
+	line := []rune(d.Line)
+	for _, r := range line[:min(len(line), max(0, d.Pos.Column-1))] {
+		switch {
+		case r == '\t':
+			indent.WriteRune(r)
+		case unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul):
+			indent.WriteString("  ")
+		default:
+			indent.WriteByte(' ')
+		}
+	}
+	return fmt.Sprintf("%s\n    %s\n    %s^", head, d.Line, indent.String())
+}
+
+// Diagnostics are all the mistakes in a policy, in the order of their places.
+type Diagnostics []Diagnostic
+
+func (ds Diagnostics) Error() string {
+	lines := make([]string, len(ds))
+	for i, d := range ds {
+		lines[i] = d.String()
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (c *compiler) errorf(pos grammar.Position, format string, args ...any) {
+	c.diagnostics = append(c.diagnostics, Diagnostic{Pos: pos, Message: fmt.Sprintf(format, args...)})
+}
+
+// unknown reports a name that means nothing, with the nearest one that does.
+func (c *compiler) unknown(pos grammar.Position, what, name string, known []string) {
+	c.errorf(pos, "unknown %s `%s`%s", what, name, suggestion(name, known))
+}
+
+func suggestion(name string, known []string) string {
+	if near := spell.Nearest(name, known); near != "" {
+		return fmt.Sprintf("; did you mean `%s`?", near)
+	}
+	return ""
+}
+
+func (c *compiler) finishDiagnostics() Diagnostics {
+	for at, problem := range c.mentions {
+		if problem != "" {
+			c.errorf(at.pos, "%s", problem)
+		}
+	}
+	ds := c.diagnostics
+	slices.SortFunc(ds, func(a, b Diagnostic) int {
+		return cmp.Or(cmp.Compare(a.Pos.Filename, b.Pos.Filename), cmp.Compare(a.Pos.Offset, b.Pos.Offset), cmp.Compare(a.Message, b.Message))
+	})
+	ds = slices.Compact(ds)
+	for i := range ds {
+		if source := c.sources[ds[i].Pos.Filename]; source != nil {
+			ds[i].Line = source.LineAt(ds[i].Pos)
+		}
+	}
+	return ds
+}

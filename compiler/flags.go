@@ -1,0 +1,165 @@
+package compiler
+
+import (
+	"maps"
+	"slices"
+
+	"rulec/grammar"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+)
+
+// mention is a flag or subcommand as written. It may apply to several programs, and is right
+// if it is right for one of them.
+type mention struct {
+	pos  grammar.Position
+	text string
+}
+
+func (c *compiler) note(m mention, right bool, problem func() string) {
+	if _, seen := c.mentions[m]; right {
+		c.mentions[m] = ""
+	} else if !seen {
+		c.mentions[m] = problem()
+	}
+}
+
+// commandsNamed returns the commands to which a condition confines an action, or nil.
+func commandsNamed(c *Cond) []command {
+	if c.commands != nil || c.Op != bytecode.OpAnd && c.Op != bytecode.OpOr {
+		return c.commands
+	}
+	var all []command
+	for _, kid := range c.Kids {
+		named := commandsNamed(kid)
+		if named == nil && c.Op == bytecode.OpOr {
+			return nil
+		}
+		all = append(all, named...)
+	}
+	return all
+}
+
+// checkFlags holds each test on a command's arguments against the commands named beside it.
+func (c *compiler) checkFlags(cond *Cond, commands []command) {
+	switch cond.Op {
+	case bytecode.OpAnd:
+		if named := commandsNamed(cond); named != nil {
+			commands = named
+		}
+	case bytecode.OpFrom:
+		commands = nil
+	case bytecode.OpFlag, bytecode.OpOption:
+		c.checkFlag(cond, commands)
+	case bytecode.OpSubcommand, bytecode.OpWord:
+		c.checkSubcommands(cond, commands)
+	case bytecode.OpDepth:
+		for _, named := range commands {
+			cond.N = max(cond.N, len(named.levels)-1)
+		}
+	}
+	for _, kid := range cond.Kids {
+		c.checkFlags(kid, commands)
+	}
+}
+
+func (c *compiler) checkFlag(cond *Cond, commands []command) {
+	m := mention{cond.Pos, cond.Name}
+	if problem, seen := c.mentions[m]; seen && problem == "" {
+		return
+	}
+	owner, bodies := "no described program has a", []*bytecode.BodySpec(nil)
+	if commands == nil {
+		for _, program := range c.policy.Programs {
+			bodies = append(bodies, descendants(program.Body)...)
+		}
+	}
+	for _, named := range commands {
+		if named.levels == nil {
+			c.note(m, !named.exact, func() string {
+				return "nobody described " + named.name + ", so an allow means its exact words; describe it with `program`, or end `run` with `...`"
+			})
+			continue
+		}
+		owner, bodies = named.name+" has no", slices.Concat(bodies, named.levels, descendants(named.parent()))
+	}
+	if bodies == nil {
+		return
+	}
+	exists, takesValue := cond.Name == "--", false
+	for _, body := range bodies {
+		if option := body.Options[cond.Name]; option != nil {
+			exists, takesValue = true, takesValue || option.Takes != bytecode.NoValue
+		}
+	}
+	c.note(m, exists && (takesValue || cond.Op == bytecode.OpFlag), func() string {
+		if exists {
+			return cond.Name + " takes no value; write `flag " + cond.Name + "`"
+		}
+		return owner + " flag or option " + cond.Name + suggestion(cond.Name, spellings(bodies))
+	})
+}
+
+// checkSubcommands also adds the first name of each subcommand that is written by another.
+func (c *compiler) checkSubcommands(cond *Cond, commands []command) {
+	var bodies []*bytecode.BodySpec
+	for _, named := range commands {
+		if named.levels == nil {
+			return
+		}
+		bodies = slices.Concat(bodies, named.levels, descendants(named.parent()))
+	}
+	if bodies == nil || cond.Set == nil {
+		return
+	}
+	members := slices.Clone(cond.Set.Members)
+	for _, member := range cond.Set.Members {
+		for _, body := range bodies {
+			if spec, ok := body.Commands[string(member.Text)]; ok {
+				if first := (bytecode.Member{Text: pattern.Value(spec.Name)}); !slices.Contains(members, first) {
+					members = append(members, first)
+				}
+			}
+		}
+	}
+	cond.Set = &bytecode.SetSpec{Members: members}
+	for _, t := range cond.written {
+		member := c.member(t, asText)
+		exists := !member.Exact() || slices.ContainsFunc(bodies, func(b *bytecode.BodySpec) bool { return len(matchingSubcommands(b, member)) > 0 })
+		c.note(mention{t.pos, t.text}, exists, func() string {
+			var names []string
+			for _, body := range bodies {
+				names = slices.AppendSeq(names, maps.Keys(body.Commands))
+			}
+			return commands[0].name + " has no subcommand `" + t.text + "`" + suggestion(t.text, names)
+		})
+	}
+}
+
+// descendants returns a description and all those below it, once each and in a fixed order.
+func descendants(body *bytecode.BodySpec) []*bytecode.BodySpec {
+	all, seen := []*bytecode.BodySpec{body}, map[*bytecode.BodySpec]bool{body: true}
+	add := func(spec bytecode.CommandSpec) {
+		if !seen[spec.Body] {
+			seen[spec.Body] = true
+			all = append(all, spec.Body)
+		}
+	}
+	for i := 0; i < len(all); i++ {
+		for _, name := range slices.Sorted(maps.Keys(all[i].Commands)) {
+			add(all[i].Commands[name])
+		}
+		for _, spec := range all[i].Wildcards {
+			add(spec)
+		}
+	}
+	return all
+}
+
+func spellings(bodies []*bytecode.BodySpec) []string {
+	var all []string
+	for _, body := range bodies {
+		all = slices.AppendSeq(all, maps.Keys(body.Options))
+	}
+	return all
+}

@@ -1,0 +1,238 @@
+package compiler
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"rulec/grammar"
+	"rulec/rules"
+)
+
+// Extension ends the name of every source file in a folder.
+const Extension = ".gate"
+
+// MaxSourceSize bounds one source file. 10,000 rules with their cases take about 3 MB.
+const MaxSourceSize = 16 << 20
+
+// Source is one file of a policy.
+type Source struct {
+	Path     string // as it was reached; positions carry it
+	Name     string // relative to the policy, so that it is the same on every machine
+	Raw      string // as it was read
+	Text     string // normalized
+	Standard bool   // part of std
+	File     *grammar.File
+	errors   []grammar.Error
+}
+
+// LineAt returns the line that holds pos, or "" if it is not fit to show.
+func (s *Source) LineAt(pos grammar.Position) string {
+	offset := min(pos.Offset, len(s.Text))
+	line, _, _ := strings.Cut(s.Text[strings.LastIndexByte(s.Text[:offset], '\n')+1:], "\n")
+	if !utf8.ValidString(line) || strings.ContainsFunc(line, func(r rune) bool { return r < ' ' && r != '\t' }) {
+		return ""
+	}
+	return line
+}
+
+func parseSource(path, name, text string) *Source {
+	s := &Source{Path: path, Name: name, Raw: text, Text: grammar.Normalize(text)}
+	s.File, s.errors = grammar.Parse(path, text)
+	return s
+}
+
+// standardSources holds each file of std by its name in rules.FS. Each is parsed once, when needed.
+var standardSources = sync.OnceValue(func() map[string]func() *Source {
+	sources := map[string]func() *Source{}
+	for _, name := range standardFiles("*", "*/*") {
+		sources[name] = sync.OnceValue(func() *Source {
+			text, _ := rules.FS.ReadFile(name) // it was just listed
+			s := parseSource(Std+"/"+name, Std+"/"+name, string(text))
+			s.Standard = true
+			return s
+		})
+	}
+	return sources
+})
+
+func standardFiles(globs ...string) []string {
+	var names []string
+	for _, glob := range globs {
+		found, _ := fs.Glob(rules.FS, glob+Extension) // the globs are well formed
+		names = append(names, found...)
+	}
+	return names
+}
+
+// Packs lists what may follow `use`: std, and each of its packs.
+func Packs() []string {
+	packs := []string{Std}
+	for _, name := range standardFiles("*") {
+		packs = append(packs, Std+"/"+strings.TrimSuffix(name, Extension))
+	}
+	return packs
+}
+
+func (c *compiler) load(paths []string) error {
+	c.loadStandard(standardFiles("programs/*"))
+	for _, given := range paths {
+		if names := packFiles(given); names != nil {
+			c.loadStandard(names)
+			continue
+		}
+		given = filepath.Clean(given)
+		if err := c.loadPath(given, filepath.Base(given), true); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func packFiles(name string) []string {
+	if name == Std {
+		return standardFiles("*")
+	}
+	if pack, ok := strings.CutPrefix(name, Std+"/"); ok && standardSources()[pack+Extension] != nil {
+		return []string{pack + Extension}
+	}
+	return nil
+}
+
+func (c *compiler) loadStandard(names []string) {
+	// Parsing is most of a small policy's compile time, and the files are independent.
+	var parsing sync.WaitGroup
+	for _, name := range names {
+		parsing.Go(func() { standardSources()[name]() })
+	}
+	parsing.Wait()
+	for _, name := range names {
+		if source := standardSources()[name](); !c.loaded[source.Path] {
+			c.loaded[source.Path] = true
+			c.add(source)
+		}
+	}
+}
+
+// loadPath takes in a file, or every source below a folder.
+func (c *compiler) loadPath(file, name string, top bool) error {
+	if _, overlaid := c.options.Overlay[file]; overlaid {
+		return c.loadFile(file, name)
+	}
+	info, err := os.Stat(file)
+	if err != nil {
+		return err
+	}
+	if !info.IsDir() {
+		return c.loadFile(file, name)
+	}
+	if top {
+		name = ""
+	}
+	found := false
+	err = fs.WalkDir(os.DirFS(file), ".", func(below string, entry fs.DirEntry, err error) error {
+		switch hidden := below != "." && strings.HasPrefix(path.Base(below), "."); {
+		case err != nil:
+			return fmt.Errorf("%s: %w", file, err)
+		case entry.IsDir() && hidden:
+			return fs.SkipDir
+		case entry.IsDir():
+			c.policy.Folders = append(c.policy.Folders, filepath.Join(file, below))
+		case !hidden && strings.EqualFold(path.Ext(below), Extension):
+			found = true
+			return c.loadFile(filepath.Join(file, below), path.Join(name, below))
+		}
+		return nil
+	})
+	if err == nil && !found {
+		return fmt.Errorf("%s holds no %s file", file, Extension)
+	}
+	return err
+}
+
+func (c *compiler) loadFile(file, name string) error {
+	identity, err := filepath.Abs(file)
+	if err != nil {
+		return err
+	}
+	if real, err := filepath.EvalSymlinks(identity); err == nil {
+		identity = real
+	}
+	if c.loaded[identity] {
+		return nil
+	}
+	c.loaded[identity] = true
+	text, overlaid := c.options.Overlay[file]
+	if !overlaid {
+		if text, err = readSource(file); err != nil {
+			return err
+		}
+	}
+	c.add(parseSource(file, name, text))
+	return nil
+}
+
+func readSource(file string) (string, error) {
+	info, err := os.Stat(file)
+	switch {
+	case err != nil:
+		return "", err
+	case !info.Mode().IsRegular():
+		return "", fmt.Errorf("%s is not a regular file", file)
+	case info.Size() > MaxSourceSize:
+		return "", fmt.Errorf("%s is larger than the limit of %d MB for a policy file", file, MaxSourceSize>>20)
+	}
+	text, err := os.ReadFile(file)
+	return string(text), err
+}
+
+func (c *compiler) add(source *Source) {
+	c.sources[source.Path] = source
+	c.policy.Sources = append(c.policy.Sources, source)
+	for _, err := range source.errors {
+		c.errorf(err.Pos, "%s", err.Message)
+	}
+	for _, decl := range source.File.Decls {
+		if decl.Use != nil {
+			c.use(source, decl.Use.Target)
+		}
+	}
+}
+
+func (c *compiler) use(from *Source, target *grammar.Value) {
+	text, ok := target.Text()
+	switch {
+	case !ok:
+		c.errorf(target.Pos, "`use` takes std, one of its packs, or a quoted path")
+	case packFiles(text) != nil:
+		c.loadStandard(packFiles(text))
+	case target.String == nil && strings.HasSuffix(text, Extension):
+		c.errorf(target.Pos, "write the path between double quotes: use %s", grammar.Quote(text))
+	case target.String == nil:
+		c.unknown(target.Pos, "pack", text, Packs())
+	case from.Standard:
+		name := path.Join(path.Dir(strings.TrimPrefix(from.Name, Std+"/")), text)
+		if standardSources()[name] == nil {
+			c.errorf(target.Pos, "std has no file %s", name)
+			return
+		}
+		c.loadStandard([]string{name})
+	default:
+		text = strings.ReplaceAll(text, `\`, "/")
+		file, name := filepath.Join(filepath.Dir(from.Path), text), path.Join(path.Dir(from.Name), text)
+		if filepath.IsAbs(text) {
+			file, name = filepath.Clean(text), text
+		}
+		if err := c.loadPath(file, name, false); errors.Is(err, fs.ErrNotExist) {
+			c.errorf(target.Pos, "there is no file or folder %s", file)
+		} else if err != nil {
+			c.errorf(target.Pos, "%v", err)
+		}
+	}
+}

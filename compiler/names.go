@@ -1,0 +1,115 @@
+package compiler
+
+import (
+	"maps"
+	"slices"
+
+	"rulec/grammar"
+)
+
+// namespace holds the definitions of one kind. A policy's own names hide those of std
+// from its own files, so that a name added to std cannot break a policy.
+type namespace[T any] struct {
+	what          string
+	standard, own map[string]definition[T]
+}
+
+type definition[T any] struct {
+	pos   grammar.Position
+	value T
+}
+
+func newNamespace[T any](what string) namespace[T] {
+	return namespace[T]{what, map[string]definition[T]{}, map[string]definition[T]{}}
+}
+
+func (c *compiler) inStd(pos grammar.Position) bool { return c.sources[pos.Filename].Standard }
+
+func (n namespace[T]) define(c *compiler, pos grammar.Position, name string, value T) {
+	scope := n.own
+	if c.inStd(pos) {
+		scope = n.standard
+	}
+	if first, taken := scope[name]; taken {
+		c.errorf(pos, "%s `%s` is already defined at %s:%d", n.what, name, first.pos.Filename, first.pos.Line)
+		return
+	}
+	scope[name] = definition[T]{pos, value}
+}
+
+// find looks a name up as the file at pos sees it.
+func (n namespace[T]) find(c *compiler, pos grammar.Position, name string) (T, bool) {
+	if def, ok := n.own[name]; ok && !c.inStd(pos) {
+		return def.value, true
+	}
+	def, ok := n.standard[name]
+	return def.value, ok
+}
+
+// resolve is find, with an error for an unknown name.
+func (n namespace[T]) resolve(c *compiler, pos grammar.Position, name string) (T, bool) {
+	value, ok := n.find(c, pos, name)
+	if !ok {
+		c.unknown(pos, n.what, name, n.names())
+	}
+	return value, ok
+}
+
+func (n namespace[T]) names() []string {
+	return slices.AppendSeq(slices.Collect(maps.Keys(n.own)), maps.Keys(n.standard))
+}
+
+func (c *compiler) eachDecl(visit func(*Source, *grammar.Decl)) {
+	for _, source := range c.policy.Sources {
+		for _, decl := range source.File.Decls {
+			visit(source, decl)
+		}
+	}
+}
+
+// declare enters every definition, and then what extends one, so that order never matters.
+func (c *compiler) declare() {
+	c.eachDecl(func(source *Source, d *grammar.Decl) {
+		switch {
+		case d.Set != nil && !d.Set.Extend:
+			c.sets.define(c, d.Set.Name.Pos, d.Set.Name.Text, &set{name: d.Set.Name, lists: []*grammar.List{d.Set.Members}})
+		case d.Condition != nil:
+			if name := d.Condition.Name; slices.Contains(Subjects(), name.Text) {
+				c.errorf(name.Pos, "`%s` is a word of the language; give the condition another name", name.Text)
+			}
+			c.conditions.define(c, d.Condition.Name.Pos, d.Condition.Name.Text, d.Condition)
+		case d.Rule != nil:
+			rule := &Rule{Source: source, Decl: d.Rule, Pos: d.Pos}
+			c.policy.Rules = append(c.policy.Rules, rule)
+			c.rules.define(c, d.Rule.Name.Pos, d.Rule.Name.Text, rule)
+		case d.Program != nil && d.Program.Keyword != "extend":
+			c.declareProgram(d.Program)
+		}
+	})
+	c.eachDecl(func(_ *Source, d *grammar.Decl) {
+		switch {
+		case d.Set != nil && d.Set.Extend:
+			if extended, ok := c.sets.resolve(c, d.Set.Name.Pos, d.Set.Name.Text); ok {
+				extended.lists = append(extended.lists, d.Set.Members)
+			}
+		case d.Program != nil && d.Program.Keyword == "extend":
+			c.extendProgram(d.Program)
+		}
+	})
+}
+
+// checkDefinitions finds the mistakes in definitions that no rule uses.
+func (c *compiler) checkDefinitions() {
+	c.eachDecl(func(source *Source, d *grammar.Decl) {
+		switch {
+		case source.Standard:
+		case d.Set != nil:
+			c.listTerms(d.Set.Members, false)
+		case d.Condition != nil:
+			b := builder{compiler: c}
+			c.checkFlags(b.named(d.Condition, d.Pos, polarity{}), nil)
+		case d.Program != nil && d.Program.Keyword == "template":
+			c.body([]*grammar.Body{d.Program.Body})
+		}
+	})
+}

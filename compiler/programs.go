@@ -1,0 +1,255 @@
+package compiler
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"rulec/grammar"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+)
+
+// program is a program or subcommand before it is compiled: its first name, and the bodies
+// that describe it, those that win first.
+type program struct {
+	name   string
+	bodies []*grammar.Body
+}
+
+func (c *compiler) declareProgram(d *grammar.Program) {
+	var current *program
+	for _, value := range d.Names {
+		for _, name := range c.terms(value, true) {
+			switch {
+			case name.regexp || strings.ContainsAny(name.text, "*?/"):
+				c.errorf(name.pos, "a program is described by its bare name, with no path or wildcard")
+			case d.Keyword == "template":
+				c.templates.define(c, name.pos, name.text, d.Body)
+			default:
+				if current == nil || d.Keyword == "programs" {
+					current = &program{name.text, []*grammar.Body{d.Body}}
+				}
+				c.programs.define(c, name.pos, name.text, current)
+			}
+		}
+	}
+}
+
+func (c *compiler) extendProgram(d *grammar.Program) {
+	for _, value := range d.Names {
+		for _, name := range c.terms(value, true) {
+			if p, ok := c.programs.resolve(c, name.pos, name.text); ok {
+				p.bodies = slices.Insert(p.bodies, 0, d.Body)
+			}
+		}
+	}
+}
+
+func (c *compiler) describePrograms() {
+	for _, scope := range []map[string]definition[*program]{c.programs.standard, c.programs.own} {
+		for _, name := range slices.Sorted(maps.Keys(scope)) {
+			p := scope[name].value
+			spec := bytecode.CommandSpec{Name: p.name, Body: c.body(p.bodies)}
+			if c.policy.Programs[name] = spec; name == p.name {
+				c.checkGuards(spec)
+			}
+		}
+	}
+}
+
+// standardProgram returns std's description of a program that the policy has replaced.
+func (c *compiler) standardProgram(name string) (bytecode.CommandSpec, bool) {
+	def, ok := c.programs.standard[name]
+	if _, replaced := c.programs.own[name]; !ok || !replaced {
+		return bytecode.CommandSpec{}, false
+	}
+	return bytecode.CommandSpec{Name: def.value.name, Body: c.body(def.value.bodies)}, true
+}
+
+// body compiles a description. Commands described by the same text share the result.
+func (c *compiler) body(bodies []*grammar.Body) *bytecode.BodySpec {
+	var key strings.Builder
+	for _, body := range bodies {
+		fmt.Fprintf(&key, "%p", body)
+	}
+	if spec, seen := c.bodies[key.String()]; seen {
+		if spec == nil {
+			c.errorf(bodies[0].Items[0].Key.Pos, "this description contains itself")
+			return &bytecode.BodySpec{}
+		}
+		return spec
+	}
+	c.bodies[key.String()] = nil
+	d := description{compiler: c, spec: &bytecode.BodySpec{Options: map[string]*bytecode.OptionSpec{}}, commands: map[string]*program{}}
+	for _, body := range c.withLikes(nil, bodies) {
+		d.addBody(body)
+	}
+	d.finish()
+	c.bodies[key.String()] = d.spec
+	return d.spec
+}
+
+// withLikes adds bodies to all, each followed by those that it is like.
+func (c *compiler) withLikes(all, bodies []*grammar.Body) []*grammar.Body {
+	for _, body := range bodies {
+		if slices.Contains(all, body) {
+			continue
+		}
+		all = append(all, body)
+		for _, item := range body.Items {
+			if item.Key.Text != "like" {
+				continue
+			}
+			for _, name := range c.itemNames(item) {
+				if template, ok := c.templates.find(c, name.pos, name.text); ok {
+					all = c.withLikes(all, []*grammar.Body{template})
+				} else if other, ok := c.programs.find(c, name.pos, name.text); ok {
+					all = c.withLikes(all, other.bodies)
+				} else {
+					c.unknown(name.pos, "template or program", name.text, append(c.templates.names(), c.programs.names()...))
+				}
+			}
+		}
+	}
+	return all
+}
+
+func (c *compiler) itemNames(item *grammar.Item) []term {
+	var names []term
+	for _, arg := range item.Args {
+		if arg.Value == nil || arg.Value.Regexp != "" {
+			c.errorf(arg.Pos, "`%s` takes names; quote one that starts with a dash", item.Key.Text)
+			continue
+		}
+		names = append(names, c.terms(arg.Value, true)...)
+	}
+	if len(item.Args) == 0 {
+		c.errorf(item.Key.Pos, "`%s` needs a name; quote one that is a keyword", item.Key.Text)
+	}
+	if len(item.Roles) > 0 {
+		c.errorf(item.Roles[0].Name.Pos, "`%s` takes no role; quote a name that holds a colon", item.Key.Text)
+	}
+	return names
+}
+
+// description gathers the items of one command.
+type description struct {
+	*compiler
+	spec     *bytecode.BodySpec
+	commands map[string]*program
+	order    []string // the names in commands, as first written
+
+	// Of the body being added:
+	options  map[string]*bytecode.OptionSpec
+	operands []bytecode.Usage
+}
+
+// ItemKeywords start the items of a program's description.
+var ItemKeywords = []string{
+	"flag", "flags", "option", "options", "optional", "operands", "command", "commands",
+	"stdin", "implies", "prints", "installed", "traits", "like",
+}
+
+func (d *description) addBody(body *grammar.Body) {
+	d.options, d.operands = map[string]*bytecode.OptionSpec{}, nil
+	for _, item := range body.Items {
+		d.addItem(item)
+	}
+	for spelling, option := range d.options {
+		if d.spec.Options[spelling] == nil {
+			d.spec.Options[spelling] = option
+		}
+	}
+	if d.spec.Operands == nil {
+		d.spec.Operands = guardedFirst(d.operands)
+	}
+}
+
+func (d *description) addItem(item *grammar.Item) {
+	key := item.Key.Text
+	if item.Body != nil && key != "command" && key != "commands" {
+		d.errorf(item.Key.Pos, "only `command` and `commands` take braces")
+	}
+	switch key {
+	case "flag", "flags", "option", "options", "optional":
+		d.addOptions(item)
+	case "command", "commands":
+		d.addCommands(item)
+	case "operands":
+		d.operands = append(d.operands, d.usage(item, item.Args))
+	case "implies":
+		d.addImplied(item)
+	case "stdin":
+		d.setStdin(item)
+	case "prints":
+		d.addOutput(item)
+	case "installed":
+		if len(item.Args) != 2 || word(item.Args[0]) != "in" || item.Args[1].Value == nil {
+			d.errorf(item.Key.Pos, "write `installed in SET` or `installed in [\"folder\"]`")
+		} else if d.spec.Installed == nil {
+			d.spec.Installed = d.patterns(item.Args[1].Value, asPath)
+		}
+	case "traits":
+		if len(item.Args) > 0 || len(item.Roles) == 0 {
+			d.errorf(item.Key.Pos, "write `traits: NAME, NAME`")
+		}
+		d.spec.Traits |= d.traits(item.Roles)
+	case "like":
+	default:
+		d.unknown(item.Key.Pos, "item", key, ItemKeywords)
+	}
+}
+
+func (d *description) addCommands(item *grammar.Item) {
+	names := d.itemNames(item)
+	groups := [][]term{names}
+	if item.Key.Text == "commands" {
+		groups = slices.Collect(slices.Chunk(names, 1))
+	}
+	for _, aliases := range groups {
+		var command *program
+		for _, name := range aliases {
+			if command == nil {
+				command = d.commands[name.text]
+			}
+		}
+		for _, name := range aliases {
+			if command == nil {
+				command = &program{name: name.text}
+			}
+			if d.commands[name.text] == nil {
+				d.commands[name.text] = command
+				d.order = append(d.order, name.text)
+			}
+		}
+		if command != nil && item.Body != nil && len(item.Body.Items) > 0 && !slices.Contains(command.bodies, item.Body) {
+			command.bodies = append(command.bodies, item.Body)
+		}
+	}
+}
+
+func (d *description) finish() {
+	d.spec.Commands = map[string]bytecode.CommandSpec{}
+	for _, name := range d.order {
+		command := d.commands[name]
+		spec := bytecode.CommandSpec{Name: command.name, Body: d.body(command.bodies)}
+		if glob := pattern.Wildcards(name, pattern.Any, false); glob.Known() {
+			d.spec.Commands[string(glob)] = spec
+		} else {
+			spec.Name = string(glob)
+			d.spec.Wildcards = append(d.spec.Wildcards, spec)
+		}
+	}
+	// The glob that says most is tried first.
+	slices.SortStableFunc(d.spec.Wildcards, func(a, b bytecode.CommandSpec) int { return len(b.Name) - len(a.Name) })
+}
+
+// word returns an argument's text if it is a bare word.
+func word(arg *grammar.Arg) string {
+	if arg.Value == nil {
+		return ""
+	}
+	return arg.Value.Word
+}

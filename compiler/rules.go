@@ -1,0 +1,178 @@
+package compiler
+
+import (
+	"slices"
+	"time"
+
+	"rulec/grammar"
+	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
+)
+
+// Rule is a checked rule.
+type Rule struct {
+	bytecode.RuleInfo
+	When   []*Cond // alternatives; an allow's include the guards against doubt
+	Cases  []Case
+	Pos    grammar.Position
+	Source *Source
+	Decl   *grammar.Rule // nil for a rule that the compiler adds
+}
+
+// RuleKeywords start the items of a rule.
+var RuleKeywords = []string{
+	"when", "matches", "ignores", "reason", "instead", "category", "topic", "expires", "readonly", "shadow", "overridable",
+}
+
+func (c *compiler) compileRules() {
+	for _, rule := range c.policy.Rules {
+		rule.Name, rule.File, rule.Line = rule.Decl.Name.Text, rule.Source.Name, rule.Pos.Line
+		rule.Tier = bytecode.Tier(slices.Index(bytecode.TierNames[:], rule.Decl.Tier))
+		if rule.Source.Standard {
+			rule.Marks |= bytecode.Standard
+			if _, hidden := c.rules.own[rule.Name]; hidden {
+				rule.Name = Std + "/" + rule.Name
+			}
+		}
+	}
+	for _, rule := range c.policy.Rules {
+		if scripts := c.compileRule(rule); len(scripts) > 0 {
+			c.protectScripts(rule, scripts)
+		}
+	}
+	for _, rule := range c.policy.Rules {
+		if rule.Decl != nil {
+			c.resolveOverrides(rule)
+		}
+	}
+}
+
+// compileRule returns the scripts that the rule allows.
+func (c *compiler) compileRule(rule *Rule) []bytecode.Member {
+	b := builder{compiler: c}
+	for _, item := range rule.Decl.Items {
+		switch {
+		case item.When != nil:
+			rule.When = append(rule.When, b.when(rule, item.When)...)
+		case item.Case != nil:
+			rule.Cases = append(rule.Cases, c.compileCase(item.Case))
+		default:
+			c.setAttribute(rule, item)
+		}
+	}
+	if len(rule.When) == 0 {
+		c.errorf(rule.Decl.Name.Pos, "rule `%s` has no `when`", rule.Name)
+	}
+	if rule.Tier == bytecode.Hold && len(rule.Topics) == 0 {
+		c.errorf(rule.Decl.Name.Pos, "a hold needs a `topic`: the words by which the user forbids it")
+	}
+	return b.scripts
+}
+
+func (b *builder) when(rule *Rule, e *grammar.Expr) []*Cond {
+	allows, errorsBefore := rule.Tier == bytecode.Allow, len(b.diagnostics)
+	whole := b.expr(e, polarity{strict: allows, grants: allows})
+	b.checkFlags(whole, nil)
+	alternatives := flatten(nil, whole, bytecode.OpOr)
+	for i, cond := range alternatives {
+		if len(b.diagnostics) == errorsBefore {
+			b.checkReach(cond, e.Pos, allows)
+		}
+		if allows {
+			alternatives[i] = cond.unless(bytecode.OpSudo).unless(bytecode.OpHost).unless(bytecode.OpContainer)
+		}
+		if code, depth := emit(nil, alternatives[i]); depth > bytecode.MaxStack || len(code) > bytecode.MaxOperand {
+			b.errorf(e.Pos, "this condition is too long or too deeply nested; split it into several `when` lines")
+		}
+	}
+	return alternatives
+}
+
+// checkReach refuses a condition that matches no action, or more than its author can have meant.
+func (c *compiler) checkReach(cond *Cond, pos grammar.Position, allows bool) {
+	all := needs(cond)
+	if len(all) == 0 {
+		c.errorf(pos, "this can never match: the conditions of one `when` speak of one action; use `by` for the command behind it")
+	}
+	for _, n := range all {
+		switch {
+		case allows && n.kinds == everyKind, !n.asserts:
+			c.errorf(pos, "say which action this is about, such as `run PROGRAM` or `read \"PATH\"`")
+		case allows && n.kinds&(1<<action.Opaque) != 0:
+			c.errorf(pos, "what is `opaque` was not understood, and cannot be allowed")
+		}
+	}
+}
+
+func (c *compiler) setAttribute(rule *Rule, item *grammar.RuleItem) {
+	key := item.Key.Text
+	texts := map[string]*string{"reason": &rule.Reason, "instead": &rule.Instead, "category": &rule.Category, "expires": &rule.Expires}
+	marks := map[string]bytecode.Marks{"readonly": bytecode.ReadOnly, "shadow": bytecode.Shadow, "overridable": bytecode.Overridable}
+	onlyOn := map[string]bytecode.Tier{"readonly": bytecode.Allow, "overridable": bytecode.SoftDeny}
+	if tier, limited := onlyOn[key]; limited && rule.Tier != tier {
+		c.errorf(item.Pos, "`%s` belongs only on %s rules", key, tier)
+	}
+	switch {
+	case marks[key] != 0 && item.Value != nil:
+		c.errorf(item.Value.Pos, "`%s` takes no value", key)
+	case marks[key] != 0:
+		rule.Marks |= marks[key]
+	case key == "topic" && item.Value != nil:
+		rule.Topics = append(rule.Topics, c.words(item.Value)...)
+	case texts[key] == nil && key != "topic":
+		c.unknown(item.Pos, "item", key, RuleKeywords)
+	case item.Value == nil || item.Value.String == nil:
+		c.errorf(item.Pos, "`%s` needs text between double quotes", key)
+	case *texts[key] != "":
+		c.errorf(item.Pos, "this rule already has a `%s`", key)
+	default:
+		*texts[key] = *item.Value.String
+		if _, err := time.Parse(time.DateOnly, rule.Expires); key == "expires" && err != nil {
+			c.errorf(item.Value.Pos, "write the date as year-month-day, such as \"2027-06-30\"")
+		}
+	}
+}
+
+// words reads a string, a list or a set as plain words.
+func (c *compiler) words(v *grammar.Value) []string {
+	var words []string
+	for _, t := range c.terms(v, false) {
+		if t.regexp || t.text == "" {
+			c.errorf(t.pos, "expected a word between double quotes")
+		}
+		words = append(words, t.text)
+	}
+	return words
+}
+
+func (c *compiler) resolveOverrides(rule *Rule) {
+	for _, name := range rule.Decl.Overrides {
+		other, ok := c.rules.resolve(c, name.Pos, name.Text)
+		switch {
+		case rule.Tier != bytecode.Allow:
+			c.errorf(name.Pos, "only an allow can override another rule")
+		case !ok:
+		case other.Tier != bytecode.SoftDeny:
+			c.errorf(name.Pos, "`%s` is a rule of the %s tier; only a soft_deny can be overridden", name.Text, other.Tier)
+		default:
+			rule.Overrides = append(rule.Overrides, other.Name)
+		}
+	}
+}
+
+// protectScripts adds the soft_deny on changing the scripts that an allow vouches for.
+func (c *compiler) protectScripts(allow *Rule, scripts []bytecode.Member) {
+	paths := &bytecode.SetSpec{Members: scripts}
+	rule := &Rule{Pos: allow.Pos, Source: allow.Source, RuleInfo: bytecode.RuleInfo{
+		Name: allow.Name + "_edit", Tier: bytecode.SoftDeny, Marks: allow.Marks & (bytecode.Standard | bytecode.Shadow),
+		File: allow.File, Line: allow.Line, Expires: allow.Expires, Category: "Self-Modification",
+		Reason:  "Changes a script that the rule " + allow.Name + " lets run unasked.",
+		Instead: "Show the user the change, and ask them to approve it.",
+		Topics:  []string{"script", "脚本", "腳本"},
+	}}
+	for _, kind := range []action.Kind{action.Write, action.Delete} {
+		rule.When = append(rule.When, allOf(isKind(kind), testSet(bytecode.OpPath, 0, paths)))
+	}
+	c.rules.define(c, allow.Pos, rule.Name, rule)
+	c.policy.Rules = append(c.policy.Rules, rule)
+}

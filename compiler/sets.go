@@ -1,0 +1,222 @@
+package compiler
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"rulec/grammar"
+	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+)
+
+// maxAlternatives bounds what one pattern's braces expand to.
+const maxAlternatives = 1000
+
+// set is a named list of patterns. What they mean depends on where the set is used.
+type set struct {
+	name      *grammar.Name
+	lists     []*grammar.List // its definition and its extensions
+	terms     []term
+	resolving bool
+	resolved  bool
+	compiled  [readingCount]*bytecode.SetSpec
+}
+
+// term is one pattern as written, with its braces expanded.
+type term struct {
+	pos    grammar.Position
+	text   string
+	regexp bool
+	bare   bool // written without quotes
+}
+
+// reading says what a pattern is compared with.
+type reading int
+
+const (
+	asText reading = iota
+	asHost
+	asBranch
+	asPath
+	readingCount
+)
+
+func (c *compiler) setTerms(s *set, pos grammar.Position) []term {
+	if s.resolving {
+		c.errorf(pos, "set `%s` contains itself", s.name.Text)
+		return nil
+	}
+	if !s.resolved {
+		s.resolving = true
+		seen := map[term]bool{}
+		for _, list := range s.lists {
+			for _, t := range c.listTerms(list, false) {
+				if key := (term{text: t.text, regexp: t.regexp}); !seen[key] {
+					seen[key] = true
+					s.terms = append(s.terms, t)
+				}
+			}
+		}
+		s.resolving, s.resolved = false, true
+	}
+	return s.terms
+}
+
+func (c *compiler) listTerms(list *grammar.List, bareIsText bool) []term {
+	var terms []term
+	for _, element := range list.Elements {
+		switch {
+		case element.Value != nil:
+			terms = append(terms, c.terms(element.Value, bareIsText)...)
+		case element.Flag != "":
+			terms = append(terms, term{pos: element.Pos, text: element.Flag})
+		default:
+			c.errorf(element.Pos, "a list of patterns cannot hold an object")
+		}
+	}
+	return terms
+}
+
+// terms flattens a value. A bare word names a set, unless bareIsText.
+func (c *compiler) terms(v *grammar.Value, bareIsText bool) []term {
+	switch {
+	case v.List != nil:
+		return c.listTerms(v.List, bareIsText)
+	case v.Regexp != "":
+		return c.regexpTerm(v)
+	case v.String != nil:
+		return c.globTerms(v)
+	case bareIsText:
+		return []term{{pos: v.Pos, text: v.Word, bare: true}}
+	}
+	if s, ok := c.sets.find(c, v.Pos, v.Word); ok {
+		return c.setTerms(s, v.Pos)
+	}
+	hint := suggestion(v.Word, c.sets.names())
+	if hint == "" {
+		hint = "; text is written between double quotes"
+	}
+	c.errorf(v.Pos, "unknown set `%s`%s", v.Word, hint)
+	return nil
+}
+
+func (c *compiler) globTerms(v *grammar.Value) []term {
+	if !pattern.Value(*v.String).Known() {
+		c.errorf(v.Pos, "a pattern cannot hold control characters")
+		return nil
+	}
+	texts, ok := pattern.Alternatives(*v.String, maxAlternatives)
+	if !ok {
+		c.errorf(v.Pos, "these braces give more than the limit of %d alternatives", maxAlternatives)
+	}
+	terms := make([]term, len(texts))
+	for i, text := range texts {
+		terms[i] = term{pos: v.Pos, text: text}
+	}
+	return terms
+}
+
+func (c *compiler) regexpTerm(v *grammar.Value) []term {
+	end := strings.LastIndexByte(v.Regexp, '/')
+	source := v.Regexp[1:end]
+	if strings.HasSuffix(v.Regexp, "i") {
+		source = "(?i)" + source
+	}
+	if _, err := regexp.Compile(source); err != nil {
+		c.errorf(v.Pos, "%v", err)
+		return nil
+	}
+	return []term{{pos: v.Pos, text: source, regexp: true}}
+}
+
+// patterns compiles a value. All uses of a set with one reading share the result.
+func (c *compiler) patterns(v *grammar.Value, as reading) *bytecode.SetSpec {
+	if s, named := c.sets.find(c, v.Pos, v.Word); named {
+		if s.compiled[as] == nil {
+			s.compiled[as] = c.members(c.setTerms(s, v.Pos), as)
+		}
+		return s.compiled[as]
+	}
+	return c.members(c.terms(v, false), as)
+}
+
+func (c *compiler) members(terms []term, as reading) *bytecode.SetSpec {
+	spec := &bytecode.SetSpec{Members: make([]bytecode.Member, len(terms))}
+	for i, t := range terms {
+		spec.Members[i] = c.member(t, as)
+	}
+	return spec
+}
+
+func (c *compiler) member(t term, as reading) bytecode.Member {
+	switch {
+	case t.regexp:
+		return bytecode.Member{Form: bytecode.Regexp, Text: pattern.Value(t.text)}
+	case as == asPath:
+		return c.pathMember(t)
+	case as == asBranch && t.text == "{branch}":
+		return bytecode.Member{Form: bytecode.CurrentBranch}
+	case as == asHost:
+		if strings.Contains(t.text, "/") || strings.Count(t.text, ":") == 1 {
+			c.errorf(t.pos, "%q is matched against a host, which has no scheme, port or path; use `url` for those", t.text)
+		}
+		t.text = strings.ToLower(t.text)
+	}
+	return bytecode.Member{Text: pattern.Wildcards(t.text, pattern.Any, false)}
+}
+
+var anchors = map[string]bytecode.Form{
+	"{project}": bytecode.UnderProject, "{home}": bytecode.UnderHome, "~": bytecode.UnderHome, "{tmp}": bytecode.UnderTemp,
+	"": bytecode.UnderRoot,
+}
+
+func (c *compiler) pathMember(t term) bytecode.Member {
+	text := t.text
+	if action.HasDrive(text) {
+		text = "/" + strings.ToLower(text[:1]) + strings.ReplaceAll(text[2:], `\`, "/")
+	}
+	first, rest, hasSlash := strings.Cut(text, "/")
+	form, anchored := anchors[first]
+	switch {
+	case text == "":
+		c.errorf(t.pos, "an empty pattern matches no path")
+	case anchored:
+	case strings.HasPrefix(first, "{") && strings.HasSuffix(first, "}"), strings.HasPrefix(first, "$"):
+		c.unknown(t.pos, "folder", first, []string{"{project}", "{home}", "{tmp}"})
+	case first == "**":
+		form, rest = bytecode.UnderRoot, text
+	case hasSlash || text == ".":
+		form, rest = bytecode.UnderProject, text
+	default:
+		form, rest = bytecode.UnderProject, "**/"+text
+	}
+	if strings.HasSuffix(rest, "/") {
+		rest += "**"
+	}
+	if slices.Contains(strings.Split(rest, "/"), "..") {
+		c.errorf(t.pos, "paths are matched after `..` is resolved, so a pattern with it matches nothing")
+	}
+	if i := strings.IndexByte(rest, '\\'); i >= 0 && !strings.ContainsAny(rest[i+1:min(len(rest), i+2)], `*?{},[]`) {
+		c.errorf(t.pos, "write the path with forward slashes, on every system")
+	}
+	var glob pattern.Value
+	for name := range strings.SplitSeq(path.Clean("/"+rest), "/") {
+		if name == "**" {
+			glob += "/" + pattern.Deep
+		} else if name != "" {
+			glob += "/" + pattern.Wildcards(name, pattern.Name, false)
+		}
+	}
+	return bytecode.Member{Form: form, Text: glob}
+}
+
+func exactSet(texts ...string) *bytecode.SetSpec {
+	spec := &bytecode.SetSpec{}
+	for _, text := range texts {
+		spec.Members = append(spec.Members, bytecode.Member{Text: pattern.Value(text)})
+	}
+	return spec
+}

@@ -1,0 +1,89 @@
+// Package calls reads calls written as JSON lines, as `rulec eval --jsonl` takes them.
+package calls
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"path/filepath"
+	"time"
+
+	"rulec/runtime"
+	"rulec/runtime/disk"
+	"rulec/runtime/hook"
+)
+
+// Line is one call.
+type Line struct {
+	Command      *string         `json:"command,omitempty"`
+	Tool         string          `json:"tool,omitempty"`
+	Input        json.RawMessage `json:"input,omitempty"`
+	Cwd          string          `json:"cwd,omitempty"`
+	ProjectRoot  string          `json:"project_root,omitempty"`
+	Home         string          `json:"home,omitempty"`
+	Branch       string          `json:"branch,omitempty"`
+	OS           string          `json:"os,omitempty"`
+	Subagent     string          `json:"subagent,omitempty"`
+	UserMessages []string        `json:"user_messages,omitempty"`
+}
+
+// Parse reads one line.
+func Parse(text []byte) (*Line, error) {
+	var line Line
+	if err := json.Unmarshal(text, &line); err != nil {
+		return nil, fmt.Errorf("not a call in JSON: %w", err)
+	}
+	if (line.Command == nil) == (line.Tool == "") {
+		return nil, errors.New("a call has either `command`, or `tool` and `input`")
+	}
+	switch line.OS {
+	case "", "linux", "darwin", "windows":
+	case "macos":
+		line.OS = "darwin"
+	default:
+		return nil, fmt.Errorf("`os` is linux, darwin or windows, not %q", line.OS)
+	}
+	return &line, nil
+}
+
+// Call returns the call. With a project root, neither the disk nor the environment is consulted.
+func (l *Line) Call() (runtime.Call, error) {
+	call := runtime.Call{Tool: l.Tool, Input: cmp.Or(string(l.Input), "{}")}
+	if l.Command != nil {
+		call = runtime.Call{Command: *l.Command}
+	}
+	place := &call.Place
+	if l.ProjectRoot != "" {
+		*place = runtime.Place{Project: l.ProjectRoot, Cwd: cmp.Or(l.Cwd, l.ProjectRoot), Now: time.Now()}
+	} else {
+		cwd, err := filepath.Abs(l.Cwd)
+		if err != nil {
+			return call, err
+		}
+		*place = disk.Here(cwd, "")
+	}
+	place.Home, place.OS = cmp.Or(l.Home, place.Home), cmp.Or(l.OS, place.OS)
+	place.Branch, place.Subagent = l.Branch, l.Subagent
+	return call, nil
+}
+
+// Lines yields each line that is not blank, with its number. A line is valid until the next.
+// An error that ends the reading is left in *failure.
+func Lines(r io.Reader, failure *error) iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		scanner := bufio.NewScanner(r)
+		scanner.Buffer(make([]byte, 64<<10), hook.MaxPayload)
+		for number := 1; scanner.Scan(); number++ {
+			line := bytes.TrimSpace(bytes.TrimPrefix(scanner.Bytes(), []byte("\ufeff")))
+			if len(line) > 0 && !yield(number, line) {
+				return
+			}
+		}
+		*failure = scanner.Err()
+	}
+}

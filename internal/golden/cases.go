@@ -1,0 +1,83 @@
+// Package golden tests a policy's own rules: the claims of their cases, and the golden files
+// that record what the whole policy decides for those cases.
+package golden
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"strings"
+
+	"rulec/compiler"
+	"rulec/runtime"
+	"rulec/runtime/pattern"
+)
+
+// The place of every case, so that results do not depend on the machine.
+const (
+	Home    = "/home/dev"
+	Project = "/home/dev/app"
+	Branch  = "feature/x"
+)
+
+// Call returns the call that a case stands for.
+func Call(c compiler.Case) runtime.Call {
+	cwd := path.Join(Project, c.Cwd)
+	if rest, ok := strings.CutPrefix(c.Cwd, "~"); ok {
+		cwd = path.Join(Home, rest)
+	} else if path.IsAbs(c.Cwd) {
+		cwd = c.Cwd
+	}
+	return runtime.Call{Command: c.Command, Tool: c.Tool, Input: c.Input, Place: runtime.Place{
+		Cwd: cwd, Project: Project, Home: Home, Branch: cmp.Or(c.Branch, Branch), Subagent: c.Subagent,
+	}}
+}
+
+// Matched reports whether a rule took part in a decision.
+func Matched(d *runtime.Decision, rule string) bool {
+	for _, f := range d.Findings {
+		for _, m := range f.Matches {
+			if m.Rule.Name() == rule && m.Truth != pattern.No {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// FalseClaims says what a case claims of a rule that the decision on it does not bear out.
+func FalseClaims(rule *compiler.Rule, c compiler.Case, d *runtime.Decision) (problems []string) {
+	switch matched := Matched(d, rule.Name); {
+	case c.Matches && !matched:
+		problems = append(problems, fmt.Sprintf("%s does not match %s; its actions are:%s", rule.Name, c, actions(d)))
+	case !c.Matches && matched:
+		problems = append(problems, fmt.Sprintf("%s matches %s, which it should ignore; its actions are:%s", rule.Name, c, actions(d)))
+	}
+	if c.Gives != "" && c.Gives != d.Verdict.String() {
+		problems = append(problems, fmt.Sprintf("%s gives %s, not %s: %s", c, d.Verdict, c.Gives, d.Reason()))
+	}
+	return problems
+}
+
+func actions(d *runtime.Decision) string {
+	var list strings.Builder
+	for i, f := range d.Findings {
+		if i == 0 && len(d.Findings) > 1 {
+			continue // the tool itself
+		}
+		list.WriteString("\n  " + f.Shown())
+		if doubt := f.Doubt(); doubt != "" {
+			list.WriteString(" (" + doubt + ")")
+		}
+	}
+	return list.String()
+}
+
+// record is a case's lines in a golden file.
+func record(c compiler.Case, d *runtime.Decision) string {
+	claim := "ignores"
+	if c.Matches {
+		claim = "matches"
+	}
+	return fmt.Sprintf("%s %s\n  %s\n", claim, c, strings.TrimSpace(d.Verdict.String()+" "+strings.Join(d.RuleNames(), ", ")))
+}

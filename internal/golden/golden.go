@@ -1,0 +1,194 @@
+package golden
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/google/go-cmp/cmp"
+
+	"rulec/compiler"
+	"rulec/grammar"
+	"rulec/runtime"
+)
+
+// Dir holds the golden files, below the working folder.
+const Dir = "testdata/golden"
+
+const (
+	extension = ".golden"
+	// A golden file's first line names its policy file, so that one whose source is gone can be found.
+	headingPrefix = "# "
+)
+
+// Options choose what a run does.
+type Options struct {
+	Update bool           // write the golden files, and remove orphans, instead of comparing
+	Run    *regexp.Regexp // only the rules whose names match
+}
+
+// Result is the outcome for one rule, or for one orphaned golden file.
+type Result struct {
+	Name     string
+	Pos      grammar.Position
+	Cases    int
+	Failures []Failure
+	Updated  bool
+}
+
+// Failure is one thing that is wrong.
+type Failure struct {
+	Pos     grammar.Position
+	Message string
+}
+
+// OwnRules returns the rules that a policy is tested on: those written outside std.
+func OwnRules(policy *compiler.Policy) []*compiler.Rule {
+	return slices.DeleteFunc(slices.Clone(policy.Rules), func(r *compiler.Rule) bool { return r.Source.Standard || r.Decl == nil })
+}
+
+// Run tests a policy's own rules.
+func Run(policy *compiler.Policy, o Options) ([]Result, error) {
+	engine, err := runtime.Load(policy.Bytecode())
+	if err != nil {
+		return nil, err
+	}
+	var results []Result
+	expected := map[string]bool{}
+	for _, rule := range OwnRules(policy) {
+		file := filepath.Join(folderOf(rule.Source), rule.Name+extension)
+		if expected[file] = true; o.Run != nil && !o.Run.MatchString(rule.Name) {
+			continue
+		}
+		result, err := testRule(engine, rule, file, o.Update)
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, result)
+	}
+	if o.Run != nil {
+		return results, nil
+	}
+	orphaned, err := orphans(policy, expected, o.Update)
+	return append(results, orphaned...), err
+}
+
+// folderOf keeps the golden files of a source from outside the policy's folder inside Dir too.
+func folderOf(source *compiler.Source) string {
+	name := strings.NewReplacer("../", "", ":", "").Replace(strings.TrimSuffix(source.Name, compiler.Extension))
+	return filepath.Join(Dir, filepath.FromSlash(name))
+}
+
+func testRule(engine *runtime.Engine, rule *compiler.Rule, file string, update bool) (Result, error) {
+	result := Result{Name: rule.Name, Pos: rule.Pos, Cases: len(rule.Cases)}
+	fail := func(pos grammar.Position, message string) {
+		result.Failures = append(result.Failures, Failure{pos, message})
+	}
+	for _, claim := range []string{"matches", "ignores"} {
+		if !slices.ContainsFunc(rule.Cases, func(c compiler.Case) bool { return c.Matches == (claim == "matches") }) {
+			fail(rule.Pos, fmt.Sprintf("%s has no `%s` case", rule.Name, claim))
+		}
+	}
+	var records strings.Builder
+	for _, c := range rule.Cases {
+		decision, err := engine.Decide(Call(c))
+		if err != nil {
+			return result, fmt.Errorf("%s: %w", c.Pos, err)
+		}
+		for _, problem := range FalseClaims(rule, c, decision) {
+			fail(c.Pos, problem)
+		}
+		records.WriteString(record(c, decision))
+	}
+	_, recorded, err := read(file)
+	switch missing := errors.Is(err, fs.ErrNotExist); {
+	case err != nil && !missing:
+		return result, err
+	case !missing && recorded == records.String():
+	case update:
+		result.Updated = true
+		return result, write(file, rule.Source, records.String())
+	case missing:
+		fail(rule.Pos, fmt.Sprintf("%s has no golden file %s; write it with --update", rule.Name, filepath.ToSlash(file)))
+	default:
+		fail(rule.Pos, fmt.Sprintf("the decisions differ from %s (-recorded +now); if that is intended, use --update\n%s",
+			filepath.ToSlash(file), diff(recorded, records.String())))
+	}
+	return result, nil
+}
+
+// diff compares case by case, so that each changed verdict stands beside its call.
+func diff(recorded, now string) string {
+	cases := func(text string) []string {
+		return strings.Split(strings.TrimSpace(strings.ReplaceAll(text, "\n  ", " => ")), "\n")
+	}
+	// go-cmp varies its blanks on purpose, which a log does not need.
+	return strings.TrimSpace(strings.ReplaceAll(cmp.Diff(cases(recorded), cases(now)), "\u00a0", " "))
+}
+
+func read(file string) (source, records string, err error) {
+	content, err := os.ReadFile(file)
+	heading, records, _ := strings.Cut(grammar.Normalize(string(content)), "\n")
+	if records = strings.TrimRight(records, "\n"); records != "" {
+		records += "\n"
+	}
+	return strings.TrimPrefix(heading, headingPrefix), records, err
+}
+
+func write(file string, source *compiler.Source, records string) error {
+	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(file, []byte(headingPrefix+relative(source.Path)+"\n"+records), 0o644)
+}
+
+func relative(path string) string {
+	if cwd, err := os.Getwd(); err == nil && filepath.IsAbs(path) {
+		if rel, err := filepath.Rel(cwd, path); err == nil {
+			path = rel
+		}
+	}
+	return filepath.ToSlash(path)
+}
+
+// orphans finds the golden files of this policy that no rule has. Other policies may share Dir.
+func orphans(policy *compiler.Policy, expected map[string]bool, remove bool) (results []Result, err error) {
+	var folders, sourceFolders []string
+	for _, source := range policy.Sources {
+		if !source.Standard {
+			folders = append(folders, folderOf(source))
+		}
+	}
+	for _, folder := range policy.Folders {
+		sourceFolders = append(sourceFolders, relative(folder))
+	}
+	err = filepath.WalkDir(filepath.FromSlash(Dir), func(file string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || filepath.Ext(file) != extension || expected[file] {
+			return err
+		}
+		source, _, err := read(file)
+		_, gone := os.Stat(source)
+		wasOurs := gone != nil && slices.ContainsFunc(sourceFolders, func(dir string) bool { return dir == "." || strings.HasPrefix(source, dir+"/") })
+		if err != nil || !wasOurs && !slices.Contains(folders, filepath.Dir(file)) {
+			return err
+		}
+		result := Result{Name: filepath.ToSlash(file), Pos: grammar.Position{Filename: filepath.ToSlash(file), Line: 1, Column: 1}, Updated: remove}
+		if remove {
+			err = os.Remove(file)
+			_ = os.Remove(filepath.Dir(file)) // it goes only if it is empty now
+		} else {
+			result.Failures = []Failure{{result.Pos, "this golden file is orphaned: no rule has it; remove it with --update"}}
+		}
+		results = append(results, result)
+		return err
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return results, err
+}

@@ -1,0 +1,220 @@
+// Package argv reads a program's arguments as its description says.
+package argv
+
+import (
+	"cmp"
+	"strings"
+
+	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+)
+
+// Word is an argument, after the shell has expanded it.
+type Word struct {
+	Value pattern.Value
+	From  []*action.Action
+	// Many is set for a glob: one or more words, each of this form.
+	Many bool
+	// Splits is set for an unquoted unknown: any number of words, of any form.
+	Splits bool
+}
+
+// Binding is an argument with its role. Only the roles that take the rest have more than one word.
+type Binding struct {
+	Role    bytecode.Role
+	Operand bool // not an option's value
+	Word
+	Rest []Word
+}
+
+// Parsed is what a command line means.
+type Parsed struct {
+	Traits   bytecode.Traits
+	Bindings []Binding // all but those of plain text
+	Stdin    bytecode.Role
+	Leaf     bytecode.Command // the last subcommand, or the program
+	// Unsafe says which argument makes the command opaque, if any.
+	Unsafe string
+}
+
+// Has reports whether some argument has one of these roles.
+func (p *Parsed) Has(roles ...bytecode.Role) bool {
+	for i := range p.Bindings {
+		for _, role := range roles {
+			if p.Bindings[i].Role == role {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// notInherited are the traits that describe one level only.
+const notInherited = bytecode.LeadingOptions | bytecode.Group
+
+type parser struct {
+	Parsed
+	command  *action.Command
+	args     []Word
+	next     int
+	levels   []bytecode.Command
+	operands []Word
+	values   []optionValue
+	// afterDashes is the number of operands before `--`, or -1.
+	afterDashes    int
+	optionsEnded   bool
+	shifted        bool // an unknown option or word has put the later positions in doubt
+	maybeValue     bool // the previous word was an unknown option, which may take this one
+	unknownOptions int  // how many undescribed options may have taken a value
+	rest           *Binding
+}
+
+// optionValue waits for its role, which may depend on later flags.
+type optionValue struct {
+	usages bytecode.Usages
+	index  int // among the option's values
+	word   Word
+}
+
+// Parse fills in command from args, and returns the roles that program gives them.
+func Parse(command *action.Command, program bytecode.Command, args []Word) Parsed {
+	p := parser{command: command, args: args, afterDashes: -1, levels: make([]bytecode.Command, 0, 4)}
+	command.Described, command.Words = true, make([]pattern.Value, 0, len(args))
+	p.enter(program)
+	if p.Traits.Has(bytecode.OldStyle) && len(args) > 0 && args[0].Value.Known() && !strings.HasPrefix(string(args[0].Value), "-") {
+		p.next++
+		p.oldStyle(string(args[0].Value))
+	}
+	for p.next < len(args) && p.rest == nil {
+		p.next++
+		p.argument(args[p.next-1])
+	}
+	if command.Help {
+		return Parsed{Leaf: p.Leaf}
+	}
+	p.doubtNegated()
+	p.bind()
+	return p.Parsed
+}
+
+func (p *parser) enter(level bytecode.Command) {
+	p.levels, p.Leaf = append(p.levels, level), level
+	p.Traits = p.Traits&^notInherited | level.Traits()
+	if role := level.Stdin(); role != bytecode.RoleNone {
+		p.Stdin = role
+	}
+	if level.Traits().Has(bytecode.Unsafe) {
+		p.Unsafe = level.Name
+	}
+	p.optionsEnded = false
+}
+
+func (p *parser) argument(w Word) {
+	text, maybeValue := string(w.Value), p.maybeValue
+	p.maybeValue = false
+	if w.Splits || !p.optionsEnded && strings.HasPrefix(text, string(pattern.Any)) {
+		p.loosen(w)
+	}
+	switch {
+	case p.optionsEnded || text == "":
+	case text == "--":
+		p.optionsEnded, p.afterDashes = true, len(p.operands)
+		p.command.Options = append(p.command.Options, action.Option{Spellings: "--", Given: pattern.Yes})
+		return
+	case text == "-" || text[0] == '+':
+		if option, ok := p.lookup(text); ok {
+			p.take(option, w, "", false)
+			return
+		}
+	case text[0] == '-':
+		p.option(w)
+		return
+	}
+	if parent := p.parent(); len(p.operands) == 0 && parent.HasSubcommands() && w.Value.Known() {
+		if sub, ok := parent.Subcommand(text); ok {
+			p.addWord(pattern.Value(sub.Name))
+			p.command.Depth++
+			p.enter(sub)
+			return
+		}
+		if maybeValue {
+			return
+		}
+	}
+	p.operand(w)
+}
+
+// parent returns the level whose subcommands may come next.
+func (p *parser) parent() *bytecode.Command {
+	level := len(p.levels) - 1
+	for level > 0 && p.levels[level].Traits().Has(bytecode.Group) {
+		level--
+	}
+	return &p.levels[level]
+}
+
+// loosen notes a word that may be an option.
+func (p *parser) loosen(w Word) {
+	p.shifted, p.command.Loose = true, true
+	if !p.Traits.Has(bytecode.AnyArguments) {
+		p.command.Doubt("the value of " + w.Value.String() + " is not known")
+	}
+}
+
+func (p *parser) addWord(v pattern.Value) {
+	if p.command.Words = append(p.command.Words, v); !p.shifted {
+		p.command.Sure++
+	}
+}
+
+func (p *parser) operand(w Word) {
+	p.addWord(w.Value)
+	p.operands = append(p.operands, w)
+	p.shifted = p.shifted || w.Many
+	p.optionsEnded = p.optionsEnded || p.Traits.Has(bytecode.OptionsFirst)
+	if usage, ok := p.choose(p.Leaf.Operands()); ok {
+		if role, last := p.leadingRole(&usage); takesRest(role) || role == bytecode.RoleShell && last {
+			p.operands = p.operands[:len(p.operands)-1]
+			p.takeRest(role, true, w)
+		}
+	}
+}
+
+func takesRest(role bytecode.Role) bool {
+	switch role {
+	case bytecode.RoleCommand, bytecode.RolePackage, bytecode.RoleScript, bytecode.RoleShellScript:
+		return true
+	}
+	return false
+}
+
+// takeRest gives all later words to a wrapped command or script.
+func (p *parser) takeRest(role bytecode.Role, operand bool, first Word) {
+	p.rest = &Binding{Role: role, Operand: operand, Word: first, Rest: p.args[p.next:]}
+	for _, w := range p.rest.Rest {
+		p.addWord(w.Value)
+	}
+}
+
+// ParseUndescribed guesses at the options of a program that nobody described, for denies to match.
+func ParseUndescribed(command *action.Command, args []Word) {
+	for i, w := range args {
+		text := string(w.Value)
+		command.Loose = command.Loose || w.Splits || strings.HasPrefix(text, string(pattern.Any))
+		if len(text) < 2 || text[0] != '-' {
+			command.Words = append(command.Words, w.Value)
+			continue
+		}
+		name, value, attached := strings.Cut(text, "=")
+		command.Loose = command.Loose || !pattern.Value(name).Inert()
+		if !attached && i+1 < len(args) && !strings.HasPrefix(string(args[i+1].Value), "-") {
+			value = string(args[i+1].Value)
+		}
+		command.Options = append(command.Options, action.Option{Spellings: name, Value: pattern.Value(value), HasValue: value != "", Given: pattern.Yes})
+		for j := 1; text[1] != '-' && len(name) > 2 && j < min(len(name), maxBundle); j++ {
+			rest := pattern.Value(cmp.Or(name[j+1:], value))
+			command.Options = append(command.Options, action.Option{Spellings: "-" + name[j:j+1], Value: rest, HasValue: rest != "", Given: pattern.Maybe})
+		}
+	}
+}

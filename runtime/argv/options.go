@@ -1,0 +1,231 @@
+package argv
+
+import (
+	"slices"
+	"strings"
+
+	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+)
+
+// maxBundle bounds the letters of one bundle that are looked at. No program has more short options.
+const maxBundle = 64
+
+func (p *parser) inherited(level int) bool {
+	return level == len(p.levels)-1 || !p.levels[level].Traits().Has(bytecode.LeadingOptions)
+}
+
+func (p *parser) lookup(spelling string) (bytecode.Option, bool) {
+	for level := range slices.Backward(p.levels) {
+		if p.inherited(level) {
+			if option, ok := p.levels[level].Option(spelling); ok {
+				return option, true
+			}
+		}
+	}
+	return bytecode.Option{}, false
+}
+
+// option reads a word that starts with a dash.
+func (p *parser) option(w Word) {
+	text := string(w.Value)
+	name, value, attached := strings.Cut(text, "=")
+	if (text == "--help" || text == "--version") && p.next == len(p.args) && p.next == p.command.Depth+1 && p.Unsafe == "" {
+		p.command.Help = true
+		p.command.Options = append(p.command.Options, action.Option{Spellings: text, Given: pattern.Yes})
+		return
+	}
+	long, singleDash := text[1] == '-', p.Traits.Has(bytecode.SingleDash)
+	option, ok := p.lookup(name)
+	switch {
+	case ok || !singleDash:
+	case long:
+		option, ok = p.lookup(name[1:])
+	default:
+		option, ok = p.lookup("-" + name)
+	}
+	switch {
+	case ok && (long || singleDash || len(name) > 2 || !attached):
+		p.take(option, w, value, attached)
+	case p.Traits.Has(bytecode.Numbers) && w.Value[1:].Numeric():
+		p.command.Options = append(p.command.Options, action.Option{Spellings: text, Given: pattern.Yes})
+	case !long && !singleDash:
+		p.bundle(w)
+	case !pattern.Value(name).Known():
+		p.loosen(w)
+	case !p.abbreviation(w, name, value, attached):
+		p.undescribed(name, value, attached)
+	}
+}
+
+// abbreviation counts a prefix as each option that it may stand for. It is never understood,
+// since it may be the whole name of an option that the description lacks.
+func (p *parser) abbreviation(w Word, name, value string, attached bool) bool {
+	if !p.Traits.Has(bytecode.Abbreviations) {
+		return false
+	}
+	var found []bytecode.Option
+	for level := range slices.Backward(p.levels) {
+		for option := range p.levels[level].OptionsStarting(name) {
+			if p.inherited(level) && !slices.ContainsFunc(found, func(o bytecode.Option) bool { return o.Spellings == option.Spellings }) {
+				found = append(found, option)
+			}
+		}
+	}
+	if len(found) == 0 {
+		return false
+	}
+	p.command.Doubt("the option " + name + " is abbreviated")
+	if len(found) == 1 {
+		p.take(found[0], w, value, attached)
+		return true
+	}
+	for _, option := range found {
+		p.command.Options = append(p.command.Options, action.Option{Spellings: option.Spellings, Value: pattern.Any, Given: pattern.Maybe})
+		p.Traits |= option.Traits & bytecode.Recursive
+	}
+	return true
+}
+
+func (p *parser) undescribed(name, value string, attached bool) {
+	p.command.Options = append(p.command.Options, action.Option{Spellings: name, Value: pattern.Value(value), HasValue: attached, Given: pattern.Yes})
+	beforeSubcommand := len(p.operands) == 0 && p.parent().HasSubcommands()
+	if !p.Traits.Has(bytecode.OtherOptions|bytecode.AnyArguments) || beforeSubcommand {
+		p.command.Doubt("the option " + name + " is not described")
+	}
+	if !attached {
+		p.shifted, p.maybeValue = true, true
+		p.unknownOptions++
+	}
+}
+
+func (p *parser) bundle(w Word) {
+	text := string(w.Value)
+	for i := 1; i < len(text); i++ {
+		if pattern.IsHole(text[i]) && text[i] != pattern.Number[0] || i > maxBundle {
+			p.loosen(w)
+			return
+		}
+		name := text[:2]
+		if i > 1 {
+			name = "-" + text[i:i+1]
+		}
+		option, ok := p.lookup(name)
+		switch rest := text[i+1:]; {
+		case !ok && p.Traits.Has(bytecode.Numbers) && w.Value[i:i+1].Numeric():
+		case !ok:
+			p.undescribed(name, "", false)
+		case option.Takes == bytecode.NoValue && len(rest) > 1 && rest[0] == '=':
+			p.take(option, w, rest[1:], true)
+			return
+		case option.Takes == bytecode.NoValue:
+			p.take(option, w, "", false)
+		default:
+			if len(rest) > 1 {
+				rest = strings.TrimPrefix(rest, "=")
+			}
+			p.take(option, w, rest, rest != "")
+			return
+		}
+	}
+}
+
+// oldStyle reads `tar czf FILE`, where each letter's value is a later word.
+func (p *parser) oldStyle(letters string) {
+	for _, letter := range letters {
+		if option, ok := p.lookup("-" + string(letter)); ok {
+			p.take(option, Word{}, "", false)
+		} else {
+			p.undescribed("-"+string(letter), "", false)
+		}
+	}
+}
+
+// take records a described option, written as w.
+func (p *parser) take(option bytecode.Option, w Word, value string, attached bool) {
+	given := action.Option{Spellings: option.Spellings, Given: pattern.Yes}
+	if option.Takes == bytecode.NoValue {
+		traits := option.Traits
+		if attached && value != "true" {
+			given.Given, given.Value, given.HasValue = pattern.Maybe, pattern.Value(value), true
+			traits &^= bytecode.SkipsHidden | bytecode.SkipsIgnored | bytecode.WholeLines
+		}
+		if p.Traits |= traits; traits.Has(bytecode.Unsafe) {
+			p.Unsafe = option.Spellings
+		}
+		p.command.Options = append(p.command.Options, given)
+		return
+	}
+	count := len(option.Usages.At(0).Roles)
+	for index := range count {
+		switch {
+		case index == 0 && attached:
+			w.Value = pattern.Value(value)
+		case option.Takes == bytecode.AttachedValue:
+			p.bareOptional(option)
+			return
+		case p.next == len(p.args):
+			p.command.Doubt("the option " + option.Spellings + " has no value")
+			p.command.Options = append(p.command.Options, given)
+			return
+		default:
+			w = p.args[p.next]
+			if p.next++; w.Splits {
+				p.loosen(w)
+			}
+		}
+		given.Value, given.HasValue = w.Value, true
+		p.command.Options = append(p.command.Options, given)
+		p.value(option, index, w)
+		if w.Many && !attached {
+			// The glob's further matches are operands.
+			p.operand(w)
+		}
+	}
+}
+
+func (p *parser) bareOptional(option bytecode.Option) {
+	p.command.Options = append(p.command.Options, action.Option{Spellings: option.Spellings, Given: pattern.Yes})
+	switch usage := option.Usages.At(0); {
+	case usage.Default != "":
+		p.value(option, 0, Word{Value: pattern.Value(usage.Default)})
+	case usage.Role(0) == bytecode.RolePlaceholder:
+		p.value(option, 0, Word{Value: "{}"})
+	case usage.Role(0) == bytecode.RoleUnsafe:
+		p.Unsafe = option.Spellings
+	}
+}
+
+func (p *parser) value(option bytecode.Option, index int, w Word) {
+	if option.Allowed.Exists() && option.Allowed.Match(w.Value) != pattern.Yes {
+		p.Unsafe = option.Spellings + " " + w.Value.String()
+	}
+	usage := option.Usages.At(0)
+	switch role := usage.Role(index); {
+	case option.Usages.Len() == 1 && usage.Guard == "" && role == bytecode.RoleText:
+	case role == bytecode.RoleCommand || role == bytecode.RolePackage:
+		p.takeRest(role, false, w)
+	case role == bytecode.RoleUnsafe && usage.Guard == "":
+		p.Unsafe = option.Spellings
+		p.Bindings = append(p.Bindings, Binding{Role: role, Word: w})
+	default:
+		p.values = append(p.values, optionValue{option.Usages, index, w})
+	}
+}
+
+// doubtNegated puts a flag in doubt when `--no-` and its name is given too.
+func (p *parser) doubtNegated() {
+	options := p.command.Options
+	for i := range options {
+		for rest := options[i].Spellings; strings.Contains(rest, "--no-"); {
+			_, rest, _ = strings.Cut(rest, "--no-")
+			name, _, _ := strings.Cut(rest, " ")
+			for j := range options {
+				if options[j].Is("--" + name) {
+					options[i].Given, options[j].Given = pattern.Maybe, pattern.Maybe
+				}
+			}
+		}
+	}
+}

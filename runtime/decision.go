@@ -1,0 +1,192 @@
+package runtime
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+	"rulec/runtime/vm"
+)
+
+// Decision is the verdict on a call, with all that led to it.
+type Decision struct {
+	Verdict Verdict
+	// Shadow is what the verdict would be if the rules marked `shadow` applied.
+	Shadow   Verdict
+	Call     *action.Call
+	Findings []Finding
+	policy   *bytecode.File
+}
+
+// Finding is the verdict on one action.
+type Finding struct {
+	Action  *action.Action
+	Verdict Verdict
+	// Matches are the rules that match the action or may, of every tier. An allow is here only if it is certain.
+	Matches []vm.Match
+	shadow  Verdict
+}
+
+// Rules returns the rules that gave the action its verdict.
+func (f *Finding) Rules() (rules []bytecode.Rule) {
+	for _, m := range f.Matches {
+		decides := f.denial(m, false) == f.Verdict
+		if f.Verdict == Allow {
+			decides = m.Rule.Tier() == bytecode.Allow && f.Action.Standing == action.Plain
+		}
+		if decides && !m.Rule.Has(bytecode.Shadow) {
+			rules = append(rules, m.Rule)
+		}
+	}
+	// Rules that certainly match come first.
+	slices.SortFunc(rules, func(a, b bytecode.Rule) int {
+		return cmp.Or(cmp.Compare(f.Truth(b), f.Truth(a)), cmp.Compare(a.Name(), b.Name()))
+	})
+	return rules
+}
+
+// Truth says whether a rule matches the action.
+func (f *Finding) Truth(rule bytecode.Rule) pattern.Truth {
+	for _, m := range f.Matches {
+		if m.Rule == rule {
+			return m.Truth
+		}
+	}
+	return pattern.No
+}
+
+// Deciding returns the findings that gave the call its verdict.
+func (d *Decision) Deciding() (findings []*Finding) {
+	for i := range d.Findings {
+		if d.Findings[i].Verdict == d.Verdict {
+			findings = append(findings, &d.Findings[i])
+		}
+	}
+	return findings
+}
+
+// Rules returns the rules that gave the call its verdict, once each.
+func (d *Decision) Rules() (rules []bytecode.Rule) {
+	for _, f := range d.Deciding() {
+		for _, rule := range f.Rules() {
+			if !slices.Contains(rules, rule) {
+				rules = append(rules, rule)
+			}
+		}
+	}
+	return rules
+}
+
+// RuleNames returns the names of Rules, in alphabetical order.
+func (d *Decision) RuleNames() []string {
+	names := []string{}
+	for _, rule := range d.Rules() {
+		names = append(names, rule.Name())
+	}
+	slices.Sort(names)
+	return names
+}
+
+// ReadOnly reports whether the call is allowed and known to change nothing.
+func (d *Decision) ReadOnly() bool {
+	for i := range d.Findings {
+		f := &d.Findings[i]
+		switch f.Action.Kind {
+		case action.Read, action.List, action.Fetch, action.Variable:
+		case action.Run, action.Tool, action.Script, action.Code:
+			readOnly := func(m vm.Match) bool { return m.Rule.Has(bytecode.ReadOnly) && !m.Rule.Has(bytecode.Shadow) }
+			if f.Action.Standing == action.Plain && !slices.ContainsFunc(f.Matches, readOnly) {
+				return false
+			}
+		default:
+			return false
+		}
+	}
+	return d.Verdict == Allow
+}
+
+// Bounds on a reason, which clients show in one message.
+const (
+	maxReasons = 3
+	maxShown   = 160
+)
+
+// Reason explains the verdict in a few sentences, for an agent or a person.
+func (d *Decision) Reason() string {
+	if d.Verdict == Allow {
+		if names := d.RuleNames(); len(names) > 0 {
+			return "Allowed by " + strings.Join(names, ", ") + "."
+		}
+		return "The call does nothing that needs a rule."
+	}
+	var reasons []string
+	var told []bytecode.Rule
+	for _, f := range d.Deciding() {
+		if f.Verdict == Unknown {
+			reasons = append(reasons, f.whyUnknown())
+		}
+		for _, rule := range f.Rules() {
+			if !slices.Contains(told, rule) {
+				told, reasons = append(told, rule), append(reasons, d.why(f, rule))
+			}
+		}
+	}
+	reasons = slices.Compact(reasons)
+	if more := len(reasons) - maxReasons; more > 0 {
+		reasons = append(reasons[:maxReasons], fmt.Sprintf("And %d more.", more))
+	}
+	return strings.Join(reasons, "\n")
+}
+
+// Shown returns the action as one quoted line of bounded length.
+func (f *Finding) Shown() string {
+	text := []rune(f.Action.String())
+	if len(text) > maxShown {
+		text = append(text[:maxShown], '…')
+	}
+	return fmt.Sprintf("%q", string(text))
+}
+
+// Doubt says what keeps an allow from matching the action, if that is known.
+func (f *Finding) Doubt() string {
+	if a := f.Action; a.Kind == action.Run {
+		return cmp.Or(a.Command.Altered, a.Command.Unclear)
+	}
+	return ""
+}
+
+func (f *Finding) whyUnknown() string {
+	if doubt := f.Doubt(); doubt != "" {
+		return fmt.Sprintf("No rule allows %s: %.*s.", f.Shown(), maxShown, strings.Join(strings.Fields(doubt), " "))
+	}
+	return "No rule allows " + f.Shown() + "."
+}
+
+func (d *Decision) why(f *Finding, rule bytecode.Rule) string {
+	info := rule.Info()
+	text := info.Tier.String() + " rule " + info.Name
+	if info.Category != "" {
+		text += " [" + info.Category + "]"
+	}
+	if f.Truth(rule) == pattern.Yes {
+		text += " matches "
+	} else {
+		text += " may match "
+	}
+	text += f.Shown() + "."
+	for _, sentence := range []string{info.Reason, prefixed("Instead: ", info.Instead), d.howToExclude(f, rule)} {
+		text += prefixed(" ", sentence)
+	}
+	return text
+}
+
+func prefixed(prefix, text string) string {
+	if text == "" {
+		return ""
+	}
+	return prefix + text
+}

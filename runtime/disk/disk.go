@@ -1,0 +1,151 @@
+// Package disk is the view of this machine that a live call gets: links, globs, small files and git.
+package disk
+
+import (
+	"io/fs"
+	"iter"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"rulec/runtime/action"
+	"rulec/runtime/pattern"
+)
+
+const (
+	// maxEntries bounds one look at the disk, to a few milliseconds.
+	maxEntries = 4000
+	// maxFileSize bounds a script or manifest that is read.
+	maxFileSize = 1 << 20
+	// maxLinks is the number of links after which kernels give up too.
+	maxLinks = 40
+)
+
+// Disk implements action.Disk. It remembers the links that it has read, so it serves one call.
+type Disk struct{ links map[string]string }
+
+// native turns a clean path into one that the operating system takes.
+func native(clean string) string {
+	if runtime.GOOS == "windows" && len(clean) >= 2 && (len(clean) == 2 || clean[2] == '/') {
+		return clean[1:2] + ":" + filepath.FromSlash(path.Join("/", clean[2:]))
+	}
+	return clean
+}
+
+// link returns where a link leads, or "" for anything else.
+func (d *Disk) link(name string) string {
+	target, seen := d.links[name]
+	if !seen {
+		target, _ = os.Readlink(native(name)) // an error means that it is no link
+		if target = filepath.ToSlash(target); runtime.GOOS == "windows" && action.HasDrive(target) {
+			target = "/" + target[:1] + target[2:]
+		}
+		if d.links == nil {
+			d.links = map[string]string{}
+		}
+		d.links[name] = target
+	}
+	return target
+}
+
+// Resolve implements action.Disk. Unlike filepath.EvalSymlinks, it follows links to files that do not exist yet.
+func (d *Disk) Resolve(name string) string {
+	done, followed := "/", 0
+	for name != "" {
+		var next string
+		next, name, _ = strings.Cut(name, "/")
+		candidate := path.Join(done, next)
+		// The links in /proc and /dev/fd would be this process's own.
+		if target := d.link(candidate); target != "" && followed < maxLinks && done != "/proc" && done != "/dev" {
+			if followed, name = followed+1, target+"/"+name; strings.HasPrefix(target, "/") {
+				done = "/"
+			}
+			continue
+		}
+		done = candidate
+	}
+	return done
+}
+
+// ReadFile implements action.Disk.
+func (*Disk) ReadFile(name string) (string, bool) {
+	if info, err := os.Stat(native(name)); err != nil || !info.Mode().IsRegular() || info.Size() > maxFileSize {
+		return "", false
+	}
+	content, err := os.ReadFile(native(name))
+	return string(content), err == nil
+}
+
+// readDir lists a folder in order of name, charging its entries to budget.
+func readDir(dir string, budget *int) []fs.DirEntry {
+	// The dot makes opening anything but a folder fail, where a pipe would block.
+	file, err := os.Open(native(dir) + "/.")
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	entries, _ := file.ReadDir(max(1, *budget)) // what cannot be listed cannot be read by the program either
+	*budget -= len(entries) + 1
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return entries
+}
+
+// Glob implements action.Disk.
+func (*Disk) Glob(glob pattern.Value) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		prefix := glob.Prefix()
+		queue, budget := []string{prefix[:max(0, strings.LastIndexByte(prefix, '/'))]}, maxEntries
+		for ; len(queue) > 0 && budget > 0; queue = queue[1:] {
+			for _, entry := range readDir(queue[0], &budget) {
+				name := queue[0] + "/" + entry.Name()
+				value := pattern.Literal(name)
+				if runtime.GOOS == "windows" || runtime.GOOS == "darwin" {
+					value = pattern.Value(strings.ToLower(string(value)))
+				}
+				if pattern.MatchPath(glob, value) != pattern.No && !yield(name) {
+					return
+				}
+				if (entry.IsDir() || entry.Type() == fs.ModeSymlink && !glob.Has(pattern.Deep)) && pattern.Below(glob, value, nil) {
+					queue = append(queue, name)
+				}
+			}
+		}
+	}
+}
+
+// Walk implements action.Disk.
+func (d *Disk) Walk(dir string, skip *pattern.Skip) iter.Seq[string] {
+	type folder struct {
+		path    string
+		ignores *ignores
+	}
+	return func(yield func(string) bool) {
+		queue, budget := []folder{{path: strings.TrimSuffix(dir, "/")}}, maxEntries
+		honoursGit := skip != nil && skip.Ignored
+		if honoursGit {
+			queue[0].ignores, honoursGit = d.ignoresAbove(dir)
+		}
+		for ; len(queue) > 0 && budget > 0; queue = queue[1:] {
+			at := queue[0]
+			entries := readDir(at.path, &budget)
+			if honoursGit && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" }) {
+				at.ignores = d.withIgnores(at.ignores, at.path)
+			}
+			for _, entry := range entries {
+				name, file := pattern.Literal(entry.Name()), at.path+"/"+entry.Name()
+				switch {
+				case skip.Leaves(name, entry.IsDir()):
+				case honoursGit && at.ignores.match(file, entry.IsDir()) && !skip.Includes(name):
+				case entry.IsDir() && name == ".git":
+				case entry.IsDir():
+					queue = append(queue, folder{file, at.ignores})
+				case !yield(file):
+					return
+				}
+			}
+		}
+	}
+}

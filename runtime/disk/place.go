@@ -1,0 +1,93 @@
+package disk
+
+import (
+	"cmp"
+	"os"
+	"path"
+	"runtime"
+	"strings"
+	"time"
+
+	"rulec/runtime/action"
+	"rulec/runtime/pattern"
+)
+
+// Here returns the place of a live call made in cwd. If project is empty, it is the top of
+// cwd's repository, or else cwd.
+func Here(cwd, project string) action.Place {
+	d := &Disk{}
+	home, _ := os.UserHomeDir() // without one, what may be in it is in doubt
+	place := action.Place{Cwd: cwd, Project: project, Home: home, OS: runtime.GOOS, Now: time.Now(), Disk: d}
+	if temp := os.TempDir(); temp != "/tmp" {
+		place.Temp = []string{temp}
+	}
+	start := place.Clean("", pattern.Literal(cmp.Or(project, cwd)))
+	top, gitDir := d.repository(string(start))
+	if project == "" {
+		if place.Project = cwd; top != "" && top != string(place.Clean("", pattern.Literal(home))) {
+			place.Project = top
+		}
+	}
+	if top != "" && top == string(place.Clean("", pattern.Literal(place.Project))) {
+		place.Worktrees = d.worktrees(gitDir)
+	}
+	return place
+}
+
+// repository returns the top of the checkout that holds dir, and its git folder.
+func (d *Disk) repository(dir string) (top, gitDir string) {
+	for ; len(dir) > 1; dir = path.Dir(dir) {
+		info, err := os.Stat(native(dir + "/.git"))
+		switch {
+		case err != nil:
+		case info.IsDir():
+			return dir, dir + "/.git"
+		default:
+			return dir, d.pointer(dir+"/.git", "gitdir: ")
+		}
+	}
+	return "", ""
+}
+
+// pointer reads a file of git's that holds a path.
+func (d *Disk) pointer(file, prefix string) string {
+	text, _ := d.ReadFile(file)
+	target, ok := strings.CutPrefix(strings.TrimSpace(text), prefix)
+	if !ok || target == "" {
+		return ""
+	}
+	place := action.Place{OS: runtime.GOOS}
+	return string(place.Clean(pattern.Value(path.Dir(file)), pattern.Literal(target)))
+}
+
+// worktrees lists the checkouts of a repository. A folder counts only if it points back, since
+// the repository's own files could name any folder.
+func (d *Disk) worktrees(gitDir string) (dirs []string) {
+	if path.Base(path.Dir(gitDir)) == "worktrees" {
+		if _, exists := d.ReadFile(gitDir + "/gitdir"); !exists {
+			return nil
+		}
+		if gitDir = path.Dir(path.Dir(gitDir)); path.Base(gitDir) == ".git" {
+			dirs = append(dirs, path.Dir(gitDir))
+		}
+	}
+	budget := maxEntries
+	for _, entry := range readDir(gitDir+"/worktrees", &budget) {
+		record := gitDir + "/worktrees/" + entry.Name()
+		if link := d.pointer(record+"/gitdir", ""); link != "" && strings.EqualFold(d.Resolve(d.pointer(link, "gitdir: ")), d.Resolve(record)) {
+			dirs = append(dirs, path.Dir(link))
+		}
+	}
+	return dirs
+}
+
+// Branch implements action.Disk.
+func (d *Disk) Branch(dir string) string {
+	_, gitDir := d.repository(dir)
+	head, _ := d.ReadFile(gitDir + "/HEAD")
+	// A repository that keeps its refs in a table has a placeholder here.
+	if branch, ok := strings.CutPrefix(strings.TrimSpace(head), "ref: refs/heads/"); ok && gitDir != "" && branch != ".invalid" {
+		return branch
+	}
+	return ""
+}

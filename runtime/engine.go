@@ -1,0 +1,78 @@
+// Package runtime judges tool calls against a compiled policy. It is the embeddable engine:
+// it needs no compiler, keeps no state, and runs nothing.
+package runtime
+
+import (
+	_ "embed"
+
+	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/tool"
+)
+
+//go:generate go run rulec/internal/genstd std.gatec
+
+//go:embed std.gatec
+var std string
+
+// Engine judges calls against one policy. It is safe for concurrent use.
+type Engine struct{ policy *bytecode.File }
+
+// New returns the engine of a policy that is already open.
+func New(policy *bytecode.File) *Engine { return &Engine{policy} }
+
+// Load returns the engine of compiled bytecode, which it checks and keeps.
+func Load(compiled []byte) (*Engine, error) {
+	policy, err := bytecode.Load(compiled)
+	if err != nil {
+		return nil, err
+	}
+	return New(policy), nil
+}
+
+// Std returns the engine of the standard policy.
+func Std() *Engine {
+	policy, err := bytecode.Embedded(std)
+	if err != nil {
+		panic(err) // a test keeps the embedded bytecode fresh
+	}
+	return New(policy)
+}
+
+// Policy returns the engine's compiled policy.
+func (e *Engine) Policy() *bytecode.File { return e.policy }
+
+// Place is where a call is made. disk.Here gives the place of a live call.
+type Place = action.Place
+
+// Call is a call of an agent's tool, named and shaped as Claude Code has it.
+type Call struct {
+	// Command is the text of a shell command. It is used if Tool is empty.
+	Command string
+	Tool    string
+	Input   string // a JSON object
+	Place   Place
+}
+
+// Lower returns what a call does.
+func (e *Engine) Lower(call Call) (lowered *action.Call, err error) {
+	defer bytecode.Recover(&err)
+	lowered = action.NewCall(call.Place, call.Input)
+	if call.Tool == "" {
+		lowered.Command = call.Command
+		tool.LowerCommand(lowered, e.policy)
+	} else {
+		tool.Lower(lowered, e.policy, call.Tool)
+	}
+	return lowered, nil
+}
+
+// Decide judges a call. An error means that the policy is damaged or the engine failed;
+// the call must not run on its account.
+func (e *Engine) Decide(call Call) (*Decision, error) {
+	lowered, err := e.Lower(call)
+	if err != nil {
+		return nil, err
+	}
+	return e.Judge(lowered)
+}

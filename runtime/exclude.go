@@ -1,0 +1,77 @@
+package runtime
+
+import (
+	"path"
+	"strings"
+
+	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+)
+
+// howToExclude names the argument that would keep a recursive read away from what a rule protects.
+func (d *Decision) howToExclude(f *Finding, rule bytecode.Rule) string {
+	read, name, folder := f.Action, "", false
+	if parent := read.Parent; parent != nil && parent.Kind == action.Read && parent.Recursive {
+		read, name = parent, path.Base(read.Subject.String())
+	} else if read.Kind == action.Read && read.Recursive && read.Subject.Known() && f.Truth(rule) == pattern.Maybe {
+		name, folder = d.protectedName(read, rule)
+	} else {
+		return ""
+	}
+	if flag := d.excludingFlag(read, name, folder); flag != "" && name != "" {
+		return "Add " + flag + " to leave it out, or name a narrower folder."
+	}
+	return "Name a narrower folder."
+}
+
+// protectedName returns the last fixed name of a pattern of the rule that lies below a read.
+func (d *Decision) protectedName(read *action.Action, rule bytecode.Rule) (name string, folder bool) {
+	for _, code := range rule.Clauses() {
+		for pc := range code.Len() {
+			in := code.At(pc)
+			for member := range in.Set.Members() {
+				if in.Op != bytecode.OpPath {
+					break
+				}
+				for _, root := range member.Roots(d.Call) {
+					rest, below := pattern.Within(pattern.Value(root)+member.Text, string(read.Subject))
+					fixed := rest.Prefix()
+					if !rest.Known() {
+						fixed = fixed[:max(0, strings.LastIndexByte(fixed, '/'))]
+					}
+					if below && fixed != "" && member.Form != bytecode.Regexp {
+						return path.Base(fixed), !rest.Known()
+					}
+				}
+			}
+		}
+	}
+	return "", false
+}
+
+func (d *Decision) excludingFlag(read *action.Action, name string, folder bool) string {
+	if read.Command == nil {
+		return `the glob "!` + name + `"`
+	}
+	level, ok := d.policy.Program(read.Command.Program)
+	for depth := 0; ok; depth++ {
+		for option := range level.OptionsStarting("-") {
+			if option.Usages.Len() == 0 {
+				continue
+			}
+			usage := option.Usages.At(0)
+			spelling := option.Spellings[strings.LastIndexByte(option.Spellings, ' ')+1:]
+			switch role := usage.Role(0); {
+			case role == bytecode.RoleFilter:
+				return spelling + " '!" + name + "'"
+			case role == bytecode.RoleExclude && !folder, role == bytecode.RoleExcludeFolder && folder:
+				return spelling + " '" + name + "'"
+			}
+		}
+		if ok = depth < read.Command.Depth; ok {
+			level, ok = level.Subcommand(string(read.Command.Words[depth]))
+		}
+	}
+	return ""
+}

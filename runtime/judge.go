@@ -1,0 +1,163 @@
+package runtime
+
+import (
+	"iter"
+	"slices"
+
+	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+	"rulec/runtime/vm"
+)
+
+// Judge decides a lowered call: each action alone, and the call by the strictest.
+func (e *Engine) Judge(call *action.Call) (d *Decision, err error) {
+	defer bytecode.Recover(&err)
+	j := judge{
+		Decision: &Decision{Verdict: Allow, Shadow: Allow, Call: call, policy: e.policy, Findings: make([]Finding, 0, len(call.Actions))},
+		matcher:  vm.New(e.policy, call), matches: make([]vm.Match, 0, len(call.Actions)+2),
+	}
+	for _, a := range call.Actions {
+		j.add(j.find(a))
+	}
+	if call.Place.Disk != nil && j.Verdict < Ask {
+		j.lookBelow()
+	}
+	return j.Decision, nil
+}
+
+type judge struct {
+	*Decision
+	matcher vm.Matcher
+	matches []vm.Match // of all the findings, which share it
+}
+
+func (j *judge) add(f Finding) {
+	j.Findings = append(j.Findings, f)
+	j.Verdict, j.Shadow = max(j.Verdict, f.Verdict), max(j.Shadow, f.shadow)
+}
+
+func (j *judge) find(a *action.Action) Finding {
+	first := len(j.matches)
+	j.matches = j.matcher.Append(j.matches, a)
+	f := Finding{Action: a, Matches: slices.Clip(j.matches[first:])}
+	if a.Standing >= action.Inner {
+		j.weighLookThrough(&f)
+	}
+	f.Matches = slices.DeleteFunc(f.Matches, func(m vm.Match) bool { return m.Rule.Tier() == bytecode.Allow && m.Truth != pattern.Yes })
+	f.Verdict = f.decide(false)
+	if f.shadow = f.Verdict; slices.ContainsFunc(f.Matches, func(m vm.Match) bool { return m.Rule.Has(bytecode.Shadow) }) {
+		f.shadow = f.decide(true)
+	}
+	return f
+}
+
+// weighLookThrough keeps only the certain matches of an action that was found inside another.
+func (j *judge) weighLookThrough(f *Finding) {
+	a := f.Action
+	f.Matches = slices.DeleteFunc(f.Matches, func(m vm.Match) bool { return m.Truth != pattern.Yes || a.Kind == action.Opaque })
+	for i := range f.Matches {
+		if a.Standing == action.Guessed && f.Matches[i].Rule.Tier() != bytecode.Allow {
+			f.Matches[i].Truth = pattern.Maybe
+		}
+	}
+	if a.Parent == nil || int(a.Parent.Index) >= len(j.Findings) {
+		return
+	}
+	for _, m := range j.Findings[a.Parent.Index].Matches {
+		switch {
+		case m.Rule.Tier() != bytecode.Allow || m.Rule.Has(bytecode.Shadow):
+		case a.Standing == action.Inner && !m.Rule.Has(bytecode.Standard):
+			// The policy's author vouches for this script by name.
+			f.Matches = slices.DeleteFunc(f.Matches, func(m vm.Match) bool { return m.Rule.Tier() != bytecode.Hold })
+		default:
+			f.Matches = append(f.Matches, m)
+		}
+	}
+}
+
+// decide combines the rules that match one action. Their order does not matter.
+func (f *Finding) decide(withShadow bool) Verdict {
+	verdict, allowed := Allow, f.Action.Standing != action.Plain
+	for _, m := range f.Matches {
+		if withShadow || !m.Rule.Has(bytecode.Shadow) {
+			verdict = max(verdict, f.denial(m, withShadow))
+			allowed = allowed || m.Rule.Tier() == bytecode.Allow
+		}
+	}
+	if verdict == Allow && !allowed {
+		return Unknown
+	}
+	return verdict
+}
+
+// denial returns the verdict that one match insists on, which is Allow if it insists on none.
+func (f *Finding) denial(m vm.Match, withShadow bool) Verdict {
+	switch m.Rule.Tier() {
+	case bytecode.HardDeny:
+		if m.Truth == pattern.Yes {
+			return HardDeny
+		}
+		return Ask
+	case bytecode.Ask:
+		return Ask
+	case bytecode.SoftDeny:
+		overrides := func(other vm.Match) bool {
+			return other.Rule.Overrides(m.Rule) && (withShadow || !other.Rule.Has(bytecode.Shadow))
+		}
+		if !slices.ContainsFunc(f.Matches, overrides) {
+			return SoftDeny
+		}
+	}
+	return Allow
+}
+
+// lookBelow matches the files that each recursive read would reach against the denies.
+// It reports the first file for each rule.
+func (j *judge) lookBelow() {
+	var reported []bytecode.Rule
+	for _, read := range j.Call.Actions {
+		if read.Kind != action.Read || !read.Recursive || !read.Local() || read.Standing != action.Plain {
+			continue
+		}
+		for file := range j.filesBelow(read) {
+			below := *read
+			below.Subject, below.Recursive, below.Skip = j.Call.Place.Clean("", pattern.Literal(file)), false, nil
+			below.Standing, below.Parent = action.Guessed, read
+			kept := len(j.matches)
+			f := j.find(&below)
+			if rules := f.Rules(); f.Verdict > Unknown && !slices.Contains(reported, rules[0]) {
+				reported = append(reported, rules[0])
+				found := below
+				f.Action = &found
+				j.add(f)
+			} else {
+				j.matches = j.matches[:kept]
+			}
+		}
+	}
+}
+
+func (j *judge) filesBelow(read *action.Action) iter.Seq[string] {
+	disk := j.Call.Place.Disk
+	if read.Subject.Known() {
+		return disk.Walk(string(read.Subject), read.Skip)
+	}
+	return func(yield func(string) bool) {
+		const maxFolders = 32
+		folders := 0
+		for dir := range disk.Glob(read.Subject) {
+			walked := false
+			for file := range disk.Walk(dir, read.Skip) {
+				if walked = true; !yield(file) {
+					return
+				}
+			}
+			if walked {
+				if folders++; folders == maxFolders {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,326 @@
+package shell
+
+import (
+	"path"
+	"strings"
+
+	"rulec/runtime/action"
+	"rulec/runtime/argv"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+)
+
+// apply adds the actions of a described program: where it runs, what it takes in, and then what it does with that.
+func (c *invocation) apply(description bytecode.Command) {
+	if description.Traits().Has(bytecode.Find) {
+		c.Leaf = description
+		c.find()
+		return
+	}
+	c.Parsed = argv.Parse(c.command, description, c.args)
+	c.site.Sudo = c.site.Sudo || c.Traits.Has(bytecode.Sudo)
+	for _, step := range [...]func(*argv.Binding){c.setUp, c.takeIn} {
+		for i := range c.Bindings {
+			step(&c.Bindings[i])
+		}
+	}
+	c.languages()
+	c.requests()
+	for i := range c.Bindings {
+		c.giveOut(&c.Bindings[i])
+	}
+	c.start()
+	if c.Unsafe != "" {
+		unsafe := c.opaque(c.command.Program+" with "+c.Unsafe+" can run other code", c.inputs...)
+		unsafe.Command = c.command
+		c.command.Doubt(c.Unsafe + " can run other code")
+	}
+	if c.wraps && c.Traits.Has(bytecode.Wrapper) && !c.Has(bytecode.RolePackage) && c.command.Unclear == "" && c.command.Altered == "" {
+		c.run.Standing = max(c.run.Standing, action.Incidental)
+	} else if c.command.Unclear != "" && !c.wraps && len(c.Bindings) == 0 {
+		c.guessArguments(c.run, c.args)
+	}
+}
+
+func (c *invocation) setUp(b *argv.Binding) {
+	switch b.Role {
+	case bytecode.RoleCwd:
+		if c.Has(bytecode.RoleContainer, bytecode.RoleHost) {
+			return
+		}
+		c.moveTo([]pattern.Value{c.call.Resolve(c.here(), b.Value)})
+		c.run.Cwd, c.run.Branch = c.cwds[0], c.branch
+	case bytecode.RoleFolder:
+		if c.folder == "" || strings.HasPrefix(string(b.Value), "/") {
+			c.folder = b.Value
+		} else {
+			c.folder += "/" + b.Value
+		}
+		if c.folderCount++; c.folderCount > 1 {
+			c.command.Doubt("several folders apply to different operands")
+		}
+	case bytecode.RoleRefspec:
+		c.command.Targets = append(c.command.Targets, c.pushed(b.Value))
+	case bytecode.RoleBranch:
+		if c.branch, c.switched = b.Value, true; b.Value == "-" || b.Value.Has("@") {
+			c.branch = pattern.Any
+		}
+	case bytecode.RoleInclude, bytecode.RoleExclude, bytecode.RoleExcludeFolder, bytecode.RoleFilter:
+		c.narrow(b)
+	}
+}
+
+func (c *invocation) here() *action.Site {
+	site := c.site
+	site.Cwd = c.cwds[0]
+	return &site
+}
+
+// pushed returns the branch that a refspec updates.
+func (c *invocation) pushed(refspec pattern.Value) pattern.Value {
+	text := strings.TrimPrefix(string(refspec), "+")
+	if _, destination, ok := strings.Cut(text, ":"); ok {
+		text = destination
+	}
+	switch {
+	case text == "HEAD" || text == "@":
+		return c.branch
+	case text == "" || refspec.Has(pattern.Any):
+		return pattern.Any
+	}
+	return pattern.Value(strings.ReplaceAll(strings.TrimPrefix(strings.TrimPrefix(text, "refs/"), "heads/"), "*", string(pattern.Any)))
+}
+
+// skips returns what the program leaves out of a recursive read.
+func (c *invocation) skips() *pattern.Skip {
+	if c.skip == nil {
+		c.skip = &pattern.Skip{
+			Hidden:  c.Traits.Has(bytecode.SkipsHidden) && !c.Traits.Has(bytecode.Hidden) && !c.command.Loose,
+			Ignored: c.Traits.Has(bytecode.SkipsIgnored) && !c.Traits.Has(bytecode.Ignored) && !c.command.Loose,
+		}
+	}
+	return c.skip
+}
+
+func (c *invocation) narrow(b *argv.Binding) {
+	skip := c.skips()
+	text, negated := string(b.Value), false
+	if b.Role == bytecode.RoleFilter {
+		text, negated = strings.CutPrefix(text, "!")
+	}
+	includes := b.Role == bytecode.RoleInclude || b.Role == bytecode.RoleFilter && !negated
+	if includes {
+		globs, ok := pattern.Alternatives(text, maxUnrolled)
+		if !ok {
+			globs = []string{"*"}
+		}
+		for _, glob := range globs {
+			skip.Include = append(skip.Include, pattern.Wildcards(path.Base(glob), pattern.Name, true))
+		}
+		return
+	}
+	name := strings.TrimPrefix(text, "**/")
+	folderOnly := b.Role == bytecode.RoleExcludeFolder
+	if b.Role == bytecode.RoleFilter && strings.HasPrefix(text, "**/") {
+		name, folderOnly = strings.CutSuffix(name, "/**")
+	}
+	// An exclusion that is not fully understood excludes nothing, but still counts as one.
+	glob := pattern.Wildcards(name, pattern.Name, false)
+	if !b.Value.Known() || strings.ContainsAny(name, `/[{\`) || b.Role != bytecode.RoleFilter && name != text {
+		glob = "/"
+	}
+	if !folderOnly {
+		skip.Files = append(skip.Files, glob)
+	}
+	if b.Role != bytecode.RoleExclude {
+		skip.Folders = append(skip.Folders, glob)
+	}
+}
+
+// file adds an action on the path that an argument names.
+func (c *invocation) file(kind action.Kind, b *argv.Binding, name pattern.Value) []*action.Action {
+	if name == "-" && kind != action.Delete {
+		return nil
+	}
+	if b.Splits {
+		name = pattern.Any
+	}
+	if b.Operand && c.folder != "" && !strings.HasPrefix(string(name), "/") {
+		name = c.folder + "/" + name
+	}
+	a := c.action(kind, name)
+	a.Command, a.Recursive = c.command, b.Operand && c.Traits.Has(bytecode.Recursive)
+	switch kind {
+	case action.Read:
+		if a.Recursive {
+			a.Skip = c.skips()
+		}
+	case action.Write:
+		if a.From, a.Content = []*action.Action{c.run}, pattern.Any; c.command.Program == "tee" {
+			a.Content = c.in.text
+		}
+	}
+	added := c.path(a)
+	if kind == action.Write && strings.HasPrefix(string(name), "/dev/fd/") {
+		for _, pipe := range added {
+			pipe.From = action.Flow(pipe.From, c.run)
+		}
+	}
+	return added
+}
+
+func (c *invocation) read(b *argv.Binding, name pattern.Value) {
+	c.inputs = action.Flow(c.inputs, c.file(action.Read, b, name)...)
+}
+
+func (c *invocation) takeIn(b *argv.Binding) {
+	switch b.Role {
+	case bytecode.RoleRead, bytecode.RoleEdit, bytecode.RoleUpload:
+		c.read(b, b.Value)
+	case bytecode.RoleSource:
+		if !c.isRemote(b.Value) {
+			c.readSource(b)
+		}
+	case bytecode.RoleList:
+		c.file(action.List, b, b.Value)
+	case bytecode.RoleRevision:
+		c.readRevision(b)
+	case bytecode.RoleData, bytecode.RoleAttach:
+		for _, name := range attachedFiles(b.Value) {
+			c.read(b, name)
+		}
+	case bytecode.RoleVariable:
+		if v := c.variable(string(b.Value)); v != nil {
+			c.inputs = action.Flow(c.inputs, v.From...)
+		}
+		read := c.action(action.Variable, b.Value)
+		read.Command = c.command
+		c.inputs = action.Flow(c.inputs, c.call.Add(read))
+	}
+}
+
+// readSource reads what is copied. Moving or linking a folder takes all that is in it.
+func (c *invocation) readSource(b *argv.Binding) {
+	traits := c.Traits
+	if traits.Has(bytecode.Moves | bytecode.Links) {
+		c.Traits |= bytecode.Recursive
+	}
+	c.read(b, b.Value)
+	c.Traits = traits
+}
+
+func (c *invocation) readRevision(b *argv.Binding) {
+	text := string(b.Value)
+	if strings.HasPrefix(text, ":!") || strings.HasPrefix(text, ":^") || strings.HasPrefix(text, ":(exclude") {
+		return
+	}
+	if magic, ok := strings.CutPrefix(text, ":("); ok {
+		_, text, _ = strings.Cut(magic, ")")
+	} else if at := strings.LastIndexByte(text, ':'); at >= 0 {
+		// `rev:path` starts at the top of the repository, unless it starts with a dot.
+		text = strings.TrimPrefix(text[at+1:], "/")
+		if top := c.anchored(bytecode.Member{Form: bytecode.UnderProject}); top.Known() && top != c.cwds[0] && !strings.HasPrefix(text, "./") {
+			c.read(b, top+"/"+pattern.Value(text))
+		}
+	}
+	c.read(b, pattern.Wildcards(text, pattern.Star, true))
+}
+
+// attachedFiles returns the files that `@file`, `name=@file`, `name@file` and `name=<file` name.
+func attachedFiles(value pattern.Value) []pattern.Value {
+	text := string(value)
+	if strings.HasPrefix(text, string(pattern.Any)) {
+		return []pattern.Value{pattern.Any}
+	}
+	at := strings.IndexAny(text, "@= \t{\"'")
+	if at < 0 {
+		return nil
+	}
+	rest := text[at+1:]
+	switch {
+	case text[at] == '=' && strings.HasPrefix(rest, string(pattern.Any)):
+		return []pattern.Value{pattern.Any}
+	case text[at] == '=' && strings.IndexAny(rest, "@<") == 0:
+		rest = rest[1:]
+	case text[at] != '@':
+		return nil
+	}
+	names := []pattern.Value{pattern.Value(rest)}
+	for name := range strings.FieldsFuncSeq(rest, func(r rune) bool { return r == ';' || r == ',' || r == '"' }) {
+		if name != rest && !strings.Contains(name, "=") {
+			names = append(names, pattern.Value(name))
+		}
+	}
+	return names
+}
+
+func (c *invocation) giveOut(b *argv.Binding) {
+	switch b.Role {
+	case bytecode.RoleWrite, bytecode.RoleEdit:
+		c.file(action.Write, b, b.Value)
+	case bytecode.RoleDelete:
+		c.file(action.Delete, b, b.Value)
+	case bytecode.RoleTarget:
+		if !c.isRemote(b.Value) {
+			c.copyTo(b)
+		}
+	}
+}
+
+// copyTo writes each source to the target, or into it if it may be a folder.
+func (c *invocation) copyTo(target *argv.Binding) {
+	var sources []*argv.Binding
+	for i := range c.Bindings {
+		if c.Bindings[i].Role == bytecode.RoleSource {
+			sources = append(sources, &c.Bindings[i])
+		}
+	}
+	traits, standing := c.Traits, c.standing
+	if traits.Has(bytecode.Moves) {
+		c.Traits |= bytecode.Recursive
+	}
+	to, last := target.Value, path.Base(string(target.Value))
+	into := len(sources) > 1 || len(sources) == 1 && sources[0].Many || strings.HasSuffix(string(to), "/") || last == "." || last == ".." || !target.Operand
+	target = &argv.Binding{Operand: true, Word: target.Word}
+	if !into || len(sources) == 0 {
+		c.place(sources, target, to)
+		// It is not known whether the target is a folder, so denies also see the file inside it.
+		c.standing = max(c.standing, action.Incidental)
+	}
+	for i, source := range sources {
+		text := string(source.Value)
+		name := pattern.Value(path.Base(text[strings.LastIndexByte(text, ':')+1:]))
+		switch {
+		case name.Has(pattern.Any) || name == pattern.Deep:
+			name = pattern.Name
+		case name == ".." || name == "/" || traits.Has(bytecode.Remote) && strings.HasSuffix(text, "/"):
+			name = "."
+		}
+		c.place(sources[i:i+1], target, to+"/"+name)
+	}
+	c.standing = standing
+	for _, source := range sources {
+		if traits.Has(bytecode.Moves) && !c.isRemote(source.Value) {
+			c.file(action.Delete, source, source.Value)
+		}
+	}
+	c.Traits = traits
+}
+
+// place writes one destination, and notes it if it is a link.
+func (c *invocation) place(sources []*argv.Binding, target *argv.Binding, destination pattern.Value) {
+	written := c.file(action.Write, target, destination)
+	if !c.Traits.Has(bytecode.Links) || len(written) == 0 {
+		return
+	}
+	link := written[len(written)-1].Subject
+	for _, source := range sources {
+		// A symbolic link's text is relative to its own folder, and a hard link's source to the current one.
+		symbolic, hard := c.call.Place.Clean(link+"/..", source.Value), c.call.Place.Clean(c.cwds[0], source.Value)
+		if symbolic != hard {
+			c.read(&argv.Binding{}, symbolic)
+			hard = anywhere
+		}
+		c.pendingLinks = append(c.pendingLinks, [2]pattern.Value{link, hard})
+	}
+}

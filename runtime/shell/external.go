@@ -1,0 +1,153 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"rulec/runtime/action"
+	"rulec/runtime/argv"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/dialect"
+	"rulec/runtime/pattern"
+)
+
+// invocation is one program being lowered, in one folder.
+type invocation struct {
+	*walker
+	argv.Parsed
+	args    []word
+	in      stream
+	command *action.Command
+	run     *action.Action
+	// inputs are the actions whose data the program takes in, and inner the output of what it starts.
+	inputs       []*action.Action
+	inner        stream
+	wraps        bool          // it starts a command or runs code
+	folder       pattern.Value // to which operands are relative
+	folderCount  int
+	skip         *pattern.Skip
+	impact       dialect.Impact     // of its SQL
+	pendingLinks [][2]pattern.Value // the links that it makes, which hold once it has run
+}
+
+// systemFolders hold programs that count as themselves when named by path.
+var systemFolders = []pattern.Value{
+	"/bin", "/usr/bin", "/usr/local/bin", "/sbin", "/usr/sbin", "/usr/local/sbin", "/opt/homebrew/bin", "/opt/homebrew/sbin",
+	"/opt/local/bin", "/usr/local/go/bin", "/home/linuxbrew/.linuxbrew/bin", "/run/current-system/sw/bin",
+	"/c/program files/git/bin", "/c/program files/git/cmd", "/c/program files/git/usr/bin", "/c/windows/system32",
+}
+
+// external lowers a program, or a builtin that acts like one.
+func (w *walker) external(words []word, in stream) stream {
+	c := invocation{walker: w, args: words[1:], in: in, command: &action.Command{Args: values(words[1:]), Piped: in.redirected}}
+	c.inputs = action.Flow(w.environment(c.command), in.from...)
+	for i := range c.args {
+		c.inputs = action.Flow(c.inputs, c.args[i].From...)
+	}
+	description, described, isScript := c.identify(string(words[0].Value))
+	run := w.action(action.Run, pattern.Value(c.command.Program))
+	run.Command = c.command
+	c.run = w.call.Add(run)
+	saved, site := w.state, w.site
+	switch {
+	case isScript:
+		c.runScript(words[0], description, described)
+	case !described:
+		c.command.Doubt("nobody described the program")
+		argv.ParseUndescribed(c.command, c.args)
+		w.guessArguments(c.run, c.args)
+	default:
+		c.apply(description)
+	}
+	c.run.From = c.inputs
+	out := stream{text: c.printed(), items: c.inner.items, from: action.Flow(c.inner.from, c.run)}
+	branch, switched := w.branch, w.switched
+	if w.state, w.site = saved, site; c.Has(bytecode.RoleBranch) || c.wraps && switched && !saved.switched {
+		w.branch, w.switched = branch, switched
+	}
+	if described && !isScript {
+		c.checkBuiltinForm()
+	}
+	return out
+}
+
+// identify finds the program's description, and tells a file that runs as a script from an installed program.
+func (c *invocation) identify(name string) (description bytecode.Command, described, isScript bool) {
+	windows := c.call.Place.OS == "windows"
+	base := name[strings.LastIndexAny(name, `/\`)+1:]
+	description, described = c.policy.Program(base)
+	if !described {
+		// Where the disk ignores case, `RM` is rm. Elsewhere it is matched against denies all the same.
+		folded := strings.ToLower(base)
+		for _, extension := range [...]string{".exe", ".cmd"} {
+			folded = strings.TrimSuffix(folded, extension)
+		}
+		if description, described = c.policy.Program(folded); described && !c.call.Place.Folds() {
+			c.command.Altered = "it is named " + base
+		}
+		if c.call.Place.Folds() && !described {
+			base = strings.TrimSuffix(base, ".exe")
+		}
+	}
+	if c.command.Program = base; described {
+		c.command.Program = description.Name
+	}
+	if !strings.Contains(name, "/") && (!windows || !strings.Contains(name, `\`)) {
+		if strings.Contains(name, `\`) {
+			c.command.Altered = "it is named " + name
+		}
+		return description, described, false
+	}
+	file := c.call.Place.Clean(c.cwds[0], pattern.Value(name))
+	folder := pattern.Value(path.Dir(string(file)))
+	installed := slices.Contains(systemFolders, folder) ||
+		described && description.Installed().MatchPath(c.call, bytecode.PathQuery{Path: folder}) == pattern.Yes
+	return description, described, !installed || strings.Contains(name, "/../") || len(c.call.Writers(file)) > 0
+}
+
+// runScript lowers a file that is run by its path. If its name is a described program's, denies see it as that too.
+func (c *invocation) runScript(file word, description bytecode.Command, described bool) {
+	if c.command.Altered == "" {
+		c.run.Standing = max(c.run.Standing, action.Incidental)
+	}
+	c.command.Altered = "it is a file outside the system's folders"
+	c.inner = c.script(file, c.args, false, c.in, c.command)
+	if !described {
+		argv.ParseUndescribed(c.command, c.args)
+		return
+	}
+	standing := c.run.Standing
+	c.lookThrough(c.run, action.Inner, func() stream { c.apply(description); return stream{} })
+	c.run.Standing = standing
+}
+
+// guessArguments matches the arguments of a program that is not understood against the denies:
+// as files that it may read, and as a command that it may start.
+func (w *walker) guessArguments(parent *action.Action, args []word) {
+	if w.standing == action.Guessed {
+		return
+	}
+	w.lookThrough(parent, action.Guessed, func() stream {
+		for i, arg := range args {
+			text := string(arg.Value)
+			if _, known := w.policy.Program(text); known && i+1 < len(args) && (i == 0 || args[i-1].Value == "--") {
+				return w.wrapped(args[i:], unknownOutput())
+			}
+			if strings.HasPrefix(text, "-") {
+				_, text, _ = strings.Cut(text, "=")
+			}
+			if strings.ContainsAny(text, "./") && !strings.ContainsAny(text, " \n:") && !arg.Value.Has(pattern.Any) {
+				w.path(w.action(action.Read, pattern.Value(text)))
+			}
+		}
+		return stream{}
+	})
+}
+
+// guessCommand matches text that may be run as a command against the denies.
+func (w *walker) guessCommand(parent *action.Action, code word) {
+	if code.Value.Has(" ") && w.standing != action.Guessed {
+		w.lookThrough(parent, action.Guessed, func() stream { return w.source(code, unknownOutput()) })
+	}
+}

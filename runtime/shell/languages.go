@@ -1,0 +1,94 @@
+package shell
+
+import (
+	"strings"
+
+	"rulec/runtime/action"
+	"rulec/runtime/argv"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/dialect"
+	"rulec/runtime/pattern"
+)
+
+// languages adds the effects of the sed, awk and SQL that a program is given.
+func (c *invocation) languages() {
+	if script, ok := c.code(bytecode.RoleSed); ok {
+		c.addEffects("sed", script, dialect.Sed(string(script.Value)))
+		c.bsdSed()
+	}
+	if program, ok := c.code(bytecode.RoleAwk); ok {
+		c.addEffects("awk", program, dialect.Awk(string(program.Value)))
+	}
+	for i := range c.Bindings {
+		if b := &c.Bindings[i]; b.Role == bytecode.RoleSQL {
+			c.sql(b.Word)
+		}
+	}
+	if c.Stdin == bytecode.RoleSQL && c.in.redirected && c.in.text != "" {
+		c.sql(word{Value: c.in.text, From: c.in.from})
+	}
+}
+
+// code joins the arguments that have a role, a line each.
+func (c *invocation) code(role bytecode.Role) (code word, found bool) {
+	for i := range c.Bindings {
+		if b := &c.Bindings[i]; b.Role == role {
+			if found {
+				code.Value += "\n"
+			}
+			code.Value, code.From, found = code.Value+b.Value, action.Flow(code.From, b.From...), true
+		}
+	}
+	return code, found
+}
+
+// bsdSed covers `sed -i SUFFIX SCRIPT FILE`, in which what GNU sed takes for a file is the script.
+func (c *invocation) bsdSed() {
+	for i := range c.Bindings {
+		if b := &c.Bindings[i]; b.Operand && b.Role != bytecode.RoleSed && b.Value != "" {
+			if b.Value.Has(" ") {
+				for _, name := range dialect.Sed(string(b.Value)).Writes {
+					c.file(action.Write, &argv.Binding{}, pattern.Value(name))
+				}
+			}
+			return
+		}
+	}
+}
+
+func (c *invocation) sql(code word) {
+	impact, effects := dialect.SQL(string(code.Value))
+	c.impact = max(c.impact, impact)
+	if !code.Value.Inert() && c.impact != dialect.Destroy || c.command.SQL == pattern.Any && c.impact != dialect.Destroy {
+		c.command.SQL = pattern.Any
+	} else {
+		c.command.SQL = pattern.Value(c.impact.String())
+	}
+	c.addEffects("SQL", code, effects)
+}
+
+func (c *invocation) addEffects(language string, code word, effects dialect.Effects) {
+	if !code.Value.Inert() {
+		effects.Unclear = "it is not fully known"
+	}
+	if effects.Unclear != "" {
+		c.opaque(language+" code that is not understood: "+effects.Unclear, code.From...).Command = c.command
+	}
+	for _, name := range effects.Reads {
+		c.read(&argv.Binding{}, pattern.Value(name))
+		if language == "SQL" && strings.ContainsAny(name, "*?[") {
+			c.read(&argv.Binding{}, pattern.Wildcards(name, pattern.Name, true))
+		}
+	}
+	if effects.Environment {
+		c.takeIn(&argv.Binding{Role: bytecode.RoleVariable, Word: word{Value: pattern.Any}})
+	}
+	for _, name := range effects.Writes {
+		c.file(action.Write, &argv.Binding{}, pattern.Value(name))
+	}
+	for _, command := range effects.Commands {
+		in := unknownOutput(c.run)
+		in.redirected = true
+		c.inner = c.inner.then(c.newShell(word{Value: pattern.Value(command)}, nil, in))
+	}
+}

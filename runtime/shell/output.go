@@ -1,0 +1,178 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+)
+
+// printed returns what a command prints, where that can be known without running it.
+func (c *invocation) printed() pattern.Value {
+	command, args := c.command, c.args
+	if command.Altered != "" || command.Loose || command.Unclear != "" {
+		return pattern.Any
+	}
+	switch command.Program {
+	case "echo":
+		return echoed(args)
+	case "printf":
+		return formatted(dropDashes(args))
+	case "cat":
+		if len(args) == 0 {
+			return c.in.text
+		}
+	case "basename", "dirname":
+		if len(args) == 1 && args[0].Value.Known() && len(command.Options) == 0 && args[0].Value != "" && !args[0].Value.Has("..") {
+			cut := map[string]func(string) string{"basename": path.Base, "dirname": path.Dir}[command.Program]
+			return pattern.Value(cut(path.Clean(string(args[0].Value)))) + "\n"
+		}
+	}
+	for output := range c.Leaf.Prints() {
+		if c.prints(&output) {
+			return c.anchored(output.Member) + "\n"
+		}
+	}
+	return pattern.Any
+}
+
+func (c *invocation) prints(output *bytecode.Output) bool {
+	command := c.command
+	if !output.HasGiven {
+		return len(command.Operands()) == 0 && !slices.ContainsFunc(command.Options, func(o action.Option) bool { return o.HasValue })
+	}
+	return joinWords(c.args[min(command.Depth, len(c.args)):]).Value == pattern.Value(output.Given)
+}
+
+func (c *invocation) anchored(m bytecode.Member) pattern.Value {
+	switch m.Form {
+	case bytecode.UnderProject:
+		for _, root := range slices.Backward(c.call.Roots.Project) {
+			if _, inside := pattern.Within(c.cwds[0], root); inside && c.site.Local() {
+				return pattern.Value(root) + m.Text
+			}
+		}
+		return "/" + pattern.Any
+	case bytecode.UnderHome:
+		return c.call.Home() + m.Text
+	case bytecode.UnderTemp:
+		return "/tmp" + m.Text
+	}
+	return m.Text
+}
+
+func echoed(args []word) pattern.Value {
+	end := pattern.Value("\n")
+	if len(args) > 0 && args[0].Value == "-n" {
+		args, end = args[1:], ""
+	}
+	text := joinWords(args).Value
+	// Shells differ on echo's options and escapes.
+	if before, _, escapes := strings.Cut(string(text), `\`); escapes || strings.HasPrefix(before, "-") {
+		return pattern.Any + "\n" + decodeEscapes(strings.TrimPrefix(string(text), "-e ")) + pattern.Any
+	}
+	return text + end
+}
+
+// formatted follows a printf whose format has nothing but text and %s.
+func formatted(args []word) pattern.Value {
+	if len(args) == 0 || !args[0].Value.Known() || strings.HasPrefix(string(args[0].Value), "-") ||
+		slices.ContainsFunc(args, func(arg word) bool { return arg.Many }) {
+		return pattern.Any
+	}
+	pieces := strings.Split(string(args[0].Value), "%s")
+	var out strings.Builder
+	for args = args[1:]; out.Len() <= MaxSize; {
+		for i, piece := range pieces {
+			if strings.Contains(piece, "%") {
+				return pattern.Any
+			}
+			if i > 0 && len(args) > 0 {
+				out.WriteString(string(args[0].Value))
+				args = args[1:]
+			}
+			out.WriteString(string(decodeEscapes(piece)))
+		}
+		if len(args) == 0 || len(pieces) == 1 {
+			return pattern.Value(out.String())
+		}
+	}
+	return pattern.Any
+}
+
+// checkBuiltinForm covers what printf and test do as builtins: they name variables, whose subscripts are evaluated.
+func (c *invocation) checkBuiltinForm() {
+	args := c.args
+	switch c.command.Program {
+	case "printf":
+		c.checkPrintf()
+	case "test", "[":
+		for i, arg := range args {
+			if arg.Splits {
+				c.command.Doubt("an unquoted value in a test may be -v and a subscript")
+			}
+			evaluates := pattern.Match("-v", arg.Value) != pattern.No || arg.Value == "-R" || arg.Value == "-t"
+			if evaluates && i+1 < len(args) && (args[i+1].Value.Has("[") || args[i+1].Value.Has(pattern.Any)) {
+				c.variableName(args[i+1])
+			}
+		}
+	}
+}
+
+func (c *invocation) checkPrintf() {
+	args := c.args
+	if len(args) == 0 {
+		return
+	}
+	if name, ok := strings.CutPrefix(string(args[0].Value), "-v"); ok {
+		if name == "" && len(args) > 1 {
+			name = string(args[1].Value)
+		}
+		if name, ok := c.variableName(word{Value: pattern.Value(name)}); ok {
+			c.assign(name, word{Value: pattern.Any, From: joinWords(args).From}, false)
+		}
+		c.command.Doubt("printf -v sets a variable")
+		return
+	}
+	if args = dropDashes(args); len(args) == 0 {
+		return
+	}
+	if format := args[0]; !format.Value.Inert() && (len(args) > 1 || format.Splits) {
+		c.command.Doubt("the format of printf is not known")
+		return
+	}
+	// zsh evaluates the argument of a numeric conversion, and %n assigns to its argument.
+	conversions := conversionsOf(string(args[0].Value))
+	shifted := slices.ContainsFunc(args, func(arg word) bool { return arg.Many || arg.Splits })
+	for i, arg := range args[1:] {
+		switch {
+		case strings.ContainsAny(conversions, "n$"):
+			c.opaque("printf with a conversion that sets a variable or picks its argument")
+		case strings.Trim(conversions, "sbqc") == "":
+		case shifted || !strings.Contains("sbqc", conversions[i%len(conversions):][:1]):
+			c.number(arg)
+		}
+	}
+}
+
+// conversionsOf returns a letter for each argument that a format takes.
+func conversionsOf(format string) string {
+	var letters []byte
+	for i := 0; i < len(format); i++ {
+		if format[i] != '%' {
+			continue
+		}
+		for i++; i < len(format) && strings.IndexByte("0123456789+-#.' *$lhLqjzt", format[i]) >= 0 && format[i] != 'q'; i++ {
+			if format[i] == '*' || format[i] == '$' {
+				letters = append(letters, format[i])
+			}
+		}
+		if i < len(format) && format[i] != '%' {
+			letters = append(letters, format[i])
+		}
+	}
+	return string(letters)
+}

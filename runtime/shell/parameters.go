@@ -1,0 +1,217 @@
+package shell
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"rulec/runtime/action"
+	"rulec/runtime/pattern"
+)
+
+// lookup returns a parameter's value. One that the call did not set comes from the environment.
+func (w *walker) lookup(name string) word {
+	if v := w.variable(name); v != nil {
+		return v.word
+	}
+	switch name {
+	case "?", "$", "!", "#", "RANDOM", "SECONDS", "LINENO", "UID", "EUID", "PPID", "BASHPID", "PIPESTATUS", "pipestatus", "EPOCHSECONDS":
+		return word{Value: pattern.Number}
+	case "HOME":
+		return word{Value: w.call.Home()}
+	case "PWD":
+		return word{Value: w.pwd()}
+	case "TMPDIR":
+		if temp := w.call.Place.Temp; len(temp) > 0 && w.site.Local() {
+			return word{Value: pattern.Literal(temp[0])}
+		}
+	case "@", "*":
+		return joinWords(w.positional())
+	}
+	if n, err := strconv.Atoi(name); err == nil && n > 0 && w.hasParams {
+		if n > len(w.params) {
+			return word{}
+		}
+		return w.params[n-1]
+	}
+	if !syntax.ValidName(name) {
+		return word{Value: pattern.Any, From: joinWords(w.params).From}
+	}
+	return word{Value: pattern.Any, From: []*action.Action{w.call.Add(w.action(action.Variable, pattern.Value(name)))}}
+}
+
+func (w *walker) pwd() pattern.Value {
+	if len(w.cwds) > 1 {
+		return "/" + pattern.Any
+	}
+	return w.cwds[0]
+}
+
+// joinWords joins words with blanks, as `eval` and `echo` do.
+func joinWords(words []word) word {
+	if len(words) == 1 && !words[0].Many {
+		return words[0]
+	}
+	var joined word
+	var text strings.Builder
+	for i, next := range words {
+		if i > 0 {
+			text.WriteByte(' ')
+		}
+		if text.WriteString(string(next.Value)); next.Many {
+			text.WriteString(string(pattern.Any))
+		}
+		joined.From = action.Flow(joined.From, next.From...)
+	}
+	joined.Value = pattern.Value(text.String())
+	return joined
+}
+
+// positional returns $1, $2… as words, of which some may stand for several.
+func (w *walker) positional() []word {
+	if w.hasParams {
+		return w.params
+	}
+	return []word{{Value: pattern.Any, Splits: true, From: joinWords(w.params).From}}
+}
+
+func (w *walker) setParams(params []word) {
+	w.params, w.hasParams = params, !slices.ContainsFunc(params, func(p word) bool { return p.Many || p.Splits })
+}
+
+func (w *walker) parameter(e *expansion, p *syntax.ParamExp, quoted bool) {
+	if p.Param == nil || p.Excl || p.Names != 0 || p.Width || p.Flags != nil || len(p.Modifiers) > 0 {
+		e.value(word{Value: pattern.Any, From: []*action.Action{w.opaque("an indirect or flagged parameter expansion")}}, quoted, false)
+		return
+	}
+	name := p.Param.Value
+	plain := !p.Length && p.Slice == nil && p.Repl == nil && p.Exp == nil
+	all := name == "@" || name == "*" && !quoted
+	if index, ok := p.Index.(*syntax.Word); ok && (index.Lit() == "@" || index.Lit() == "*") {
+		all = true
+	} else {
+		w.arithmetic(p.Index)
+	}
+	switch {
+	case p.Length:
+		e.text(string(pattern.Number))
+	case all && plain && p.Index == nil && !e.whole && w.hasParams:
+		for i, param := range w.params {
+			if i > 0 {
+				e.endField()
+			}
+			e.value(param, quoted, true)
+		}
+	case all && w.lookupIsNumber(name):
+		e.text(string(pattern.Number))
+	case all:
+		e.value(word{Value: pattern.Any, From: w.operate(p).From}, false, false)
+	case p.Index != nil && !w.lookupIsNumber(name):
+		e.value(word{Value: pattern.Any, From: w.operate(p).From}, quoted, false)
+	default:
+		e.value(w.operate(p), quoted, true)
+	}
+}
+
+func (w *walker) lookupIsNumber(name string) bool {
+	return strings.EqualFold(name, "PIPESTATUS") && w.variable(name) == nil
+}
+
+// operate applies an expansion's operator, where the result can be known.
+func (w *walker) operate(p *syntax.ParamExp) word {
+	name := p.Param.Value
+	if p.Exp != nil && (p.Exp.Op == syntax.AlternateUnset || p.Exp.Op == syntax.AlternateUnsetOrNull) {
+		// The variable's own value is not used.
+		return word{Value: pattern.Any, From: w.operand(p.Exp.Word).From}
+	}
+	value := w.lookup(name)
+	unknown := word{Value: pattern.Any, From: value.From}
+	switch {
+	case p.Slice != nil:
+		w.arithmetic(p.Slice.Offset)
+		w.arithmetic(p.Slice.Length)
+		return unknown
+	case p.Repl != nil:
+		w.operand(p.Repl.Orig)
+		unknown.From = action.Flow(unknown.From, w.operand(p.Repl.With).From...)
+		return unknown
+	case p.Exp == nil:
+		return value
+	}
+	operand := w.operand(p.Exp.Word)
+	unknown.From = action.Flow(unknown.From, operand.From...)
+	isSet := strings.Trim(string(value.Value), string(pattern.Any)) != ""
+	switch p.Exp.Op {
+	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
+		return value
+	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull:
+		if isSet {
+			return value
+		}
+		if value.Value == "" && p.Exp.Op == syntax.DefaultUnsetOrNull && p.Exp.Word != nil && isPlain(p.Exp.Word.Lit()) {
+			return operand
+		}
+	case syntax.AssignUnset, syntax.AssignUnsetOrNull:
+		if isSet {
+			return value
+		}
+		w.assign(name, unknown, false)
+	case syntax.RemSmallSuffix, syntax.RemLargeSuffix, syntax.RemSmallPrefix, syntax.RemLargePrefix:
+		if value.Value.Known() && operand.Value.Known() && p.Exp.Word != nil && !strings.ContainsAny(p.Exp.Word.Lit(), `[\()|~^#<`) && p.Exp.Word.Lit() != "" {
+			value.Value = trim(value.Value, pattern.Wildcards(string(operand.Value), pattern.Any, false), p.Exp.Op)
+			return value
+		}
+	case syntax.OtherParamOps:
+		w.opaque("a parameter transformation, which can run code")
+	}
+	return unknown
+}
+
+func isPlain(text string) bool { return text != "" && !strings.ContainsAny(text, " \t\n*?[\\~{") }
+
+// operand expands the word inside `${x:-word}`, where shells find substitutions that the parser does not.
+func (w *walker) operand(written *syntax.Word) word {
+	if written == nil {
+		return word{}
+	}
+	for _, part := range written.Parts {
+		text := ""
+		switch part := part.(type) {
+		case *syntax.Lit:
+			text = part.Value
+		case *syntax.SglQuoted:
+			// Inside double quotes these do not quote, and a brace between them ends the expansion.
+			text = strings.NewReplacer("}", "(", `"`, "(", "$", "(").Replace(part.Value)
+		}
+		if strings.ContainsAny(text, "(`") {
+			w.opaque("brackets or quotes inside a parameter expansion, which shells read differently")
+			w.salvagePieces(text)
+		}
+	}
+	return w.scalar(written)
+}
+
+// maxTrimmed bounds the values that trim works out, since it tries every cut.
+const maxTrimmed = 1024
+
+func trim(value, glob pattern.Value, op syntax.ParExpOperator) pattern.Value {
+	if len(value) > maxTrimmed {
+		return pattern.Any
+	}
+	for step := range len(value) + 1 {
+		n := step
+		if op == syntax.RemLargePrefix || op == syntax.RemLargeSuffix {
+			n = len(value) - step
+		}
+		removed, kept := value[:n], value[n:]
+		if op == syntax.RemSmallSuffix || op == syntax.RemLargeSuffix {
+			kept, removed = value[:len(value)-n], value[len(value)-n:]
+		}
+		if pattern.Match(glob, removed) == pattern.Yes {
+			return kept
+		}
+	}
+	return value
+}

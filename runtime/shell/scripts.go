@@ -1,0 +1,111 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"rulec/runtime/action"
+	"rulec/runtime/pattern"
+)
+
+// script lowers a file that runs as code, and looks through it if it is a shell script whose text is at hand.
+func (w *walker) script(file word, args []word, isShell bool, in stream, by *action.Command) stream {
+	name := string(file.Value)
+	if name == "-" || name == "/dev/stdin" || name == "/dev/fd/0" || name == "/proc/self/fd/0" {
+		return w.runInput(isShell, args, in, by)
+	}
+	if number, ok := strings.CutPrefix(name, "/dev/fd/"); ok {
+		return w.runInput(isShell, args, unknownOutput(action.Flow(file.From, w.descriptors[number]...)...), by)
+	}
+	a := w.action(action.Script, file.Value)
+	if a.Command, a.From = by, file.From; file.Splits {
+		a.Subject = pattern.Any
+	}
+	scripts := w.call.AddPath(a)
+	out := unknownOutput(scripts...)
+	if len(scripts) == 0 {
+		return out
+	}
+	script := scripts[len(scripts)-1]
+	for _, text := range w.contents(script.Subject) {
+		switch first, _, _ := strings.Cut(string(text), "\n"); {
+		case isShell || !strings.HasPrefix(first, "#!") && by != nil && by.Altered != "" || runsShell(first):
+			out = out.then(w.lookThrough(script, action.Inner, func() stream { return w.newShell(word{Value: text}, args, in) }))
+		case len(script.From) > 0:
+			w.lookThrough(script, action.Inner, func() stream { return w.inlineCode(word{Value: text}, by) })
+		}
+	}
+	return out
+}
+
+func runsShell(firstLine string) bool {
+	interpreter, ok := strings.CutPrefix(firstLine, "#!")
+	return ok && slices.ContainsFunc(strings.Fields(interpreter), func(field string) bool {
+		return slices.Contains([]string{"sh", "bash", "zsh", "dash", "ksh"}, path.Base(field))
+	})
+}
+
+// contents returns the texts that a file may hold: what the call wrote to it, and what is on the disk.
+func (w *walker) contents(file pattern.Value) (texts []pattern.Value) {
+	if !file.Known() {
+		return nil
+	}
+	for _, write := range w.call.Writers(file) {
+		if write.Subject == file && write.Content != pattern.Any && write.Content != "" {
+			texts = append(texts, write.Content)
+		}
+	}
+	if disk := w.call.Place.Disk; disk != nil && w.site.Local() {
+		if text, ok := disk.ReadFile(string(file)); ok && !strings.Contains(text, "\x00") {
+			texts = append(texts, pattern.Literal(text))
+		}
+	}
+	return texts
+}
+
+// runInput lowers code that an interpreter reads from its input.
+func (w *walker) runInput(isShell bool, args []word, in stream, by *action.Command) stream {
+	code := word{Value: in.text, From: in.from}
+	switch {
+	case in.file.Value != "" && in.text == pattern.Any && !strings.HasPrefix(string(in.file.Value), "/dev/"):
+		return w.script(in.file, args, isShell, unknownOutput(), by)
+	case isShell:
+		// Its commands share that input, and may take lines of the code for themselves.
+		return w.newShell(code, args, unknownOutput())
+	}
+	return w.inlineCode(code, by)
+}
+
+func (w *walker) inlineCode(code word, by *action.Command) stream {
+	a := w.action(action.Code, code.Value)
+	a.Command, a.From = by, code.From
+	return unknownOutput(w.call.Add(a))
+}
+
+// task looks through a script of the nearest package.json, and those that run before and after it.
+func (w *walker) task(parent *action.Action, name pattern.Value) (out stream) {
+	if !name.Known() || !w.cwds[0].Known() || w.call.Place.Disk == nil && len(w.call.Writers(w.cwds[0])) == 0 {
+		return out
+	}
+	for dir := string(w.cwds[0]); dir != "/"; dir = path.Dir(dir) {
+		manifests := w.contents(pattern.Value(dir + "/package.json"))
+		for _, manifest := range manifests {
+			for key, script := range gjson.Get(string(manifest), "scripts").ForEach {
+				if task := pattern.Value(key.Str); task != name && task != "pre"+name && task != "post"+name {
+					continue
+				}
+				out = out.then(w.lookThrough(parent, action.Inner, func() stream {
+					w.cwds = []pattern.Value{pattern.Value(dir)}
+					return w.newShell(word{Value: pattern.Literal(script.String())}, nil, unknownOutput())
+				}))
+			}
+		}
+		if len(manifests) > 0 {
+			break
+		}
+	}
+	return out
+}

@@ -1,0 +1,205 @@
+package shell
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"rulec/runtime/action"
+	"rulec/runtime/argv"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+)
+
+// start lowers the commands, scripts and code that a program runs.
+func (c *invocation) start() {
+	for _, link := range c.pendingLinks {
+		c.call.Link(link[0], link[1])
+	}
+	c.enterContext()
+	var params []word
+	for i := range c.Bindings {
+		switch b := &c.Bindings[i]; b.Role {
+		case bytecode.RoleEnv:
+			c.export(b.Word)
+		case bytecode.RoleParameter:
+			params = append(params, b.Word)
+		}
+	}
+	for i := range c.Bindings {
+		c.startOne(&c.Bindings[i], params)
+	}
+	if c.Has(bytecode.RoleShell) && c.Has(bytecode.RoleCommand) {
+		c.command.Doubt("it is given both shell code and a command")
+	}
+	if !c.wraps && c.in.redirected && (c.Stdin == bytecode.RoleShell || c.Stdin == bytecode.RoleCode) {
+		c.wraps, c.inner = true, c.runInput(c.Stdin == bytecode.RoleShell, params, c.in, c.command)
+	}
+}
+
+// enterContext moves to the host or container in which the wrapped command runs.
+func (c *invocation) enterContext() {
+	for i := range c.Bindings {
+		switch b := &c.Bindings[i]; b.Role {
+		case bytecode.RoleHost:
+			c.site.Host = action.HostOf(b.Value)
+			c.state = state{cwds: []pattern.Value{c.call.Place.Clean("", c.call.Home())}, branch: pattern.Any}
+		case bytecode.RoleContainer:
+			c.site.Container = cmp.Or(b.Value, pattern.Any)
+			c.state = state{cwds: []pattern.Value{containerFolder}, branch: pattern.Any}
+		}
+	}
+	for i := range c.Bindings {
+		if b := &c.Bindings[i]; b.Role == bytecode.RoleCwd && c.Has(bytecode.RoleContainer, bytecode.RoleHost) {
+			c.cwds = []pattern.Value{c.call.Place.Clean(c.cwds[0], b.Value)}
+		}
+	}
+}
+
+// containerFolder stands for a container's working folder, which is no folder of this machine.
+const containerFolder = "/{workdir}"
+
+func (c *invocation) export(setting word) {
+	name, value, assigns := strings.Cut(string(setting.Value), "=")
+	if name, ok := c.variableName(word{Value: pattern.Value(name), From: setting.From}); ok && assigns {
+		c.assign(name, word{Value: pattern.Value(value), From: setting.From}, true)
+	}
+}
+
+func (c *invocation) startOne(b *argv.Binding, params []word) {
+	role := b.Role
+	if role == bytecode.RoleRunnable {
+		role, b = c.runnable(b)
+	}
+	var out stream
+	switch role {
+	case bytecode.RoleCommand, bytecode.RolePackage:
+		out = c.startCommand(append([]word{b.Word}, b.Rest...), role == bytecode.RolePackage)
+	case bytecode.RoleShell:
+		code := joinWords(append([]word{b.Word}, b.Rest...))
+		if c.Traits.Has(bytecode.Each) {
+			code.Value, code.From = code.Value+" "+pattern.Any, action.Flow(code.From, c.in.from...)
+		}
+		if len(params) > 0 && !params[0].Many && !params[0].Splits {
+			params = params[1:] // the first is $0
+		}
+		out = c.newShell(code, params, c.in)
+	case bytecode.RoleScript, bytecode.RoleShellScript:
+		out = c.script(b.Word, b.Rest, role == bytecode.RoleShellScript, c.in, c.command)
+	case bytecode.RoleCode:
+		out = c.inlineCode(b.Word, c.command)
+	case bytecode.RoleTask:
+		c.inner = c.inner.then(c.task(c.run, b.Value))
+		return
+	case bytecode.RoleUnsafe:
+		c.guessCommand(c.run, b.Word)
+		return
+	default:
+		return
+	}
+	c.wraps, c.inner = c.wraps || b.Role != bytecode.RoleRunnable || role == bytecode.RoleScript, c.inner.then(out).blurred()
+}
+
+// runnable tells what the word after `pnpm` or `bun` names.
+func (c *invocation) runnable(b *argv.Binding) (bytecode.Role, *argv.Binding) {
+	name := string(b.Value)
+	found := *b
+	if at := slices.IndexFunc(c.args, func(arg word) bool { return arg.Value == b.Value }); at >= 0 {
+		found.Rest = c.args[at+1:]
+	}
+	if strings.Contains(name, "/") || slices.Contains([]string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".sh"}, path.Ext(name)) {
+		return bytecode.RoleScript, &found
+	}
+	if program, ok := c.policy.Program(name); ok && program.Installed().Exists() {
+		c.task(c.run, b.Value)
+		return bytecode.RolePackage, &found
+	}
+	return bytecode.RoleTask, b
+}
+
+func (c *invocation) startCommand(words []word, isPackage bool) stream {
+	if name := string(words[0].Value); isPackage && len(name) > 1 {
+		// `@scope/name@version` runs name.
+		if at := strings.IndexAny(name[1:], "@="); at >= 0 {
+			name = name[:at+1]
+		}
+		if name[0] == '@' {
+			name = path.Base(name)
+		}
+		words[0].Value = pattern.Value(name)
+	}
+	if !c.Traits.Has(bytecode.Each) {
+		return c.wrapped(words, c.in)
+	}
+	return c.forItems(words, c.items())
+}
+
+// items returns the words that an `each` program takes from its input.
+func (c *invocation) items() []word {
+	unknown := []word{{Value: pattern.Any, Splits: true, From: c.inputs}}
+	batched := false
+	for _, option := range c.command.Options {
+		switch {
+		case option.Is("-n") || option.Is("-L") || option.Is("-l"):
+			batched = true
+		case option.HasValue && !option.Is("-P") && !option.Is("-I") && !option.Is("-i"):
+			return unknown // it may change where the items come from, or how they are split
+		}
+	}
+	lines := c.Traits.Has(bytecode.WholeLines) || c.Has(bytecode.RolePlaceholder)
+	var items []word
+	for _, form := range c.in.items {
+		items = append(items, word{Value: form, Many: true, From: c.inputs})
+	}
+	if items != nil {
+		if !lines {
+			c.command.Doubt("file names that hold blanks are split; use -print0 and -0")
+		}
+		return items
+	}
+	text := string(c.in.text)
+	if !c.in.redirected || !c.in.text.Known() || strings.ContainsAny(text, "'\"\\\r") || c.Traits.Has(bytecode.WholeLines) {
+		return unknown
+	}
+	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || !lines && (r == ' ' || r == '\t') }) {
+		items = append(items, word{Value: pattern.Value(strings.TrimLeft(item, " \t")), From: c.inputs})
+	}
+	if len(items) > maxUnrolled || batched && len(items) > 1 {
+		return unknown
+	}
+	return items
+}
+
+func (c *invocation) forItems(words, items []word) (out stream) {
+	at := slices.IndexFunc(c.Bindings, func(b argv.Binding) bool { return b.Role == bytecode.RolePlaceholder })
+	if at < 0 {
+		return c.wrapped(slices.Concat(words, items), unknownOutput())
+	}
+	placeholder := c.Bindings[at].Value
+	if !placeholder.Known() || placeholder == "" {
+		return unknownOutput(c.opaque("a placeholder that is not known"))
+	}
+	if len(items) == 0 {
+		items = []word{{}}
+	}
+	for _, item := range items {
+		out = out.then(c.wrapped(substitute(words, placeholder, item), unknownOutput()))
+	}
+	return out
+}
+
+// substitute puts one item in place of each placeholder.
+func substitute(words []word, placeholder pattern.Value, item word) []word {
+	replaced := slices.Clone(words)
+	for i := range replaced {
+		if w := &replaced[i]; w.Value.Has(placeholder) {
+			if len(w.Value)*len(item.Value) > MaxSize {
+				item.Value = pattern.Any
+			}
+			w.Value = pattern.Value(strings.ReplaceAll(string(w.Value), string(placeholder), string(item.Value)))
+			w.From = action.Flow(w.From, item.From...)
+		}
+	}
+	return replaced
+}

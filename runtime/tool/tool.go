@@ -1,0 +1,167 @@
+// Package tool lowers a call of one of an agent's tools to actions. Tools go by the names
+// and inputs that Claude Code gives them; a client's adapter translates its own.
+package tool
+
+import (
+	"encoding/json"
+	"path"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+	"rulec/runtime/shell"
+)
+
+// Shell is the name of the tool that runs shell commands.
+const Shell = "Bash"
+
+// LowerCommand adds the actions of call.Command.
+func LowerCommand(call *action.Call, policy *bytecode.File) {
+	l := lowering{call, call.Start()}
+	l.named(Shell).Standing = action.Incidental
+	shell.Lower(call, policy, call.Command)
+}
+
+// Lower adds the actions of a tool, whose input is call.Input.
+func Lower(call *action.Call, policy *bytecode.File, name string) {
+	l := lowering{call, call.Start()}
+	named := l.named(name)
+	if !json.Valid([]byte(call.Input)) || !gjson.Parse(call.Input).IsObject() {
+		l.opaque("the tool's input is not a JSON object")
+		return
+	}
+	switch name {
+	case Shell, "Monitor":
+		l.command(policy)
+	case "PowerShell":
+		l.opaque("PowerShell is not understood")
+	case "Read":
+		l.file(action.Read, "file_path", "")
+	case "Write":
+		l.file(action.Write, "file_path", pattern.Literal(l.field("content").Str))
+	case "Edit":
+		l.file(action.Write, "file_path", pattern.Literal(l.field("new_string").Str))
+	case "MultiEdit":
+		var added []string
+		for _, edit := range l.field("edits").ForEach {
+			added = append(added, edit.Get("new_string").Str)
+		}
+		l.file(action.Write, "file_path", pattern.Literal(strings.Join(added, "\n")))
+	case "NotebookEdit":
+		l.file(action.Write, "notebook_path", pattern.Literal(l.field("new_source").Str))
+	case "Glob":
+		l.glob()
+	case "Grep":
+		l.grep()
+	case "WebFetch":
+		if url, ok := l.text("url"); ok {
+			call.AddRequest(action.Action{Kind: action.Fetch, Site: l.site}, pattern.Literal(url), "GET")
+		}
+	default:
+		return
+	}
+	named.Standing = action.Incidental
+}
+
+type lowering struct {
+	call *action.Call
+	site action.Site
+}
+
+func (l *lowering) named(name string) *action.Action {
+	return l.call.Add(action.Action{Kind: action.Tool, Subject: pattern.Literal(name), Site: l.site})
+}
+
+func (l *lowering) opaque(why string) {
+	l.call.Add(action.Action{Kind: action.Opaque, Subject: pattern.Value(why), Site: l.site})
+}
+
+// field returns the last value of a key, which is the one that a client acts on.
+func (l *lowering) field(name string) (found gjson.Result) {
+	for key, value := range gjson.Parse(l.call.Input).ForEach {
+		if key.Str == name {
+			found = value
+		}
+	}
+	return found
+}
+
+// text returns a field that the tool cannot do without.
+func (l *lowering) text(name string) (string, bool) {
+	value := l.field(name)
+	if value.Type != gjson.String || value.Str == "" {
+		l.opaque("the tool's input has no " + name)
+		return "", false
+	}
+	return value.Str, true
+}
+
+func (l *lowering) command(policy *bytecode.File) {
+	if socket := l.field("ws"); socket.Exists() {
+		l.call.AddRequest(action.Action{Kind: action.Send, Site: l.site}, pattern.Literal(socket.Get("url").Str), pattern.Any)
+		if !l.field("command").Exists() {
+			return
+		}
+	}
+	if command, ok := l.text("command"); ok {
+		shell.Lower(l.call, policy, command)
+	}
+}
+
+// path reads a path as the file tools do: blanks around it are dropped, and ~ is home.
+func (l *lowering) path(text string) pattern.Value {
+	name := pattern.Literal(strings.TrimSpace(text))
+	if name == "~" || strings.HasPrefix(string(name), "~/") || strings.HasPrefix(string(name), `~\`) {
+		return l.call.Home() + name[1:]
+	}
+	return name
+}
+
+func (l *lowering) file(kind action.Kind, field string, content pattern.Value) {
+	if name, ok := l.text(field); ok {
+		l.call.AddPath(action.Action{Kind: kind, Subject: l.path(name), Site: l.site, Content: content})
+	}
+}
+
+func (l *lowering) glob() {
+	glob, ok := l.text("pattern")
+	if !ok {
+		return
+	}
+	dir := string(l.path(glob))
+	if wild := strings.IndexAny(dir, "*?[{"); wild >= 0 {
+		if strings.Contains(dir[wild:], "..") || strings.Contains(dir[wild:], ",/") || strings.HasPrefix(dir, "{/") {
+			dir = string(pattern.Any)
+		} else {
+			dir = dir[:strings.LastIndexAny(dir[:wild], `/\`)+1]
+		}
+	}
+	site := l.site
+	site.Cwd = l.call.Resolve(&l.site, l.path(l.field("path").Str))
+	l.call.AddPath(action.Action{Kind: action.List, Subject: pattern.Value(dir), Site: site, Recursive: true})
+}
+
+// grep searches hidden files too, but not ignored ones unless its glob names them.
+func (l *lowering) grep() {
+	read := action.Action{Kind: action.Read, Subject: l.path(l.field("path").Str), Site: l.site, Recursive: true, Skip: &pattern.Skip{Ignored: true}}
+	for field := range strings.FieldsSeq(l.field("glob").Str) {
+		globs, ok := pattern.Alternatives(field, action.MaxActions)
+		if !ok {
+			globs = []string{"*"}
+		}
+		for _, alternative := range globs {
+			for glob := range strings.SplitSeq(alternative, ",") {
+				if excluded, ok := strings.CutPrefix(glob, "!"); ok {
+					name := pattern.Wildcards(excluded, pattern.Name, false)
+					read.Skip.Files, read.Skip.Folders = append(read.Skip.Files, name), append(read.Skip.Folders, name)
+				} else {
+					read.Skip.Include = append(read.Skip.Include, pattern.Wildcards(path.Base(glob), pattern.Name, true))
+				}
+			}
+		}
+	}
+	l.call.AddPath(read)
+}
