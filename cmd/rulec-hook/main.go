@@ -3,21 +3,9 @@
 package main
 
 import (
-	"fmt"
 	"os"
 
 	"rulec/runtime/hook"
 )
 
-func main() {
-	var options hook.Options
-	flags := options.Flags()
-	if flags.Parse(os.Args[1:]) != nil {
-		os.Exit(2)
-	}
-	if flags.NArg() > 0 {
-		fmt.Fprintf(os.Stderr, "rulec-hook: unexpected argument %q\n", flags.Arg(0))
-		os.Exit(2)
-	}
-	os.Exit(hook.Run(options, hook.Services{}, os.Stdin, os.Stdout, os.Stderr))
-}
+func main() { os.Exit(hook.Main(os.Args[1:])) }

@@ -8,12 +8,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
+	"time"
 
 	"rulec/runtime"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/client"
 	"rulec/runtime/disk"
+	"rulec/runtime/folders"
 	"rulec/runtime/store"
 )
 
@@ -36,9 +37,18 @@ func (o *Options) Flags() *flag.FlagSet {
 	return flags
 }
 
-// Services are what the fast binary lacks. With one missing, a call that needs it is handed over.
-type Services struct {
-	Compile store.Compiler
+// Main is the whole of rulec-hook. It returns the exit status.
+func Main(args []string) int {
+	var options Options
+	flags := options.Flags()
+	if flags.Parse(args) != nil {
+		return 2
+	}
+	if flags.NArg() > 0 {
+		fmt.Fprintf(os.Stderr, "rulec-hook: unexpected argument %q\n", flags.Arg(0))
+		return 2
+	}
+	return Run(options, Services{}, os.Stdin, os.Stdout, os.Stderr)
 }
 
 // Run reads a payload and writes the client's reply. It returns the exit status: 2, which every
@@ -46,7 +56,8 @@ type Services struct {
 func Run(o Options, services Services, stdin io.Reader, stdout, stderr io.Writer) int {
 	agent, err := client.Named(o.Client)
 	if err == nil {
-		_, err = io.WriteString(stdout, reply(o, services, agent, stdin))
+		c := call{Options: o, Services: services, started: time.Now()}
+		_, err = io.WriteString(stdout, c.reply(agent, stdin))
 	}
 	if err != nil {
 		fmt.Fprintln(stderr, "rulec:", err)
@@ -55,23 +66,35 @@ func Run(o Options, services Services, stdin io.Reader, stdout, stderr io.Writer
 	return 0
 }
 
-func reply(o Options, services Services, agent client.Client, stdin io.Reader) string {
-	var event *client.Event
-	var answer client.Answer
+// call is one run of the hook.
+type call struct {
+	Options
+	Services
+	started time.Time
+	event   *client.Event   // nil until the payload is read
+	engine  *runtime.Engine // nil until the policy is open
+}
+
+// errHandOver means that the call needs one of the Services, and this binary lacks it.
+var errHandOver = errors.New("this call needs the full rulec")
+
+func (c *call) reply(agent client.Client, stdin io.Reader) string {
+	var r ruling
 	payload, err := readPayload(stdin)
 	if err == nil {
-		event, answer, err = respond(o, services, agent, payload)
+		r, err = c.respond(agent, payload)
 	}
-	if errors.Is(err, store.ErrNeedsCompiler) {
+	if errors.Is(err, errHandOver) || errors.Is(err, store.ErrNeedsCompiler) {
 		var handed string
-		if handed, err = handOver(o, payload); err == nil {
+		if handed, err = handOver(c.Options, payload); err == nil {
 			return handed
 		}
 	}
 	if err != nil {
-		answer = client.Answer{Outcome: client.Deny, Reason: "rulec could not judge this call, so it is refused: " + err.Error()}
+		r = ruling{Layer: ByFailure}
+		r.Outcome, r.Reason = client.Deny, "rulec could not judge this call, so it is refused: "+err.Error()
 	}
-	return agent.Reply(event, answer)
+	return agent.Reply(c.event, c.conclude(r))
 }
 
 func readPayload(stdin io.Reader) (string, error) {
@@ -82,49 +105,26 @@ func readPayload(stdin io.Reader) (string, error) {
 	return string(payload), err
 }
 
-func respond(o Options, services Services, agent client.Client, payload string) (event *client.Event, answer client.Answer, err error) {
+func (c *call) respond(agent client.Client, payload string) (r ruling, err error) {
 	defer bytecode.Recover(&err)
-	if event, err = agent.Parse(payload); err != nil || event.Kind != client.BeforeTool {
-		return event, client.Answer{Outcome: client.Abstain}, err
+	if c.event, err = agent.Parse(payload); err != nil || c.event.Kind == client.Other {
+		return abstain, err
 	}
-	engine, err := o.openPolicy(services)
-	if err != nil {
-		return event, answer, err
+	if c.engine, err = c.openPolicy(); err != nil {
+		return r, err
 	}
-	event.Call.Place = disk.Here(event.Cwd, event.Project)
-	event.Call.Place.Subagent = event.AgentType
-	decision, err := engine.Decide(event.Call)
-	if err != nil {
-		return event, answer, err
-	}
-	return event, byRules(event, decision), nil
+	c.event.Call.Place = disk.Here(c.event.Cwd, c.event.Project)
+	c.event.Call.Place.Subagent = c.event.AgentType
+	return c.rule()
 }
 
-func (o Options) openPolicy(services Services) (*runtime.Engine, error) {
-	if o.Policy == "" || o.Policy == store.Std {
+func (c *call) openPolicy() (*runtime.Engine, error) {
+	if c.Policy == "" || c.Policy == store.Std {
 		return runtime.Std(), nil
 	}
-	cache := filepath.Join(o.State, "cache")
-	if o.State == "" {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return nil, err
-		}
-		cache = filepath.Join(home, ".cache", "rulec")
+	cache, err := folders.Cache(c.State)
+	if err != nil {
+		return nil, err
 	}
-	return store.Open(o.Policy, cache, services.Compile)
-}
-
-// byRules answers with no classifier: a soft case goes to the person, or to the client's own flow.
-func byRules(event *client.Event, decision *runtime.Decision) client.Answer {
-	outcome := client.Ask
-	switch {
-	case decision.Verdict == runtime.HardDeny:
-		outcome = client.Deny
-	case decision.Verdict == runtime.Allow && (event.Mode != client.Plans || decision.ReadOnly()):
-		outcome = client.Allow
-	case decision.Verdict <= runtime.Unknown && event.Mode != client.Bypasses:
-		return client.Answer{Outcome: client.Abstain}
-	}
-	return client.Answer{Outcome: outcome, Reason: "rulec: " + decision.Reason()}
+	return store.Open(c.Policy, cache, c.Compile)
 }
