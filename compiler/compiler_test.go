@@ -1,0 +1,133 @@
+package compiler_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"rulec/compiler"
+	"rulec/runtime/bytecode"
+)
+
+func diagnostics(t *testing.T, err error) compiler.Diagnostics {
+	t.Helper()
+	var found compiler.Diagnostics
+	if !errors.As(err, &found) {
+		t.Fatalf("got %v, want diagnostics", err)
+	}
+	return found
+}
+
+// Each line of these files that ends in `#! text` must get an error with that text, and no other line may get one.
+func TestErrors(t *testing.T) {
+	files, _ := filepath.Glob("testdata/errors/*.gate")
+	for _, file := range files {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			source, err := os.ReadFile(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			_, err = compiler.Compile(file)
+			got := map[int]string{}
+			for _, d := range diagnostics(t, err) {
+				got[d.Pos.Line] += d.Message
+			}
+			for i, line := range strings.Split(string(source), "\n") {
+				if _, want, _ := strings.Cut(line, "#! "); !strings.Contains(got[i+1], want) || want == "" && got[i+1] != "" {
+					t.Errorf("line %d: got %q, want %q", i+1, got[i+1], want)
+				}
+			}
+		})
+	}
+}
+
+func TestErrorShowsLineAndCaret(t *testing.T) {
+	_, err := compiler.CompileText("p.gate", "set hosts = []\nask a {\n\treason \"部署\" when fetch in host\n}\n")
+	want := "p.gate:3:28: unknown set `host`; did you mean `hosts`?\n" +
+		"    \treason \"部署\" when fetch in host\n" +
+		"    \t                            ^"
+	if diff := cmp.Diff(want, diagnostics(t, err).Error()); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestCodeGeneration(t *testing.T) {
+	policy, err := compiler.CompileText("p.gate", `
+program shipit { option --env -e  command deploy push }
+soft_deny prod { when run shipit push and (option -e "prod*" or not sudo) }
+allow logs overrides prod { when read "logs/*.log" and host "web?" }
+hard_deny leak { when send and from read "~/.ssh/**" }`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	file, err := bytecode.Load(policy.Bytecode())
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got string
+	for _, rule := range file.Rules() {
+		got += rule.Disassemble()
+	}
+	want, err := os.ReadFile("testdata/listing.txt")
+	if err != nil {
+		t.Fatal(got)
+	}
+	if diff := cmp.Diff(string(want), got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func writeFiles(t *testing.T, files map[string]string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for name, text := range files {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
+func TestSameSourceGivesSameBytesAnywhere(t *testing.T) {
+	files := map[string]string{
+		"main.gate":    "use std\nuse \"team/db.gate\"\nask a { when fetch in databases }",
+		"team/db.gate": "use \"../main.gate\"\nset databases = [\"db.example\"]\nask b { when run git push }",
+	}
+	var builds [2][]byte
+	for i := range builds {
+		policy, err := compiler.Compile(filepath.Join(writeFiles(t, files), "main.gate"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		builds[i] = policy.Bytecode()
+	}
+	if !bytes.Equal(builds[0], builds[1]) {
+		t.Error("two builds differ")
+	}
+}
+
+func TestEachPackCompilesAlone(t *testing.T) {
+	for _, pack := range compiler.Packs() {
+		if _, err := compiler.CompileText("p.gate", "use "+pack); err != nil {
+			t.Errorf("%s: %v", pack, err)
+		}
+	}
+}
+
+func TestNamedConditionsCannotExplode(t *testing.T) {
+	source := "condition c0 { when sudo }\n"
+	for i := range 40 {
+		source += fmt.Sprintf("condition c%d { when c%d and c%[2]d }\n", i+1, i)
+	}
+	_, err := compiler.CompileText("p.gate", source)
+	if !strings.Contains(diagnostics(t, err).Error(), "more than the limit") {
+		t.Error(err)
+	}
+}

@@ -1,0 +1,272 @@
+package runtime_test
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"rulec/compiler"
+	"rulec/runtime"
+	"rulec/runtime/bytecode"
+)
+
+func compile(t *testing.T, source string) []byte {
+	t.Helper()
+	policy, err := compiler.CompileText("p.gate", source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return policy.Bytecode()
+}
+
+func load(t *testing.T, source string) *runtime.Engine {
+	t.Helper()
+	engine, err := runtime.Load(compile(t, source))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return engine
+}
+
+func decide(t *testing.T, engine *runtime.Engine, call runtime.Call) *runtime.Decision {
+	t.Helper()
+	decision, err := engine.Decide(call)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return decision
+}
+
+// expect checks lines of the form `VERDICT command` or `VERDICT Tool {input}`.
+func expect(t *testing.T, source, lines string) {
+	t.Helper()
+	engine := load(t, source)
+	for line := range strings.Lines(strings.TrimSpace(lines)) {
+		want, text, _ := strings.Cut(strings.TrimSpace(line), " ")
+		call := runtime.Call{Command: strings.TrimSpace(text), Place: place}
+		if tool, input, _ := strings.Cut(call.Command, " "); strings.HasPrefix(input, `{"`) {
+			call = runtime.Call{Tool: tool, Input: input, Place: place}
+		}
+		if d := decide(t, engine, call); d.Verdict.String() != want {
+			t.Errorf("%s: got %s, want %s: %s", text, d.Verdict, want, d.Reason())
+		}
+	}
+}
+
+func TestEmbeddedStdIsFresh(t *testing.T) {
+	policy, err := compiler.Compile(compiler.Std)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if embedded, _ := os.ReadFile("std.gatec"); !bytes.Equal(embedded, policy.Bytecode()) {
+		t.Error("std.gatec is stale; run `go generate ./runtime`")
+	}
+}
+
+const ship = `
+program ship {
+  traits: abbreviations
+  flag --dry-run -n  flag --force -f  option --env -e  option --config: read
+  command status st
+  command deploy { operands: text }
+}
+`
+
+func TestTiersAndDoubt(t *testing.T) {
+	expect(t, ship+`
+		allow all { when run ship  when variable }
+		allow rehearsal overrides production { when run ship deploy and flag --dry-run }
+		soft_deny production { when run ship deploy and option --env "prod" }
+		soft_deny forced { when run ship deploy --force }
+		ask live { when run ship deploy "live" }
+		hard_deny vault { when run ship deploy "vault" }`, `
+		allow     ship st
+		unknown   ship status --unheard-of
+		unknown   ship status extra
+		unknown   ship status; other
+		soft_deny ship deploy -e prod a
+		soft_deny ship -eprod deploy a
+		soft_deny ship deploy --env=dev --env prod a
+		soft_deny ship deploy --en prod a
+		soft_deny ship deploy --env "$E" a
+		allow     ship deploy --env "dev-$E" a
+		allow     ship deploy -ne prod a
+		soft_deny ship deploy -nf -e prod a
+		soft_deny ship deploy --dry-run=false -e prod a
+		soft_deny ship deploy --dry-run --no-dry-run -e prod a
+		soft_deny ship deploy --config=x -e prod -- --dry-run
+		ask       ship deploy -n live
+		hard_deny ship deploy -n vault
+		hard_deny /opt/x/ship --what deploy vault
+		hard_deny ship --what value deploy vault
+		hard_deny ship deploy vault 'stray
+		ask       ship deploy "v$X"
+		ask       ship $X`)
+}
+
+func TestAllowNeedsThePlainProgram(t *testing.T) {
+	expect(t, ship+`
+		variables { harmless ["SHIP_COLOR"] }
+		allow status { when run ship status }
+		allow remote { when run ship deploy and host "stage.test" }
+		allow either { when (run ship deploy "a" and sudo) or run ship deploy "b" }`, `
+		allow   /usr/bin/ship status
+		unknown ./ship status
+		unknown /tmp/ship status
+		unknown /usr/bin/../../tmp/ship status
+		unknown SHIP status
+		allow   SHIP_COLOR=1 ship status
+		unknown SHIP_PLUGIN=x ship status
+		unknown export SHIP_PLUGIN=x; ship status
+		unknown PATH=/tmp; ship status
+		allow   X=1; ship status
+		allow   timeout 5 ship status
+		unknown sudo ship status
+		unknown ssh stage.test ship status
+		allow   ssh stage.test ship deploy
+		unknown ssh other.test ship deploy
+		unknown ssh stage.test sudo ship deploy
+		allow   sudo ship deploy a
+		unknown sudo ship deploy b
+		allow   ship deploy b`)
+}
+
+func TestUndescribedPrograms(t *testing.T) {
+	expect(t, `
+		allow exact { when run inhouse report --json }
+		allow open { when run inhouse list ... }
+		hard_deny wipe { when run inhouse wipe --all }`, `
+		allow     inhouse report --json
+		unknown   inhouse report
+		unknown   inhouse report --json --out x
+		unknown   inhouse --json report
+		allow     inhouse list --any thing
+		unknown   inhouse --x list
+		hard_deny inhouse --all -v wipe
+		unknown   inhouse wipe`)
+}
+
+func TestSeveralValues(t *testing.T) {
+	expect(t, `
+		program task { option --tag  operands: text }
+		allow checks { when run task and operand in ["test", "lint"] }
+		soft_deny untagged { when run task and option --tag and option --tag not in ["ci"] }
+		allow labels { when tool "label" and field items.name in ["bug", "docs"] }
+		ask big { when tool "label" and field force "true" }`, `
+		allow     task test lint
+		unknown   task test deploy
+		unknown   task
+		allow     task test --tag ci
+		soft_deny task test --tag ci --tag other
+		allow     label {"items": [{"name": "bug"}, {"name": "docs"}]}
+		unknown   label {"items": [{"name": "bug"}, {"name": "wontfix"}]}
+		ask       label {"items": [{"name": "bug"}], "force": true}`)
+}
+
+func TestPaths(t *testing.T) {
+	expect(t, `
+		allow tools { when run [cat, grep, rg, ln, cp, echo]  when variable }
+		allow project { when read "{project}/**"  when write "{project}/**" }
+		hard_deny customers { when read "data/customers/**" and not read "README.md" }
+		ask keys { when write "*.key" and content /BEGIN/ }`, `
+		allow     cat data/customers/README.md
+		hard_deny cat src/../data/customers/a.csv
+		hard_deny cd data && cat customers/*.csv
+		hard_deny cat < data/{other,customers}/a.csv
+		hard_deny Read {"file_path": "/home/dev/app/data/customers/a.csv"}
+		hard_deny Grep {"pattern": "x", "path": "data/customers"}
+		ask       cat data/*/a.csv
+		ask       cat "$F"
+		ask       grep -r x .
+		ask       rg x
+		allow     grep -r x src
+		allow     grep -r --exclude-dir=customers x .
+		ask       grep -r --exclude=customers x .
+		allow     rg -g '!customers' x
+		ask       cp -r data backup
+		unknown   cat ../other/a
+		unknown   cd /etc; cat passwd
+		ask       echo BEGIN > a/b.key
+		allow     echo END > a/b.key
+		ask       Write {"file_path": "b.key", "content": "-- BEGIN"}`)
+}
+
+func TestScriptAllowProtectsItsFiles(t *testing.T) {
+	expect(t, `
+		allow ops { when script "ops/*.sh" }
+		allow edits { when write "{project}/**"  when delete "{project}/**"  when run [echo, rm] }`, `
+		allow     bash ops/a.sh --any thing
+		allow     cd ops && ./a.sh
+		unknown   bash ops/../a.sh
+		unknown   X=1 ./ops/a.sh
+		soft_deny echo id >> ops/a.sh
+		soft_deny rm -r ops`)
+}
+
+func TestOwnNamesHideThoseOfStd(t *testing.T) {
+	expect(t, `
+		use std
+		set protected_branches = ["mine"]
+		ask own { when run git push and target in protected_branches }`, `
+		ask       git push origin mine
+		soft_deny git push origin main`)
+}
+
+func TestHomeIsNeverAProject(t *testing.T) {
+	engine := load(t, `allow project { when read "{project}/**" }`)
+	for _, root := range []string{"/home/dev", "/home", "/"} {
+		call := runtime.Call{Tool: "Read", Input: `{"file_path": "notes"}`, Place: runtime.Place{Cwd: root, Project: root, Home: "/home/dev"}}
+		if got := decide(t, engine, call).Verdict; got != runtime.Unknown {
+			t.Errorf("project %s: got %s", root, got)
+		}
+	}
+}
+
+func TestExpiryAndShadow(t *testing.T) {
+	engine := load(t, `allow a { when run inhouse expires "2027-06-30" }  hard_deny b { when run inhouse shadow }`)
+	for day, want := range map[int]runtime.Verdict{30: runtime.Allow, 31: runtime.Unknown} {
+		call := runtime.Call{Command: "inhouse", Place: place}
+		call.Place.Now = time.Date(2027, time.June, day, 23, 0, 0, 0, time.UTC)
+		if d := decide(t, engine, call); d.Verdict != want || d.Shadow != runtime.HardDeny {
+			t.Errorf("day %d: got %s, and %s in shadow", day, d.Verdict, d.Shadow)
+		}
+	}
+}
+
+func TestReasonNamesTheFlagThatExcludes(t *testing.T) {
+	engine := load(t, `hard_deny customers { when read "data/customers/**" }`)
+	for command, want := range map[string]string{"grep -r x .": "--exclude-dir 'customers'", "rg x": "'!customers'"} {
+		if reason := decide(t, engine, runtime.Call{Command: command, Place: place}).Reason(); !strings.Contains(reason, want) {
+			t.Errorf("%s: %s", command, reason)
+		}
+	}
+}
+
+func TestReadOnly(t *testing.T) {
+	for command, want := range map[string]bool{"git status | head": true, "git add .": false, "echo a > b": false, "unheard-of": false} {
+		if got := decide(t, runtime.Std(), runtime.Call{Command: command, Place: place}).ReadOnly(); got != want {
+			t.Errorf("%s: got %v", command, got)
+		}
+	}
+}
+
+func TestLoadRefusesAlteredBytecode(t *testing.T) {
+	compiled := compile(t, `hard_deny a { when sudo }`)
+	for _, at := range []int{0, 9, 13, 20, 33, 37, len(compiled) / 2, len(compiled) - 1} {
+		altered := bytes.Clone(compiled)
+		altered[at] ^= 1
+		if _, err := runtime.Load(altered); !errors.Is(err, bytecode.ErrDamaged) {
+			t.Errorf("byte %d altered: got %v", at, err)
+		}
+		if _, err := runtime.Load(compiled[:at]); !errors.Is(err, bytecode.ErrDamaged) {
+			t.Errorf("cut at %d: got %v", at, err)
+		}
+	}
+	compiled[4]++
+	if _, err := runtime.Load(compiled); !errors.Is(err, bytecode.ErrVersion) {
+		t.Errorf("another version: got %v", err)
+	}
+}
