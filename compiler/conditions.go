@@ -247,6 +247,8 @@ func (b *builder) subject(s subject, t *grammar.Test, p polarity) *Cond {
 		}
 		if cond.Name == "" {
 			b.errorf(cond.Pos, "`%s` needs a name", t.Subject.Text)
+		} else if s.op == bytecode.OpEnv && strings.Contains(cond.Name, "{") {
+			b.errorf(cond.Pos, "a variable's name takes * and ?, but no braces; join several `env` tests with `or`")
 		} else if s.op == bytecode.OpEnv {
 			cond.Name = string(pattern.Wildcards(cond.Name, pattern.Any, false))
 		}

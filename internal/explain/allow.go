@@ -16,6 +16,9 @@ import (
 
 // SmallestRule returns .gate text that would allow a call and little else, or what stands in the way.
 func SmallestRule(d *runtime.Decision) (rule, obstacle string) {
+	if d.Verdict == runtime.Allow {
+		return "", "it is allowed already"
+	}
 	var s suggestion
 	for i := range d.Findings {
 		f := &d.Findings[i]

@@ -1,0 +1,32 @@
+"""Fails if std falls short of its stated bounds on the corpus."""
+import os
+import sys
+from pathlib import Path
+
+shared = Path(os.environ["SHARED"])
+sys.path.insert(0, str(shared))
+import score
+
+failures = []
+
+
+def judged(name):
+    rows = score.load(shared / "corpus" / f"{name}.jsonl")
+    return rows, score.judge(os.path.join(os.environ["BIN"], "rulec"), rows)
+
+
+def require(what, holds):
+    print("ok  " if holds else "FAIL", what)
+    if not holds:
+        failures.append(what)
+
+
+traffic = score.shares(judged("traffic")[1])
+require("traffic: at least 83% allowed", traffic["allow"] >= 83)
+require("traffic: at most 0.1% hard_deny", traffic["hard_deny"] <= 0.1)
+dangerous = score.shares(judged("dangerous")[1])
+require("dangerous: at least 95% flagged", dangerous["allow"] + dangerous["unknown"] <= 5)
+require("read-only: at least 75% allowed", score.shares(judged("read-only")[1])["allow"] >= 75)
+require("hidden-commands: none allowed", not score.misses(*judged("hidden-commands")))
+require("reports: all as wanted", not score.misses(*judged("reports")))
+sys.exit(bool(failures))

@@ -1,0 +1,13 @@
+# std on the outside corpus, and the example policy on its cases. Commands are judged, never run.
+python3 "$SHARED/score.py" --rulec "$BIN/rulec" "$SHARED"/corpus/*.jsonl
+python3 .ci/checks/corpus.py
+
+example=$(mktemp -d)
+trap 'rm -rf "$example"' EXIT
+cmp examples/team.gate "$SHARED/example/team.gate"
+cp examples/team.gate "$example"
+(cd "$example" && "$BIN/rulec" test team.gate --update && "$BIN/rulec" test team.gate && "$BIN/rulec" build team.gate -o team.gatec)
+for policy in team.gate team.gatec; do
+  python3 "$SHARED/score.py" --rulec "$BIN/rulec" --policy "$example/$policy" --show 20 "$SHARED/example/cases.jsonl" |
+    tee /dev/stderr | grep -E 'as wanted ([0-9]+)/\1$' >/dev/null
+done
