@@ -84,3 +84,12 @@ func (c *compiler) finishDiagnostics() Diagnostics {
 	}
 	return ds
 }
+
+// SyntaxErrors returns the mistakes that keep one source from parsing.
+func SyntaxErrors(path, text string) (ds Diagnostics) {
+	source := parseSource(path, path, text)
+	for _, err := range source.errors {
+		ds = append(ds, Diagnostic{Pos: err.Pos, Message: err.Message, Line: source.LineAt(err.Pos)})
+	}
+	return ds
+}
