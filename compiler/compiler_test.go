@@ -76,7 +76,7 @@ hard_deny leak { when send and from read "~/.ssh/**" }`)
 	}
 	want, err := os.ReadFile("testdata/listing.txt")
 	if err != nil {
-		t.Fatal(got)
+		t.Fatal(err)
 	}
 	if diff := cmp.Diff(string(want), got); diff != "" {
 		t.Error(diff)
