@@ -1,0 +1,116 @@
+package redact
+
+import "strings"
+
+// Credentials that are known by their own shape.
+
+// tokenPrefixes start the tokens of well-known services.
+var tokenPrefixes = [...]string{
+	"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "glrt-", "gldt-", "glsa_", "sk-", "sk_live_", "sk_test_",
+	"rk_live_", "rk_test_", "whsec_", "xoxb-", "xoxp-", "xoxa-", "xoxs-", "xoxr-", "xapp-", "AKIA", "ASIA", "AIza", "ya29.",
+	"GOCSPX-", "npm_", "pypi-", "hf_", "dop_v1_", "doo_v1_", "dckr_pat_", "SG.", "shpat_", "shpss_", "hvs.", "hvb.", "eyJ",
+	"AGE-SECRET-KEY-", "tskey-", "lin_api_", "ntn_", "sbp_", "gsk_", "xai-", "pplx-", "r8_", "ATATT", "sntrys_", "dp.pt.", "dp.st.",
+}
+
+// shortestToken is the length of an AWS key's id.
+const shortestToken = 20
+
+// token finds a well-known token in the word that starts at start and ends at s.at.
+func (s *scanner) token(start int) span {
+	word := s.text[start:s.at]
+	if len(word) < shortestToken {
+		return span{}
+	}
+	for _, prefix := range &tokenPrefixes {
+		body, ok := strings.CutPrefix(word, prefix)
+		// Names such as npm_config_registry_url have neither digits nor capitals.
+		if ok && (body != strings.ToLower(body) || strings.ContainsAny(body, "0123456789") && len(body) > 8*strings.Count(body, "-")) {
+			return span{start, start + len(strings.TrimRight(word, "."))}
+		}
+	}
+	return span{}
+}
+
+// privateKey finds the body of a PEM key, whose header starts with the word.
+func (s *scanner) privateKey(word string) span {
+	if !strings.HasSuffix(word, "-----BEGIN") {
+		return span{}
+	}
+	label, _, closed := strings.Cut(s.text[s.at:min(len(s.text), s.at+len(" PGP ENCRYPTED PRIVATE KEY BLOCK-----"))], "-----")
+	if !closed || !strings.Contains(label, "PRIVATE KEY") {
+		return span{}
+	}
+	// Only what looks like a key goes, so that a false header hides no command.
+	const shortestLine = 16
+	var body span
+	for at := s.at + len(label) + len("-----"); ; {
+		start := s.lineBreaks(at)
+		if s.skip(start, "Proc-Type: ", "DEK-Info: ", "Version: ", "Comment: ") > start {
+			at = s.while(start, func(c byte) bool { return c != '\n' && c != '\\' })
+			continue
+		}
+		at = s.while(start, isBase64)
+		last := s.skip(s.lineBreaks(at), "-----END", "=") > s.lineBreaks(at)
+		if at == start || at-start < shortestLine && (!last || body.end == 0) {
+			return body
+		}
+		if body.end == 0 {
+			body.start = start
+		}
+		body.end = at
+	}
+}
+
+func (s *scanner) lineBreaks(at int) int {
+	for {
+		next := s.skip(s.blanks(at), "\n", "\r", `\n`, `\r`, `\\n`)
+		if next == at {
+			return at
+		}
+		at = next
+	}
+}
+
+// userInfo finds the password, or the token in a user's place, of the URL whose authority starts at a position.
+func (s *scanner) userInfo(start int) span {
+	// A password may hold an unescaped / or @, but an @ in the path must not hide the real host.
+	authority := s.text[start:s.while(start, func(c byte) bool { return c > ' ' && strings.IndexByte("\"'`\\<>|", c) < 0 })]
+	const longestAuthority = 512
+	authority = authority[:min(len(authority), longestAuthority)]
+	user, rest, hasPassword := strings.Cut(authority, ":")
+	if !hasPassword || strings.ContainsAny(user, "/?#[") {
+		user, _, found := strings.Cut(authority, "@")
+		if found && len(user) >= shortestToken && !strings.ContainsAny(user, "/?#") {
+			return s.literal(span{start, start + len(user)})
+		}
+		return span{}
+	}
+	at := strings.IndexByte(rest, '@')
+	if afterPort := strings.TrimLeft(rest, "0123456789"); at < 0 || len(afterPort) < len(rest) && strings.ContainsAny(afterPort[:1], "/?") {
+		return span{}
+	}
+	host, _, _ := strings.Cut(rest[at:], "/")
+	at += strings.LastIndexByte(host, '@')
+	if at == 0 || rest[:at] == "x-oauth-basic" {
+		return s.literal(span{start, start + len(user)})
+	}
+	start += len(user) + 1
+	return s.literal(span{start, start + at})
+}
+
+// webhook finds the path of a URL that is itself a credential.
+func (s *scanner) webhook(host string) span {
+	start := s.at
+	switch host {
+	case "hooks.slack.com":
+		start = s.skip(start, "/services/", "/workflows/", "/triggers/")
+	case "discord.com", "discordapp.com":
+		start = s.skip(start, "/api/webhooks/")
+	case "api.telegram.org":
+		start = s.skip(start, "/bot")
+	}
+	if start == s.at {
+		return span{}
+	}
+	return span{start, s.while(start, func(c byte) bool { return isWordByte(c) || c == '/' || c == ':' })}
+}
