@@ -1,0 +1,4 @@
+// Empty is the least that a Go process can cost.
+package main
+
+func main() {}
