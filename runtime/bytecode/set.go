@@ -2,7 +2,6 @@ package bytecode
 
 import (
 	"iter"
-	"regexp"
 	"strings"
 
 	"rulec/runtime/pattern"
@@ -46,9 +45,57 @@ func (m Member) String() string {
 // SetSpec is a set to encode.
 type SetSpec struct{ Members []Member }
 
-// A set is (table of exact texts, list of the other members). Each of those is four words:
-// its form, its text, its text in lower case, and the longest text that every match holds.
-const memberSize = 4
+// A set is (table of exact texts, list of the other members). These are the words of a member.
+const (
+	memberForm = iota // and floats in the second byte
+	memberText
+	memberLower // a path glob in lower case, or a regexp's clues
+	memberFirst // the key of a path glob's first name, if that is fixed
+	memberPairs // four words: a glob's letterPairs
+	memberSize  = memberPairs + 4
+)
+
+const floats = 1 << 8
+
+// letterPairs is a Bloom filter of the neighbouring letters in a text. A glob can match a
+// known text only if its pairs are among the text's, which settles most members of a large
+// set without reading them.
+type letterPairs [2]uint64
+
+func pairsOf(v pattern.Value) (pairs letterPairs) {
+	for i := 1; i < len(v); i++ {
+		// Outside ASCII, changing case changes other bits too. A `/**` may match nothing at all.
+		if a, b := v[i-1], v[i]; a|b < 0x80 && a >= ' ' && b >= ' ' && b != '/' {
+			bit := (uint(a|0x20)*37 + uint(b|0x20)) % 128
+			pairs[bit/64] |= 1 << (bit % 64)
+		}
+	}
+	return pairs
+}
+
+// admit reports whether a member's pairs are all among these.
+func (p *letterPairs) admit(member words) bool {
+	m := member[4*memberPairs : 4*memberSize]
+	return (uint64(m.at(0))|uint64(m.at(1))<<32)&^p[0]|(uint64(m.at(2))|uint64(m.at(3))<<32)&^p[1] == 0
+}
+
+func (e *encoder) member(m Member) []uint32 {
+	record := make([]uint32, memberSize)
+	record[memberForm], record[memberText] = uint32(m.Form), e.text(string(m.Text))
+	if m.Form == Regexp {
+		record[memberLower] = e.text(encodeClues(string(m.Text)))
+		return record
+	}
+	if m.Form >= UnderRoot {
+		record[memberLower], record[memberFirst] = e.text(strings.ToLower(string(m.Text))), uint32(firstName(m.Text))
+	}
+	if pattern.Floats(m.Text) {
+		record[memberForm] |= floats
+	}
+	pairs := pairsOf(m.Text)
+	copy(record[memberPairs:], []uint32{uint32(pairs[0]), uint32(pairs[0] >> 32), uint32(pairs[1]), uint32(pairs[1] >> 32)})
+	return record
+}
 
 func (e *encoder) set(spec *SetSpec) uint32 {
 	if spec == nil {
@@ -64,24 +111,11 @@ func (e *encoder) set(spec *SetSpec) uint32 {
 			exact[string(m.Text)] = 0
 			continue
 		}
-		others = append(others, uint32(m.Form), e.text(string(m.Text)), e.text(strings.ToLower(string(m.Text))), e.text(needle(m)))
+		others = append(others, e.member(m)...)
 	}
 	ref := e.record(encodeTable(e, exact, func(zero uint32) uint32 { return zero }), e.list(others))
 	e.sets[spec] = Ref(ref)
 	return ref
-}
-
-func needle(m Member) string {
-	longest := ""
-	if m.Form == Regexp {
-		return ""
-	}
-	for run := range strings.FieldsFuncSeq(string(m.Text), func(r rune) bool { return r < ' ' && pattern.IsHole(byte(r)) }) {
-		if run = strings.TrimSuffix(run, "/"); len(run) > len(longest) {
-			longest = run
-		}
-	}
-	return longest
 }
 
 // Set is a view of a set of patterns.
@@ -111,7 +145,7 @@ func (s Set) Members() iter.Seq[Member] {
 			}
 		}
 		for i := 0; i < others.len(); i += memberSize {
-			if !yield(Member{Form(others.at(i)), pattern.Value(s.f.text(others.ref(i + 1)))}) {
+			if !yield(Member{Form(others.at(i)), pattern.Value(s.f.text(others.ref(i + memberText)))}) {
 				return
 			}
 		}
@@ -135,32 +169,27 @@ func (s Set) MatchBranch(v pattern.Value, current pattern.Truth) pattern.Truth {
 			best = pattern.Match(pattern.Value(key), v)
 		}
 	}
-	for i := 0; i < others.len() && best != pattern.Yes; i += memberSize {
-		switch Form(others.at(i)) {
-		case Regexp:
-			best = max(best, s.f.matchRegexp(others.ref(i+1), v))
-		case CurrentBranch:
+	filtered := known && others.len() > fewMembers*memberSize && len(v) <= maxFiltered
+	var pairs letterPairs
+	if filtered {
+		pairs = pairsOf(v)
+	}
+	for ; others != "" && best != pattern.Yes; others = others[4*memberSize:] {
+		switch form := Form(others.at(memberForm)); {
+		case filtered && !pairs.admit(others):
+		case form == Regexp:
+			best = max(best, s.f.matchRegexp(others.ref(memberText), others.ref(memberLower), v))
+		case form == CurrentBranch:
 			best = max(best, current)
 		default:
-			best = max(best, pattern.Match(pattern.Value(s.f.text(others.ref(i+1))), v))
+			best = max(best, pattern.Match(pattern.Value(s.f.text(others.ref(memberText))), v))
 		}
 	}
 	return best
 }
 
-// matchRegexp compiles a regexp when it is first needed, which most calls never reach.
-func (f *File) matchRegexp(ref Ref, v pattern.Value) pattern.Truth {
-	if !v.Known() {
-		return pattern.Maybe
-	}
-	cached, ok := f.regexps.Load(ref)
-	if !ok {
-		compiled, err := regexp.Compile(f.text(ref))
-		if err != nil {
-			panic(ErrDamaged)
-		}
-		cached, _ = f.regexps.LoadOrStore(ref, compiled)
-	}
-	compiled, _ := cached.(*regexp.Regexp)
-	return pattern.Certain(compiled.MatchString(string(v)))
-}
+// Filtering pays for more than a few members, and for a text too short to hold every pair.
+const (
+	fewMembers  = 2
+	maxFiltered = 256
+)

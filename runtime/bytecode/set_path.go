@@ -29,31 +29,52 @@ func (m Member) Roots(call *action.Call) []string {
 	return fileSystemRoot
 }
 
+// firstName returns a key for the first name of a path or glob, or 0 unless that is fixed ASCII.
+func firstName(path pattern.Value) Key {
+	key := Key(0)
+	for i := 1; i < len(path) && path[i] != '/'; i++ {
+		if path[i] < ' ' || path[i] >= 0x80 {
+			return 0
+		}
+		key = key.mix(path[i])
+	}
+	return key
+}
+
 // MatchPath compares a path with the set, whose anchors the call gives meaning.
 func (s Set) MatchPath(call *action.Call, q PathQuery) pattern.Truth {
 	_, members := s.parts()
-	textWord, fold := 1, call.Place.Folds()
-	if fold {
-		textWord = 2
+	textWord := memberText
+	if call.Place.Folds() {
+		textWord = memberLower
 	}
-	simple := !q.Recursive && !fold && q.Path.Known()
+	filtered := members.len() > fewMembers*memberSize && q.Path.Known()
+	var pairs letterPairs
+	if filtered {
+		pairs = pairsOf(q.Path)
+	}
 	best := pattern.No
-	for i := 0; i < members.len() && best != pattern.Yes; i += memberSize {
-		if simple && !strings.Contains(string(q.Path), s.f.text(members.ref(i+3))) {
+	for ; members != "" && best != pattern.Yes; members = members[4*memberSize:] {
+		head := members.at(memberForm)
+		if filtered && (!q.Recursive || head&floats != 0 && Form(head) == UnderRoot) && !pairs.admit(members) {
 			continue
 		}
-		form := Form(members.at(i))
+		form := Form(head)
 		if form == Regexp {
-			best = max(best, s.f.matchRegexp(members.ref(i+1), q.Path))
+			best = max(best, s.f.matchRegexp(members.ref(memberText), members.ref(memberLower), q.Path))
 			continue
 		}
-		roots := Member{Form: form}.Roots(call)
-		glob := pattern.Value(s.f.text(members.ref(i + textWord)))
+		roots, first := Member{Form: form}.Roots(call), Key(members.at(memberFirst))
 		if form == UnderHome && len(roots) == 0 {
-			best = max(best, min(pattern.Maybe, q.under("", "/"+pattern.Deep+glob)))
+			best = max(best, min(pattern.Maybe, q.under("", "/"+pattern.Deep+pattern.Value(s.f.text(members.ref(textWord))))))
 		}
 		for _, root := range roots {
-			truth := q.under(root, glob)
+			if rest, inside := pattern.Within(q.Path, root); inside && first != 0 {
+				if name := firstName(rest); name != 0 && name != first {
+					continue
+				}
+			}
+			truth := q.under(root, pattern.Value(s.f.text(members.ref(textWord))))
 			if form == UnderTemp && truth != pattern.No {
 				truth = min(truth, q.keptIn(root, call.Roots.Home).Not(), q.keptIn(root, call.Roots.Project).Not())
 			}

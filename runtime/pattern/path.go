@@ -40,8 +40,11 @@ func Within(path Value, root string) (Value, bool) {
 }
 
 func cutSegment(path Value) (name, rest Value) {
-	if i := strings.IndexByte(string(path[1:]), '/'); i >= 0 {
-		return path[1 : i+1], path[i+1:]
+	// Names are short, so a loop beats a call of IndexByte.
+	for i := 1; i < len(path); i++ {
+		if path[i] == '/' {
+			return path[1:i], path[i:]
+		}
 	}
 	return path[1:], ""
 }
