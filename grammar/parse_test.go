@@ -103,7 +103,7 @@ func TestErrorsNameTheCauseAndThePlace(t *testing.T) {
 }
 
 func TestParsingGoesOnAfterAnError(t *testing.T) {
-	file, errs := grammar.Parse("p.gate", "set a = =\nuse std\nask a { when }\nset b = []\n")
+	file, errs := grammar.Parse("p.gate", "set a = =\nuse std\nask a { ) }\nset b = []\n")
 	if len(errs) != 2 || errs[0].Pos.Line != 1 || errs[1].Pos.Line != 3 || len(file.Decls) != 2 {
 		t.Errorf("got %d declarations and %v, want 2 and errors on lines 1 and 3", len(file.Decls), errs)
 	}
