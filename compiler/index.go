@@ -44,6 +44,10 @@ func needs(c *Cond) []need {
 		return all
 	case bytecode.OpKind:
 		anything.kinds = 1 << c.N
+	case bytecode.OpContent:
+		anything.kinds = 1 << action.Write
+	case bytecode.OpURL, bytecode.OpMethod:
+		anything.kinds = 1<<action.Fetch | 1<<action.Send
 	case bytecode.OpProgram:
 		return perMember(c.Set, anything, func(n *need, m bytecode.Member) { n.program = exactText(m) })
 	case bytecode.OpWordAt:

@@ -119,6 +119,12 @@ func (c Code) Slice(start, end int) Code {
 	return Code{c.f, c.words[12*start : 12*end]}
 }
 
+// Head returns an instruction's op and N, which is all that most of them have.
+func (c Code) Head(pc int) (Op, int) {
+	head := le32(string(c.words[12*pc : 12*pc+4]))
+	return Op(head), int(head >> 16)
+}
+
 // At returns an instruction.
 func (c Code) At(pc int) Instruction {
 	w := c.words[12*pc : 12*pc+12]

@@ -12,8 +12,8 @@ import (
 	"rulec/runtime/pattern"
 )
 
-// Test evaluates an instruction that looks at the action.
-func (m *Matcher) Test(in *bytecode.Instruction, a *action.Action) pattern.Truth {
+// test evaluates an instruction that looks at the action.
+func (m *Matcher) test(in *bytecode.Instruction, a *action.Action) pattern.Truth {
 	switch in.Op {
 	case bytecode.OpPath:
 		return in.Set.MatchPath(m.call, bytecode.PathQuery{Path: a.Subject, Recursive: a.Recursive, Skip: a.Skip})

@@ -86,8 +86,8 @@ func (m *Matcher) Run(code bytecode.Code, a *action.Action) pattern.Truth {
 	// The stack holds a truth in each pair of bits, with its top in the lowest.
 	var stack uint64
 	const top = 3
-	for pc := 0; pc < code.Len(); pc++ {
-		switch in := code.At(pc); in.Op {
+	for pc, end := 0, code.Len(); pc < end; pc++ {
+		switch op, n := code.Head(pc); op {
 		case bytecode.OpAnd:
 			stack = stack>>2&^top | min(stack&top, stack>>2&top)
 		case bytecode.OpOr:
@@ -96,21 +96,22 @@ func (m *Matcher) Run(code bytecode.Code, a *action.Action) pattern.Truth {
 			stack = stack&^top | uint64(pattern.Truth(stack&top).Not())
 		case bytecode.OpSkipIfNo:
 			if pattern.Truth(stack&top) == pattern.No {
-				pc += int(in.N)
+				pc += n
 			}
 		case bytecode.OpSkipIfYes:
 			if pattern.Truth(stack&top) == pattern.Yes {
-				pc += int(in.N)
+				pc += n
 			}
 		case bytecode.OpFrom:
 			var seen action.Visited
 			seen.Add(a)
-			stack = stack<<2 | uint64(m.from(code.Slice(pc+1, pc+1+int(in.N)), a, &seen))
-			pc += int(in.N)
+			stack = stack<<2 | uint64(m.from(code.Slice(pc+1, pc+1+n), a, &seen))
+			pc += n
 		case bytecode.OpKind:
-			stack = stack<<2 | uint64(pattern.Certain(a.Kind == action.Kind(in.N)))
+			stack = stack<<2 | uint64(pattern.Certain(a.Kind == action.Kind(n)))
 		default:
-			stack = stack<<2 | uint64(m.Test(&in, a))
+			in := code.At(pc)
+			stack = stack<<2 | uint64(m.test(&in, a))
 		}
 	}
 	return pattern.Truth(stack & top)
