@@ -18,7 +18,9 @@ const Std = "std"
 type Policy struct {
 	Sources []*Source
 	// Folders are those whose .gate files were all taken in; a file added to one changes the policy.
-	Folders  []string
+	Folders []string
+	// Files are all the names by which the sources outside std were reached.
+	Files    []string
 	Rules    []*Rule
 	Programs map[string]bytecode.CommandSpec
 	Settings map[string][]string
@@ -47,6 +49,11 @@ func (o Options) Compile(paths ...string) (*Policy, error) {
 	if err := c.load(paths); err != nil {
 		return nil, err
 	}
+	return c.compile()
+}
+
+// compile runs the passes that follow loading.
+func (c *compiler) compile() (*Policy, error) {
 	c.declare()
 	c.describePrograms()
 	c.checkDefinitions()
@@ -73,6 +80,9 @@ type compiler struct {
 	sources     map[string]*Source // by Path
 	loaded      map[string]bool    // by real path
 	diagnostics Diagnostics
+	loading     Layer // the layer whose files are being read
+	size, seen  int   // the bytes read, and the entries of folders listed
+	trusted     ScriptHashes
 
 	sets       namespace[*set]
 	conditions namespace[*grammar.Condition]
@@ -88,7 +98,7 @@ type compiler struct {
 
 func newCompiler(o Options) *compiler {
 	return &compiler{
-		options: o,
+		options: o, loading: User,
 		policy: &Policy{
 			Programs: map[string]bytecode.CommandSpec{}, Settings: map[string][]string{},
 			SettingSets: map[string]*bytecode.SetSpec{},

@@ -18,8 +18,13 @@ import (
 // Extension ends the name of every source file in a folder.
 const Extension = ".gate"
 
-// MaxSourceSize bounds one source file. 10,000 rules with their cases take about 3 MB.
-const MaxSourceSize = 16 << 20
+// Limits on a policy, std aside.
+const (
+	// MaxSourceSize bounds all its files together. 10,000 rules with their cases take about 3 MB.
+	MaxSourceSize = 8 << 20
+	// maxEntries bounds the files and folders that are looked at. Each rule may have a golden file among them.
+	maxEntries = 50_000
+)
 
 // Source is one file of a policy.
 type Source struct {
@@ -28,6 +33,7 @@ type Source struct {
 	Raw      string // as it was read
 	Text     string // normalized
 	Standard bool   // part of std
+	Layer    Layer
 	File     *grammar.File
 	errors   []grammar.Error
 }
@@ -137,24 +143,31 @@ func (c *compiler) loadPath(file, name string, top bool) error {
 	}
 	found := false
 	err = fs.WalkDir(os.DirFS(file), ".", func(below string, entry fs.DirEntry, err error) error {
+		c.seen++
 		switch hidden := below != "." && strings.HasPrefix(path.Base(below), "."); {
 		case err != nil:
 			return fmt.Errorf("%s: %w", file, err)
+		case c.seen > maxEntries:
+			return fmt.Errorf("%s holds more than the limit of %d files and folders for a policy", file, maxEntries)
 		case entry.IsDir() && hidden:
 			return fs.SkipDir
 		case entry.IsDir():
 			c.policy.Folders = append(c.policy.Folders, filepath.Join(file, below))
-		case !hidden && strings.EqualFold(path.Ext(below), Extension):
+		case !hidden && isSourceName(below):
 			found = true
 			return c.loadFile(filepath.Join(file, below), path.Join(name, below))
 		}
 		return nil
 	})
 	if err == nil && !found {
-		return fmt.Errorf("%s holds no %s file", file, Extension)
+		return fmt.Errorf("%s %w", file, errNoSource)
 	}
 	return err
 }
+
+var errNoSource = errors.New("holds no " + Extension + " file")
+
+func isSourceName(name string) bool { return strings.EqualFold(path.Ext(name), Extension) }
 
 func (c *compiler) loadFile(file, name string) error {
 	identity, err := filepath.Abs(file)
@@ -164,31 +177,39 @@ func (c *compiler) loadFile(file, name string) error {
 	if real, err := filepath.EvalSymlinks(identity); err == nil {
 		identity = real
 	}
+	c.policy.Files = append(c.policy.Files, file)
 	if c.loaded[identity] {
 		return nil
 	}
 	c.loaded[identity] = true
+	if c.loading == Project && !isSourceName(identity) {
+		// A mistake quotes its line to the agent, so a repository must not have any file read as a source.
+		return fmt.Errorf("%s is not a %s file, or is a link to another kind of file", file, Extension)
+	}
 	text, overlaid := c.options.Overlay[file]
 	if !overlaid {
-		if text, err = readSource(file); err != nil {
+		if text, err = c.readSource(file); err != nil {
 			return err
 		}
 	}
-	c.add(parseSource(file, name, text))
+	source := parseSource(file, name, text)
+	source.Layer = c.loading
+	c.add(source)
 	return nil
 }
 
-func readSource(file string) (string, error) {
+func (c *compiler) readSource(file string) (string, error) {
 	info, err := os.Stat(file)
 	switch {
 	case err != nil:
 		return "", err
 	case !info.Mode().IsRegular():
 		return "", fmt.Errorf("%s is not a regular file", file)
-	case info.Size() > MaxSourceSize:
-		return "", fmt.Errorf("%s is larger than the limit of %d MB for a policy file", file, MaxSourceSize>>20)
+	case info.Size() > int64(MaxSourceSize-c.size):
+		return "", fmt.Errorf("%s takes the policy past the limit of %d MB", file, MaxSourceSize>>20)
 	}
 	text, err := os.ReadFile(file)
+	c.size += len(text)
 	return string(text), err
 }
 

@@ -7,11 +7,11 @@ import (
 	"rulec/grammar"
 )
 
-// namespace holds the definitions of one kind. A policy's own names hide those of std
-// from its own files, so that a name added to std cannot break a policy.
+// namespace holds the definitions of one kind. A file sees those of its own layer, then those of
+// the layers above, then std's, so that a name added to std or above cannot break a policy.
 type namespace[T any] struct {
-	what          string
-	standard, own map[string]definition[T]
+	what   string
+	scopes [layerCount]map[string]definition[T]
 }
 
 type definition[T any] struct {
@@ -20,16 +20,17 @@ type definition[T any] struct {
 }
 
 func newNamespace[T any](what string) namespace[T] {
-	return namespace[T]{what, map[string]definition[T]{}, map[string]definition[T]{}}
+	n := namespace[T]{what: what}
+	for layer := range n.scopes {
+		n.scopes[layer] = map[string]definition[T]{}
+	}
+	return n
 }
 
 func (c *compiler) inStd(pos grammar.Position) bool { return c.sources[pos.Filename].Standard }
 
 func (n namespace[T]) define(c *compiler, pos grammar.Position, name string, value T) {
-	scope := n.own
-	if c.inStd(pos) {
-		scope = n.standard
-	}
+	scope := n.scopes[c.sources[pos.Filename].Layer]
 	if first, taken := scope[name]; taken {
 		c.errorf(pos, "%s `%s` is already defined at %s:%d", n.what, name, first.pos.Filename, first.pos.Line)
 		return
@@ -38,12 +39,23 @@ func (n namespace[T]) define(c *compiler, pos grammar.Position, name string, val
 }
 
 // find looks a name up as the file at pos sees it.
-func (n namespace[T]) find(c *compiler, pos grammar.Position, name string) (T, bool) {
-	if def, ok := n.own[name]; ok && !c.inStd(pos) {
-		return def.value, true
+func (n namespace[T]) find(c *compiler, pos grammar.Position, name string) (value T, ok bool) {
+	for _, scope := range slices.Backward(n.scopes[:c.sources[pos.Filename].Layer+1]) {
+		if def, ok := scope[name]; ok {
+			return def.value, true
+		}
 	}
-	def, ok := n.standard[name]
-	return def.value, ok
+	return value, false
+}
+
+// owner returns the highest layer that defines a name, std aside, or Library if there is none.
+func (n namespace[T]) owner(name string) Layer {
+	for layer := Managed; layer < layerCount; layer++ {
+		if _, ok := n.scopes[layer][name]; ok {
+			return layer
+		}
+	}
+	return Library
 }
 
 // resolve is find, with an error for an unknown name.
@@ -55,8 +67,11 @@ func (n namespace[T]) resolve(c *compiler, pos grammar.Position, name string) (T
 	return value, ok
 }
 
-func (n namespace[T]) names() []string {
-	return slices.AppendSeq(slices.Collect(maps.Keys(n.own)), maps.Keys(n.standard))
+func (n namespace[T]) names() (names []string) {
+	for _, scope := range slices.Backward(n.scopes[:]) {
+		names = slices.AppendSeq(names, maps.Keys(scope))
+	}
+	return names
 }
 
 func (c *compiler) eachDecl(visit func(*Source, *grammar.Decl)) {

@@ -48,7 +48,7 @@ func (c *compiler) extendProgram(d *grammar.Program) {
 }
 
 func (c *compiler) describePrograms() {
-	for _, scope := range []map[string]definition[*program]{c.programs.standard, c.programs.own} {
+	for _, scope := range c.programs.scopes {
 		for _, name := range slices.Sorted(maps.Keys(scope)) {
 			p := scope[name].value
 			spec := bytecode.CommandSpec{Name: p.name, Body: c.body(p.bodies)}
@@ -61,8 +61,8 @@ func (c *compiler) describePrograms() {
 
 // standardProgram returns std's description of a program that the policy has replaced.
 func (c *compiler) standardProgram(name string) (bytecode.CommandSpec, bool) {
-	def, ok := c.programs.standard[name]
-	if _, replaced := c.programs.own[name]; !ok || !replaced {
+	def, ok := c.programs.scopes[Library][name]
+	if !ok || c.programs.owner(name) == Library {
 		return bytecode.CommandSpec{}, false
 	}
 	return bytecode.CommandSpec{Name: def.value.name, Body: c.body(def.value.bodies)}, true

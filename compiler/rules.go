@@ -17,6 +17,8 @@ type Rule struct {
 	Pos    grammar.Position
 	Source *Source
 	Decl   *grammar.Rule // nil for a rule that the compiler adds
+	// Scripts are the patterns of the files that an allow vouches for.
+	Scripts []bytecode.Member
 }
 
 // RuleKeywords start the items of a rule.
@@ -30,14 +32,14 @@ func (c *compiler) compileRules() {
 		rule.Tier = bytecode.Tier(slices.Index(bytecode.TierNames[:], rule.Decl.Tier))
 		if rule.Source.Standard {
 			rule.Marks |= bytecode.Standard
-			if _, hidden := c.rules.own[rule.Name]; hidden {
-				rule.Name = Std + "/" + rule.Name
-			}
+		}
+		if owner := c.rules.owner(rule.Name); owner != rule.Source.Layer {
+			rule.Name = rule.Source.Layer.String() + "/" + rule.Name
 		}
 	}
 	for _, rule := range c.policy.Rules {
-		if scripts := c.compileRule(rule); len(scripts) > 0 {
-			c.protectScripts(rule, scripts)
+		if rule.Scripts = c.compileRule(rule); len(rule.Scripts) > 0 {
+			c.protectScripts(rule)
 		}
 	}
 	for _, rule := range c.policy.Rules {
@@ -158,21 +160,4 @@ func (c *compiler) resolveOverrides(rule *Rule) {
 			rule.Overrides = append(rule.Overrides, other.Name)
 		}
 	}
-}
-
-// protectScripts adds the soft_deny on changing the scripts that an allow vouches for.
-func (c *compiler) protectScripts(allow *Rule, scripts []bytecode.Member) {
-	paths := &bytecode.SetSpec{Members: scripts}
-	rule := &Rule{Pos: allow.Pos, Source: allow.Source, RuleInfo: bytecode.RuleInfo{
-		Name: allow.Name + "_edit", Tier: bytecode.SoftDeny, Marks: allow.Marks & (bytecode.Standard | bytecode.Shadow),
-		File: allow.File, Line: allow.Line, Expires: allow.Expires, Category: "Self-Modification",
-		Reason:  "Changes a script that the rule " + allow.Name + " lets run unasked.",
-		Instead: "Show the user the change, and ask them to approve it.",
-		Topics:  []string{"script", "脚本", "腳本"},
-	}}
-	for _, kind := range []action.Kind{action.Write, action.Delete} {
-		rule.When = append(rule.When, allOf(isKind(kind), testSet(bytecode.OpPath, 0, paths)))
-	}
-	c.rules.define(c, allow.Pos, rule.Name, rule)
-	c.policy.Rules = append(c.policy.Rules, rule)
 }

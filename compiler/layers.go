@@ -1,0 +1,260 @@
+package compiler
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+
+	"rulec/grammar"
+	"rulec/runtime/bytecode"
+)
+
+// Layer says whose a source is. Greater is lower. A policy that is not installed is all User.
+type Layer uint8
+
+// The layers, and std, which whoever uses it takes into their own.
+const (
+	Library Layer = iota
+	Managed
+	User
+	Project
+	layerCount
+)
+
+func (l Layer) String() string { return [...]string{Std, "managed", "user", "project"}[l] }
+
+// Stack is the installed layers, read and parsed.
+//
+// Each layer is compiled together with those above it. The lowest one that may loosen gives the
+// policy. The other compilations become its floors, of which only the denies count. So no
+// construct of the language, present or future, lets a layer lift a deny from above, or lets an
+// untrusted one loosen anything.
+type Stack struct {
+	// Folders and Files are those that were read, as in Policy.
+	Folders, Files []string
+	layers         []stackLayer
+}
+
+type stackLayer struct {
+	Layer
+	layerTerms
+	sources []*Source // its own, and those of std that it is the first to use
+}
+
+// LoadStack reads the folder of each layer. A layer whose folder is "", or holds no source, is left out.
+func LoadStack(managed, user, project string) (*Stack, error) {
+	c, s := newCompiler(Options{}), &Stack{}
+	c.loadStandard(standardFiles("programs/*"))
+	for layer, folder := range []string{Managed: managed, User: user, Project: project} {
+		if folder == "" {
+			continue
+		}
+		first := len(c.policy.Sources)
+		c.loading = Layer(layer)
+		if err := c.loadPath(folder, "", true); err != nil && !errors.Is(err, errNoSource) {
+			return nil, err
+		}
+		if sources := c.policy.Sources[first:]; len(sources) > 0 {
+			s.layers = append(s.layers, c.stackLayer(sources))
+		}
+	}
+	if diagnostics := c.finishDiagnostics(); len(diagnostics) > 0 {
+		return nil, diagnostics
+	}
+	s.Folders, s.Files = c.policy.Folders, c.policy.Files
+	return s, nil
+}
+
+func (c *compiler) stackLayer(sources []*Source) stackLayer {
+	l := stackLayer{Layer: c.loading, sources: sources}
+	for _, source := range l.own() {
+		source.Name = l.String() + "/" + source.Name
+		for _, d := range source.File.Decls {
+			if d.Block != nil && d.Block.Kind.Text == layersBlock {
+				l.read(c, d.Block)
+			}
+		}
+	}
+	return l
+}
+
+func (l *stackLayer) own() []*Source {
+	return slices.DeleteFunc(slices.Clone(l.sources), func(s *Source) bool { return s.Standard })
+}
+
+// Sources returns the files of one layer.
+func (s *Stack) Sources(layer Layer) []*Source {
+	for _, l := range s.layers {
+		if l.Layer == layer {
+			return l.own()
+		}
+	}
+	return nil
+}
+
+// Digest identifies the content of the project's layer, whatever its line endings. It is "" without one.
+func (s *Stack) Digest() string {
+	sources, hash := s.Sources(Project), sha256.New()
+	if len(sources) == 0 {
+		return ""
+	}
+	for _, source := range sources {
+		fmt.Fprintf(hash, "%q %d\n%s", source.Name, len(source.Text), source.Text)
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// Layered is the policy that the layers give.
+type Layered struct {
+	// Policy holds the rules of the layers that may loosen; its bytecode also holds the floors.
+	*Policy
+	// Whole holds the rules of every layer.
+	Whole *Policy
+	// ImpliedStd says that std applies because no layer above the project's has chosen otherwise.
+	ImpliedStd bool
+	// Remarks say what a layer asks for in vain.
+	Remarks Diagnostics
+}
+
+// Compile combines the layers. trusted is nil unless the project's layer is trusted.
+func (s *Stack) Compile(trusted ScriptHashes) (*Layered, error) {
+	result := &Layered{}
+	loosening := s.loosening(trusted != nil)
+	result.ImpliedStd = !slices.ContainsFunc(s.layers[:loosening], func(l stackLayer) bool {
+		return l.Layer != Project && (l.withoutStd || len(l.own()) < len(l.sources))
+	})
+	var floors []*Policy
+	for depth := min(1, loosening); depth <= len(s.layers); depth++ {
+		above := depth < loosening
+		if above && !slices.ContainsFunc(s.layers[depth:loosening], stackLayer.canLoosen) {
+			continue
+		}
+		policy, ignored, err := s.compileDownTo(depth, result.ImpliedStd, trusted)
+		if err != nil {
+			return nil, err
+		}
+		if result.Whole, result.Remarks = policy, ignored; depth == loosening {
+			result.Policy = policy
+			continue
+		}
+		floors = append(floors, policy.floor(func(rule *Rule) bool {
+			return above && (result.ImpliedStd && rule.Source.Standard ||
+				slices.ContainsFunc(s.layers[:depth], func(l stackLayer) bool { return l.opens(rule) }))
+		}))
+	}
+	for _, floor := range floors {
+		result.Settings[bytecode.FloorSetting] = append(result.Settings[bytecode.FloorSetting], string(floor.Bytecode()))
+		result.Remarks = append(result.Remarks, vainOverrides(result.Policy, floor)...)
+	}
+	if loosening < len(s.layers) && loosening > 0 && s.layers[loosening-1].tightenOnly {
+		for _, l := range s.layers[loosening:] {
+			pos := grammar.Position{Filename: l.own()[0].Path, Line: 1, Column: 1}
+			message := fmt.Sprintf("the %s layer lets the %s layer only tighten", s.layers[loosening-1].Layer, l.Layer)
+			result.Remarks = append(result.Remarks, Diagnostic{Pos: pos, Message: message})
+		}
+	}
+	return result, nil
+}
+
+// loosening returns how many of the layers, from the top, may loosen.
+func (s *Stack) loosening(projectTrusted bool) int {
+	for i, l := range s.layers {
+		if l.Layer == Project && !projectTrusted || i > 0 && s.layers[i-1].tightenOnly {
+			return i
+		}
+	}
+	return len(s.layers)
+}
+
+// canLoosen is false only of a layer that holds nothing but what is known to leave other layers' denies alone.
+func (l stackLayer) canLoosen() bool {
+	return slices.ContainsFunc(l.sources, func(source *Source) bool {
+		return slices.ContainsFunc(source.File.Decls, func(d *grammar.Decl) bool {
+			return d.Use == nil && d.Condition == nil && (d.Set == nil || d.Set.Extend) && (d.Rule == nil || d.Rule.Tier == bytecode.Allow.String())
+		})
+	})
+}
+
+// compileDownTo compiles the top layers as one policy. It also returns the blocks that it left out.
+func (s *Stack) compileDownTo(depth int, withStd bool, trusted ScriptHashes) (*Policy, Diagnostics, error) {
+	c := newCompiler(Options{})
+	c.trusted = trusted
+	if c.loadStandard(standardFiles("programs/*")); withStd {
+		c.loadStandard(packFiles(Std))
+	}
+	var ignored Diagnostics
+	for _, l := range s.layers[:depth] {
+		for _, source := range l.sources {
+			if c.sources[source.Path] != nil {
+				continue
+			}
+			if !source.Standard {
+				source = s.withoutClosedBlocks(source, &ignored)
+			}
+			c.sources[source.Path], c.policy.Sources = source, append(c.policy.Sources, source)
+		}
+	}
+	policy, err := c.compile()
+	return policy, ignored, err
+}
+
+func (s *Stack) withoutClosedBlocks(source *Source, ignored *Diagnostics) *Source {
+	kept, file := *source, *source.File
+	kept.File, file.Decls = &file, nil
+	for _, d := range source.File.Decls {
+		if d.Block != nil {
+			if why := s.closed(source.Layer, d.Block.Kind.Text); why != "" {
+				*ignored = append(*ignored, Diagnostic{Pos: d.Pos, Message: fmt.Sprintf("this `%s` block is ignored: %s", d.Block.Kind.Text, why)})
+				continue
+			}
+		}
+		file.Decls = append(file.Decls, d)
+	}
+	return &kept
+}
+
+// closed says why a layer may not have a kind of block, or "". A floor cannot contain a setting,
+// which may switch the hook off or send data elsewhere, so every kind is closed unless it is opened.
+func (s *Stack) closed(layer Layer, kind string) string {
+	switch top := s.layers[0]; {
+	case blocks[kind] == nil, kind == "variables": // a mistake to report; part of how commands are read
+		return ""
+	case layer == Project && (kind == "classifier" || kind == layersBlock):
+		return "a project never sets it"
+	case kind == layersBlock, top.Layer != Project && (layer == top.Layer || slices.Contains(top.settings, kind)):
+		return ""
+	default:
+		return fmt.Sprintf("the %s layer can open it with `layers { settings [%q] }`", min(top.Layer, User), kind)
+	}
+}
+
+// floor returns what bears on the policy's denies, less the rules that are open to exceptions.
+func (p *Policy) floor(open func(*Rule) bool) *Policy {
+	floor := *p
+	floor.Rules = slices.DeleteFunc(slices.Clone(p.Rules), func(rule *Rule) bool {
+		return open(rule) || rule.Tier == bytecode.Allow && rule.Source.Standard && len(rule.Overrides) == 0
+	})
+	return &floor
+}
+
+// vainOverrides finds the exceptions to rules that a floor keeps without them.
+func vainOverrides(policy, floor *Policy) (remarks Diagnostics) {
+	kept, byName := map[grammar.Position]bool{}, map[string]*Rule{}
+	for _, rule := range floor.Rules {
+		kept[rule.Pos] = true
+	}
+	for _, rule := range policy.Rules {
+		byName[rule.Name] = rule
+	}
+	for _, rule := range policy.Rules {
+		for _, name := range rule.Overrides {
+			if !kept[rule.Pos] && !rule.Source.Standard && kept[byName[name].Pos] {
+				message := fmt.Sprintf("`%s` cannot override `%s`: a higher layer has that rule, and can open it with `layers { overridable [%[2]q] }`", rule.Name, name)
+				remarks = append(remarks, Diagnostic{Pos: rule.Pos, Message: message})
+			}
+		}
+	}
+	return remarks
+}
