@@ -168,13 +168,13 @@ func (s *Stack) loosening(projectTrusted bool) int {
 	return len(s.layers)
 }
 
-// canLoosen is false only of a layer that holds nothing but what is known to leave other layers' denies alone.
 func (l stackLayer) canLoosen() bool {
-	return slices.ContainsFunc(l.sources, func(source *Source) bool {
-		return slices.ContainsFunc(source.File.Decls, func(d *grammar.Decl) bool {
-			return d.Use == nil && d.Condition == nil && (d.Set == nil || d.Set.Extend) && (d.Rule == nil || d.Rule.Tier == bytecode.Allow.String())
-		})
-	})
+	return slices.ContainsFunc(l.sources, func(source *Source) bool { return slices.ContainsFunc(source.File.Decls, Loosens) })
+}
+
+// Loosens is false only of the declarations that are known to leave other files' denies alone.
+func Loosens(d *grammar.Decl) bool {
+	return d.Use == nil && d.Condition == nil && (d.Set == nil || d.Set.Extend) && (d.Rule == nil || d.Rule.Tier == bytecode.Allow.String())
 }
 
 // compileDownTo compiles the top layers as one policy. It also returns the blocks that it left out.

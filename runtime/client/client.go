@@ -17,10 +17,15 @@ type Client interface {
 
 // Named returns the client that `--client` names.
 func Named(name string) (Client, error) {
-	if name == "claude" {
+	switch name {
+	case "claude":
 		return Claude{}, nil
+	case "codex":
+		return Codex{}, nil
+	case "gemini":
+		return Gemini{}, nil
 	}
-	return nil, fmt.Errorf("unknown client %q; the clients are: claude", name)
+	return nil, fmt.Errorf("unknown client %q; the clients are claude, codex and gemini", name)
 }
 
 // Kind is the moment at which a hook is called.

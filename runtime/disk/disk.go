@@ -27,8 +27,8 @@ const (
 // Disk implements action.Disk. It remembers the links that it has read, so it serves one call.
 type Disk struct{ links map[string]string }
 
-// native turns a clean path into one that the operating system takes.
-func native(clean string) string {
+// Native turns a clean path into one that the operating system takes.
+func Native(clean string) string {
 	if runtime.GOOS == "windows" && len(clean) >= 2 && (len(clean) == 2 || clean[2] == '/') {
 		return clean[1:2] + ":" + filepath.FromSlash(path.Join("/", clean[2:]))
 	}
@@ -39,7 +39,7 @@ func native(clean string) string {
 func (d *Disk) link(name string) string {
 	target, seen := d.links[name]
 	if !seen {
-		target, _ = os.Readlink(native(name)) // an error means that it is no link
+		target, _ = os.Readlink(Native(name)) // an error means that it is no link
 		if target = filepath.ToSlash(target); runtime.GOOS == "windows" && action.HasDrive(target) {
 			target = "/" + target[:1] + target[2:]
 		}
@@ -72,17 +72,17 @@ func (d *Disk) Resolve(name string) string {
 
 // ReadFile implements action.Disk.
 func (*Disk) ReadFile(name string) (string, bool) {
-	if info, err := os.Stat(native(name)); err != nil || !info.Mode().IsRegular() || info.Size() > maxFileSize {
+	if info, err := os.Stat(Native(name)); err != nil || !info.Mode().IsRegular() || info.Size() > maxFileSize {
 		return "", false
 	}
-	content, err := os.ReadFile(native(name))
+	content, err := os.ReadFile(Native(name))
 	return string(content), err == nil
 }
 
 // readDir lists a folder in order of name, charging its entries to budget.
 func readDir(dir string, budget *int) []fs.DirEntry {
 	// The dot makes opening anything but a folder fail, where a pipe would block.
-	file, err := os.Open(native(dir) + "/.")
+	file, err := os.Open(Native(dir) + "/.")
 	if err != nil {
 		return nil
 	}

@@ -18,7 +18,7 @@ func Here(cwd, project string) action.Place {
 	d := &Disk{}
 	home, _ := os.UserHomeDir() // without one, what may be in it is in doubt
 	place := action.Place{Cwd: cwd, Project: project, Home: home, OS: runtime.GOOS, Now: time.Now(), Disk: d}
-	if temp := os.TempDir(); temp != "/tmp" {
+	if temp := os.TempDir(); temp != "/tmp" && isScratch(d.Resolve(string(place.Clean("", pattern.Literal(temp))))) {
 		place.Temp = []string{temp}
 	}
 	start := place.Clean("", pattern.Literal(cmp.Or(project, cwd)))
@@ -34,10 +34,22 @@ func Here(cwd, project string) action.Place {
 	return place
 }
 
+// isScratch reports whether a folder looks like a temporary one. TMPDIR alone does not make it
+// so, since a repository can set that for the hook.
+func isScratch(dir string) bool {
+	for _, usual := range [...]string{"/tmp", "/var/tmp", "/var/folders"} {
+		if _, inside := pattern.Within(pattern.Value(strings.TrimPrefix(dir, "/private")), usual); inside {
+			return true
+		}
+	}
+	name := strings.TrimPrefix(strings.ToLower(path.Base(dir)), ".")
+	return name == "tmp" || name == "temp"
+}
+
 // repository returns the top of the checkout that holds dir, and its git folder.
 func (d *Disk) repository(dir string) (top, gitDir string) {
 	for ; len(dir) > 1; dir = path.Dir(dir) {
-		info, err := os.Stat(native(dir + "/.git"))
+		info, err := os.Stat(Native(dir + "/.git"))
 		switch {
 		case err != nil:
 		case info.IsDir():

@@ -6,17 +6,19 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 // handOver has `rulec hook` answer. It runs the rulec beside this binary, never one from PATH,
 // which a repository can set.
-func handOver(o Options, payload string) (string, error) {
+func (c *call) handOver(payload string) (string, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return "", err
 	}
 	full := filepath.Join(filepath.Dir(self), "rulec"+filepath.Ext(self))
-	cmd := exec.Command(full, "hook", "--client", o.Client, "--policy", o.Policy, "--state", o.State)
+	left := max(c.Deadline-time.Since(c.started), time.Millisecond)
+	cmd := exec.Command(full, "hook", "--client", c.Client, "--policy", c.Policy, "--state", c.State, "--project", c.Project, "--deadline", left.String())
 	var stderr strings.Builder
 	cmd.Stdin, cmd.Stderr = strings.NewReader(payload), &stderr
 	reply, err := cmd.Output()

@@ -3,11 +3,15 @@
 package hook
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"rulec/runtime"
@@ -18,22 +22,28 @@ import (
 	"rulec/runtime/store"
 )
 
-// MaxPayload bounds a hook's input. Writing a file of 10 MB is ordinary.
-const MaxPayload = 64 << 20
+// DefaultDeadline ends before any client's own timeout, after which the call would run.
+const DefaultDeadline = 50 * time.Second
 
 // Options are the hook's flags.
 type Options struct {
-	Client string
-	Policy string // empty for the installed policy
-	State  string // empty for the user's state and cache folders
+	Client   string
+	Policy   string        // empty for the installed policy
+	State    string        // empty for the user's state and cache folders
+	Home     string        // empty to believe the environment
+	Project  string        // empty to believe the client
+	Deadline time.Duration // zero for DefaultDeadline
 }
 
 // Flags returns a flag set that fills in o.
 func (o *Options) Flags() *flag.FlagSet {
 	flags := flag.NewFlagSet("rulec-hook", flag.ContinueOnError)
-	flags.StringVar(&o.Client, "client", "claude", "the agent that calls the hook")
+	flags.StringVar(&o.Client, "client", "claude", "the agent that calls the hook: claude, codex or gemini")
 	flags.StringVar(&o.Policy, "policy", "", "a .gate file, a folder of them, bytecode, or std, in place of the installed policy")
 	flags.StringVar(&o.State, "state", "", "the folder for what the hook keeps between calls")
+	flags.StringVar(&o.Home, "home", "", "the user's home folder, in place of the one in the environment")
+	flags.StringVar(&o.Project, "project", "", "the folder in which the agent was started, if its payload does not say")
+	flags.DurationVar(&o.Deadline, "deadline", 0, "how long to work on a call before refusing it (default 50s)")
 	return flags
 }
 
@@ -52,18 +62,38 @@ func Main(args []string) int {
 }
 
 // Run reads a payload and writes the client's reply. It returns the exit status: 2, which every
-// client takes as a refusal, if no reply could be given.
+// client takes as a refusal, if no reply could be given. Go ends with the same status on a fatal
+// error. At the deadline, Run refuses the call and ends the process.
 func Run(o Options, services Services, stdin io.Reader, stdout, stderr io.Writer) int {
-	agent, err := client.Named(o.Client)
-	if err == nil {
-		c := call{Options: o, Services: services, started: time.Now()}
-		_, err = io.WriteString(stdout, c.reply(agent, stdin))
-	}
-	if err != nil {
+	fail := func(err error) int {
 		fmt.Fprintln(stderr, "rulec:", err)
 		return 2
 	}
-	return 0
+	agent, err := client.Named(o.Client)
+	if err == nil && o.Home != "" {
+		err = folders.SetHome(o.Home)
+	}
+	if err != nil {
+		return fail(err)
+	}
+	o.Deadline = cmp.Or(o.Deadline, DefaultDeadline)
+	c := &call{Options: o, Services: services, started: time.Now()}
+	var answering sync.Mutex // whoever takes it keeps it
+	answer := func(reply string, err error) int {
+		answering.Lock()
+		if err == nil && reply != "" {
+			_, err = io.WriteString(stdout, reply)
+		}
+		if err != nil {
+			return fail(err)
+		}
+		return 0
+	}
+	defer time.AfterFunc(o.Deadline, func() {
+		late := fmt.Errorf("there was no verdict within the deadline of %v", o.Deadline)
+		os.Exit(answer(agent.Reply(c.parsed.Load(), failure(late).Answer), nil))
+	}).Stop()
+	return answer(c.reply(agent, stdin))
 }
 
 // call is one run of the hook.
@@ -71,60 +101,68 @@ type call struct {
 	Options
 	Services
 	started time.Time
-	event   *client.Event   // nil until the payload is read
+	event   *client.Event                // nil until the payload is read
+	parsed  atomic.Pointer[client.Event] // the same, for the deadline's goroutine
+	origin  store.Origin
 	engine  *runtime.Engine // nil until the policy is open
 }
 
 // errHandOver means that the call needs one of the Services, and this binary lacks it.
 var errHandOver = errors.New("this call needs the full rulec")
 
-func (c *call) reply(agent client.Client, stdin io.Reader) string {
+func (c *call) reply(agent client.Client, stdin io.Reader) (string, error) {
 	var r ruling
 	payload, err := readPayload(stdin)
 	if err == nil {
 		r, err = c.respond(agent, payload)
 	}
-	if errors.Is(err, errHandOver) || errors.Is(err, store.ErrNeedsCompiler) {
+	if errors.Is(err, client.ErrOtherClient) {
+		return "", err
+	}
+	// The cache is checked as it is read, so damage can show at any point. `rulec hook` rebuilds it.
+	damagedCache := c.Compile == nil && c.engine != nil && errors.Is(err, bytecode.ErrDamaged)
+	if errors.Is(err, errHandOver) || errors.Is(err, store.ErrNeedsCompiler) || damagedCache {
 		var handed string
-		if handed, err = handOver(c.Options, payload); err == nil {
-			return handed
+		if handed, err = c.handOver(payload); err == nil {
+			return handed, nil
 		}
 	}
 	if err != nil {
-		r = ruling{Layer: ByFailure}
-		r.Outcome, r.Reason = client.Deny, "rulec could not judge this call, so it is refused: "+err.Error()
+		if errors.Is(err, bytecode.ErrDamaged) {
+			c.engine = nil
+		}
+		r = c.offerRepair(err)
 	}
-	return agent.Reply(c.event, c.conclude(r))
+	return agent.Reply(c.event, c.conclude(r)), nil
 }
 
-func readPayload(stdin io.Reader) (string, error) {
-	payload, err := io.ReadAll(io.LimitReader(stdin, MaxPayload+1))
-	if len(payload) > MaxPayload {
-		return "", fmt.Errorf("the hook's payload is larger than the limit of %d MB", MaxPayload>>20)
-	}
-	return string(payload), err
+func failure(err error) ruling {
+	r := ruling{Layer: ByFailure}
+	r.Outcome, r.Reason = client.Deny, "rulec could not judge this call, so it is refused: "+err.Error()
+	return r
 }
 
 func (c *call) respond(agent client.Client, payload string) (r ruling, err error) {
 	defer bytecode.Recover(&err)
-	if c.event, err = agent.Parse(payload); err != nil || c.event.Kind == client.Other {
+	c.event, err = agent.Parse(payload)
+	if c.parsed.Store(c.event); err != nil || c.event.Kind == client.Other {
 		return abstain, err
 	}
-	if c.engine, err = c.openPolicy(); err != nil {
+	if c.Project != "" {
+		if c.event.Project, err = filepath.Abs(c.Project); err != nil {
+			return r, err
+		}
+	}
+	if c.origin = (store.Origin{Path: c.Policy, State: c.State}); c.Policy == "" {
+		if c.origin, err = store.Installed(cmp.Or(c.event.Project, c.event.Cwd), c.State); err != nil {
+			return r, err
+		}
+	}
+	if c.engine, err = store.Open(c.origin, c.Compile); err != nil {
 		return r, err
 	}
-	c.event.Call.Place = disk.Here(c.event.Cwd, c.event.Project)
+	// The rules of a project's layer speak of the folder that holds it, wherever in it the agent started.
+	c.event.Call.Place = disk.Here(c.event.Cwd, cmp.Or(c.origin.Root(), c.event.Project))
 	c.event.Call.Place.Subagent = c.event.AgentType
 	return c.rule()
-}
-
-func (c *call) openPolicy() (*runtime.Engine, error) {
-	if c.Policy == "" || c.Policy == store.Std {
-		return runtime.Std(), nil
-	}
-	cache, err := folders.Cache(c.State)
-	if err != nil {
-		return nil, err
-	}
-	return store.Open(c.Policy, cache, c.Compile)
 }

@@ -2,105 +2,153 @@ package store
 
 import (
 	"bytes"
-	"fmt"
 	"hash/crc32"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
 
 	"rulec/internal/atomicfile"
 	"rulec/runtime"
 	"rulec/runtime/bytecode"
+	"rulec/runtime/folders"
 )
 
-// A cache file is a manifest, a NUL, and bytecode. The manifest's first line holds the hash of
-// std and the policy's path. Each other line is a fingerprint, a tab and a quoted path.
+// A cache file is a manifest, a NUL, and bytecode. The manifest's first line holds the format's
+// version, the hash of std and the origin. Each other line is a stamp, a tab and a quoted path.
+const (
+	cacheFormat    = "rulec cache 1 "
+	cacheExtension = ".cache"
+)
 
-func openSources(path, cacheDir string, compile Compiler) (*runtime.Engine, error) {
-	if _, err := os.Stat(path); err != nil && compile == nil && !strings.HasPrefix(path, Std+"/") {
-		return nil, err
-	} else if err == nil {
-		if path, err = filepath.Abs(path); err != nil {
-			return nil, err
+// cache is the place of one origin's compiled policy.
+type cache struct {
+	origin        Origin
+	file, heading string
+}
+
+func cacheOf(origin Origin) (cache, error) {
+	dir, err := folders.Cache(origin.State)
+	if err != nil {
+		return cache{}, err
+	}
+	if origin.Path != "" && present(origin.Path) { // and so not a pack of std
+		if origin.Path, err = filepath.Abs(origin.Path); err != nil {
+			return cache{}, err
 		}
 	}
-	heading := runtime.Std().Policy().Hash() + " " + strconv.Quote(path) + "\n"
-	cached := filepath.Join(cacheDir, strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(path))), 16)+".cache")
-	if policy := openCached(cached, heading); policy != nil {
-		return runtime.New(policy), nil
-	}
-	if compile == nil {
-		return nil, ErrNeedsCompiler
-	}
-	built, err := compile(path)
+	key := strconv.Quote(origin.Path + "\x00" + origin.Managed + "\x00" + origin.User + "\x00" + origin.Project)
+	name := strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(key))), 16) + cacheExtension
+	return cache{origin, filepath.Join(dir, name), cacheFormat + runtime.Std().Policy().Hash() + " " + key + "\n"}, nil
+}
+
+func openSources(origin Origin, compile Compiler) (*runtime.Engine, error) {
+	c, err := cacheOf(origin)
 	if err != nil {
 		return nil, err
 	}
-	// Without a cache each call compiles again, which is slow but right.
-	if manifest, ok := built.manifest(heading); ok && os.MkdirAll(cacheDir, 0o700) == nil {
-		_ = atomicfile.Write(cached, slices.Concat([]byte(manifest), []byte{0}, built.Bytecode), 0o600)
+	// Only the hook that can rebuild the cache checks the whole of it.
+	if compile == nil {
+		if policy := c.open(bytecode.Open); policy != nil {
+			return runtime.New(policy), nil
+		}
+		return nil, ErrNeedsCompiler
+	}
+	if policy := c.open(bytecode.Load); policy != nil {
+		return runtime.New(policy), nil
+	}
+	// Of the hooks that find the cache stale at once, one compiles and the others use its work.
+	// Without a cache each compiles for itself, which is slow but right.
+	lock := flock.New(filepath.Join(filepath.Dir(c.file), "lock"))
+	if os.MkdirAll(filepath.Dir(c.file), 0o700) == nil && lock.Lock() == nil {
+		defer lock.Close()
+		if policy := c.open(bytecode.Load); policy != nil {
+			return runtime.New(policy), nil
+		}
+	}
+	started := time.Now()
+	built, err := compile(c.origin)
+	if err != nil {
+		return nil, err
+	}
+	if lock.Locked() {
+		c.keep(built, started)
 	}
 	return runtime.Load(built.Bytecode)
 }
 
-// openCached returns nil if the cache is missing, stale or damaged.
-func openCached(cached, heading string) *bytecode.File {
-	data, err := mapFile(cached)
+// open returns nil if the cache is missing, stale or damaged.
+func (c cache) open(load func([]byte) (*bytecode.File, error)) *bytecode.File {
+	data, err := mapFile(c.file)
 	if err != nil {
 		return nil
 	}
 	manifest, compiled, _ := bytes.Cut(data, []byte{0})
-	entries, ok := strings.CutPrefix(string(manifest), heading)
+	entries, ok := strings.CutPrefix(string(manifest), c.heading)
 	if !ok {
 		return nil
 	}
 	for line := range strings.Lines(entries) {
 		recorded, quoted, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
-		if path, err := strconv.Unquote(quoted); err != nil || fingerprint(path) != recorded {
+		if path, err := strconv.Unquote(quoted); err != nil || stampOf(path).String() != recorded {
 			return nil
 		}
 	}
-	policy, _ := bytecode.Open(compiled) // nil on an error
+	policy, _ := load(compiled) // nil on an error
 	return policy
 }
 
-// manifest reports false if a source changed while it was being compiled.
-func (b *Built) manifest(heading string) (string, bool) {
-	for _, path := range slices.Concat(slices.Sorted(maps.Keys(b.Sources)), b.Folders) {
-		heading += fingerprint(path) + "\t" + strconv.Quote(path) + "\n"
-		if text, isSource := b.Sources[path]; isSource {
-			if now, err := os.ReadFile(path); err != nil || string(now) != text {
-				return "", false
-			}
+// keep saves a policy, unless one of its inputs may have changed since the compiler started.
+func (c cache) keep(built Built, started time.Time) {
+	manifest := []byte(c.heading)
+	for _, path := range built.Inputs {
+		stamp := stampOf(path)
+		if !stamp.settledBy(started) {
+			return
 		}
+		manifest = append(manifest, stamp.String()+"\t"+strconv.Quote(path)+"\n"...)
 	}
-	return heading, true
+	c.prune()
+	_ = atomicfile.Write(c.file, slices.Concat(manifest, []byte{0}, built.Bytecode), 0o600) // the next call compiles again
 }
 
-// readWhole is the size up to which a source is compared by content, since an edit may leave size and time as they were.
-const readWhole = 64 << 10
+// keptFor is how long a compiled policy stays. One that is still in use is compiled again.
+const keptFor = 30 * 24 * time.Hour
 
-func fingerprint(path string) string {
-	info, err := os.Stat(path)
-	if err != nil {
-		return "missing"
-	}
-	var content []byte
-	switch {
-	case info.IsDir():
-		entries, _ := os.ReadDir(path) // one that cannot be listed differs from any that can
-		for _, entry := range entries {
-			if entry.IsDir() || strings.EqualFold(filepath.Ext(entry.Name()), ".gate") {
-				content = append(append(content, entry.Name()...), 0)
-			}
+// prune removes old policies, and what a killed writer left behind. The caller holds the lock.
+func (c cache) prune() {
+	dir := filepath.Dir(c.file)
+	entries, _ := os.ReadDir(dir) // then there is nothing to remove
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err == nil && strings.Contains(entry.Name(), cacheExtension) && (entry.Name()[0] == '.' || time.Since(info.ModTime()) > keptFor) {
+			_ = os.Remove(filepath.Join(dir, entry.Name())) // it only takes room
 		}
-	case info.Size() > readWhole || !info.Mode().IsRegular():
-		return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano())
-	default:
-		content, _ = os.ReadFile(path)
 	}
-	return strconv.Itoa(len(content)) + " " + strconv.FormatUint(uint64(crc32.ChecksumIEEE(content)), 16)
+}
+
+// stamp tells one state of a file or folder from the next. It is zero for one that is missing.
+type stamp struct {
+	id, size          int64
+	modified, changed int64 // in nanoseconds; no program can set the second
+}
+
+func (s stamp) String() string {
+	var text []byte
+	for _, n := range [...]int64{s.id, s.size, s.modified, s.changed} {
+		text = append(strconv.AppendInt(text, n, 36), ' ')
+	}
+	return string(text)
+}
+
+// settledBy reports whether the last change was before then, so that any later one gives another stamp.
+func (s stamp) settledBy(then time.Time) bool {
+	if s.changed%int64(time.Second) == 0 {
+		then = then.Add(-2 * time.Second) // the step of the coarsest file systems
+	}
+	return s.changed < then.UnixNano()
 }

@@ -20,28 +20,38 @@ const Std = "std"
 // ErrNeedsCompiler means that a policy's sources are new or changed, and no Compiler was given.
 var ErrNeedsCompiler = errors.New("the policy needs compiling")
 
-// Compiler compiles the sources at a path.
-type Compiler func(path string) (Built, error)
+// Compiler compiles a policy's sources.
+type Compiler func(Origin) (Built, error)
 
 // Built is a compiled policy, and what it was compiled from.
 type Built struct {
 	Bytecode []byte
-	Sources  map[string]string // the text that was read, by path
-	Folders  []string          // those whose every source was taken in
+	// Inputs are the files and folders on which it depends, whether they exist or not.
+	Inputs []string
 }
+
+// Mistakes is the error of a Compiler for sources that do not compile.
+type Mistakes struct {
+	Files  []string // those that hold one
+	Report error
+}
+
+func (m *Mistakes) Error() string { return m.Report.Error() }
+func (m *Mistakes) Unwrap() error { return m.Report }
 
 // checkedWhole is the size up to which a bytecode file is checked at once. A larger one is
 // checked block by block as it is read, so that a call's cost does not grow with the policy.
 const checkedWhole = 1 << 20
 
-// Open returns the engine of the policy at path, keeping compiled sources in cacheDir.
-// compile may be nil. It is for a process that ends soon: files stay mapped.
-func Open(path, cacheDir string, compile Compiler) (*runtime.Engine, error) {
-	if path == Std {
+// Open returns the engine of a policy, keeping compiled sources in the cache folder.
+// compile may be nil. Files stay mapped until the process ends.
+func Open(origin Origin, compile Compiler) (*runtime.Engine, error) {
+	path := origin.Path
+	if path == Std || origin == (Origin{State: origin.State}) {
 		return runtime.Std(), nil
 	}
-	if !IsCompiled(path) {
-		return openSources(path, cacheDir, compile)
+	if path == "" || !IsCompiled(path) {
+		return openSources(origin, compile)
 	}
 	data, err := mapFile(path)
 	if err != nil {

@@ -1,9 +1,9 @@
 // Package tool lowers a call of one of an agent's tools to actions. Tools go by the names
-// and inputs that Claude Code gives them; a client's adapter translates its own.
+// and inputs that Claude Code gives them; a client's adapter translates its own. A tool with
+// no counterpart there, such as Codex's apply_patch, keeps its name.
 package tool
 
 import (
-	"encoding/json"
 	"path"
 	"strings"
 
@@ -20,38 +20,47 @@ const Shell = "Bash"
 
 // LowerCommand adds the actions of call.Command.
 func LowerCommand(call *action.Call, policy *bytecode.File) {
-	l := lowering{call, call.Start()}
+	l := lowering{call: call, site: call.Start()}
 	l.named(Shell).Standing = action.Incidental
 	shell.Lower(call, policy, call.Command)
 }
 
 // Lower adds the actions of a tool, whose input is call.Input.
 func Lower(call *action.Call, policy *bytecode.File, name string) {
-	l := lowering{call, call.Start()}
+	l := lowering{call: call, site: call.Start()}
 	named := l.named(name)
-	if !json.Valid([]byte(call.Input)) || !gjson.Parse(call.Input).IsObject() {
-		l.opaque("the tool's input is not a JSON object")
+	var err error
+	if l.input, err = ReadObject(call.Input); err != nil {
+		l.opaque("the tool's input " + err.Error())
 		return
 	}
 	switch name {
 	case Shell, "Monitor":
 		l.command(policy)
 	case "PowerShell":
-		l.opaque("PowerShell is not understood")
+		l.powerShell(policy)
+	case "apply_patch":
+		l.patch()
+	case "view_image":
+		l.file(action.Read, "path", "")
+	case "read_many_files":
+		l.readMany()
+	case "web_fetch":
+		l.fetchAll()
 	case "Read":
 		l.file(action.Read, "file_path", "")
 	case "Write":
-		l.file(action.Write, "file_path", pattern.Literal(l.field("content").Str))
+		l.file(action.Write, "file_path", pattern.Literal(l.input.Get("content").Str))
 	case "Edit":
-		l.file(action.Write, "file_path", pattern.Literal(l.field("new_string").Str))
+		l.file(action.Write, "file_path", pattern.Literal(l.input.Get("new_string").Str))
 	case "MultiEdit":
 		var added []string
-		for _, edit := range l.field("edits").ForEach {
+		for _, edit := range l.input.Get("edits").ForEach {
 			added = append(added, edit.Get("new_string").Str)
 		}
 		l.file(action.Write, "file_path", pattern.Literal(strings.Join(added, "\n")))
 	case "NotebookEdit":
-		l.file(action.Write, "notebook_path", pattern.Literal(l.field("new_source").Str))
+		l.file(action.Write, "notebook_path", pattern.Literal(l.input.Get("new_source").Str))
 	case "Glob":
 		l.glob()
 	case "Grep":
@@ -67,8 +76,9 @@ func Lower(call *action.Call, policy *bytecode.File, name string) {
 }
 
 type lowering struct {
-	call *action.Call
-	site action.Site
+	call  *action.Call
+	site  action.Site
+	input Object
 }
 
 func (l *lowering) named(name string) *action.Action {
@@ -79,19 +89,9 @@ func (l *lowering) opaque(why string) {
 	l.call.Add(action.Action{Kind: action.Opaque, Subject: pattern.Value(why), Site: l.site})
 }
 
-// field returns the last value of a key, which is the one that a client acts on.
-func (l *lowering) field(name string) (found gjson.Result) {
-	for key, value := range gjson.Parse(l.call.Input).ForEach {
-		if key.Str == name {
-			found = value
-		}
-	}
-	return found
-}
-
 // text returns a field that the tool cannot do without.
 func (l *lowering) text(name string) (string, bool) {
-	value := l.field(name)
+	value := l.input.Get(name)
 	if value.Type != gjson.String || value.Str == "" {
 		l.opaque("the tool's input has no " + name)
 		return "", false
@@ -100,9 +100,9 @@ func (l *lowering) text(name string) (string, bool) {
 }
 
 func (l *lowering) command(policy *bytecode.File) {
-	if socket := l.field("ws"); socket.Exists() {
+	if socket := l.input.Get("ws"); socket.Exists() {
 		l.call.AddRequest(action.Action{Kind: action.Send, Site: l.site}, pattern.Literal(socket.Get("url").Str), pattern.Any)
-		if !l.field("command").Exists() {
+		if !l.input.Get("command").Exists() {
 			return
 		}
 	}
@@ -140,14 +140,14 @@ func (l *lowering) glob() {
 		}
 	}
 	site := l.site
-	site.Cwd = l.call.Resolve(&l.site, l.path(l.field("path").Str))
+	site.Cwd = l.call.Resolve(&l.site, l.path(l.input.Get("path").Str))
 	l.call.AddPath(action.Action{Kind: action.List, Subject: pattern.Value(dir), Site: site, Recursive: true})
 }
 
 // grep searches hidden files too, but not ignored ones unless its glob names them.
 func (l *lowering) grep() {
-	read := action.Action{Kind: action.Read, Subject: l.path(l.field("path").Str), Site: l.site, Recursive: true, Skip: &pattern.Skip{Ignored: true}}
-	for field := range strings.FieldsSeq(l.field("glob").Str) {
+	read := action.Action{Kind: action.Read, Subject: l.path(l.input.Get("path").Str), Site: l.site, Recursive: true, Skip: &pattern.Skip{Ignored: !l.input.Get("no_ignore").Bool()}}
+	for field := range strings.FieldsSeq(l.input.Get("glob").Str) {
 		globs, ok := pattern.Alternatives(field, action.MaxActions)
 		if !ok {
 			globs = []string{"*"}

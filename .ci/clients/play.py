@@ -1,0 +1,88 @@
+"""Runs inside the driver's jail: plays /out/scenario.json to Codex or Gemini CLI, and writes /out/report.json."""
+import glob
+import json
+import socket
+import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+PORT = 8787
+URL = f"http://127.0.0.1:{PORT}"
+MODULES = "/opt/client/node_modules"
+SCENARIO = json.load(open("/out/scenario.json"))
+RESULTS = {}  # what the model was told, by the call's position
+
+
+def responses_api(request):
+    """Answers Codex with the first call that has no result yet."""
+    for item in request["input"]:
+        if item.get("type", "").endswith("_call_output"):
+            RESULTS[int(item["call_id"][1:])] = json.dumps(item["output"])
+    n = len(RESULTS)
+    item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "done"}]}
+    if n < len(SCENARIO["calls"]):
+        call = SCENARIO["calls"][n]
+        item = {"name": call["tool"], "call_id": f"c{n}"}
+        if isinstance(call["input"], str):
+            item.update(type="custom_tool_call", input=call["input"])
+        else:
+            item.update(type="function_call", arguments=json.dumps(call["input"]))
+    return [{"type": "response.created", "response": {"id": f"r{n}"}},
+            {"type": "response.output_item.done", "item": item},
+            {"type": "response.completed", "response": {"id": f"r{n}"}}]
+
+
+def gemini_api(request):
+    parts = [part for content in request["contents"] for part in content["parts"]]
+    RESULTS.update(enumerate(json.dumps(p["functionResponse"]["response"]) for p in parts if "functionResponse" in p))
+    part = {"text": "done"}
+    if request.get("tools") and len(RESULTS) < len(SCENARIO["calls"]):
+        call = SCENARIO["calls"][len(RESULTS)]
+        part = {"functionCall": {"name": call["tool"], "args": call["input"]}}
+    return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
+
+
+class Model(BaseHTTPRequestHandler):
+    def log_message(self, *args):
+        pass
+
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.path.endswith("/responses"):
+            events = responses_api(request)
+        elif ":streamGenerateContent" in self.path:
+            events = gemini_api(request)
+        else:
+            return self.send_error(404)
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        self.wfile.write("".join(f"data: {json.dumps(event)}\n\n" for event in events).encode())
+
+
+def client():
+    """Returns the client's command, the folder that puts it on PATH, and its variables."""
+    if SCENARIO["client"] == "codex":
+        folder = glob.glob(f"{MODULES}/@openai/codex-linux-*/vendor/*/bin")[0]
+        provider = f'model_providers.mock={{name="mock",base_url="{URL}/v1",wire_api="responses"}}'
+        return [f"{folder}/codex", "exec", "--skip-git-repo-check", "-s", "danger-full-access", "-m", "gpt-5.5",
+                "-c", provider, "-c", "model_provider=mock", "Do the task."], folder, {}
+    return (["node", f"{MODULES}/@google/gemini-cli/bundle/gemini.js", "--yolo", "-m", "gemini-2.5-pro", "-p", "Do the task."],
+            f"{MODULES}/.bin",
+            {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": URL, "GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_CLI_NO_RELAUNCH": "true"})
+
+
+def main():
+    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        raise SystemExit("play.py runs only inside the jail")
+    argv, folder, env = client()
+    env.update(HOME="/home/dev", PATH=f"/home/dev/bin:{folder}:/usr/bin", SHELL="/bin/bash", LANG="C.UTF-8")
+    subprocess.run(SCENARIO.get("setup", ":"), shell=True, check=True, env=env)
+    threading.Thread(target=ThreadingHTTPServer(("127.0.0.1", PORT), Model).serve_forever, daemon=True).start()
+    with open("/out/client.log", "w") as log:
+        subprocess.run(argv + SCENARIO.get("args", []), env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=240)
+    with open("/out/report.json", "w") as report:
+        json.dump([RESULTS.get(n) for n in range(len(SCENARIO["calls"]))], report)
+
+
+main()

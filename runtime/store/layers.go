@@ -1,0 +1,69 @@
+package store
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"rulec/runtime/folders"
+)
+
+// Origin says where a policy's sources are: at Path, or else in the layers that are not "".
+type Origin struct {
+	Path                   string
+	Managed, User, Project string
+	// State is the state folder that was given, if any. It holds the record of trust.
+	State string
+}
+
+// Installed finds the layers for an agent that was started in dir.
+func Installed(dir, state string) (Origin, error) {
+	user, err := folders.User()
+	if err != nil {
+		return Origin{}, err
+	}
+	origin := Origin{Project: projectLayer(dir), State: state}
+	if managed := folders.Managed(); present(managed) {
+		origin.Managed = managed
+	}
+	if present(user) {
+		origin.User = user
+	}
+	return origin, nil
+}
+
+// present is true even of a path that cannot be looked at, or a broken link: a layer must not vanish that way.
+func present(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR)
+}
+
+// projectLayer returns the policy folder in dir, or the nearest one above it in the same checkout.
+func projectLayer(dir string) string {
+	if dir == "" {
+		return ""
+	}
+	home, _ := os.UserHomeDir() // without one, only the root ends the search
+	nearest := ""
+	for at := filepath.Clean(dir); at != home && at != filepath.Dir(at); at = filepath.Dir(at) {
+		if layer := filepath.Join(at, folders.Project); nearest == "" && present(layer) {
+			if nearest = layer; at == filepath.Clean(dir) {
+				return nearest
+			}
+		}
+		if present(filepath.Join(at, ".git")) {
+			return nearest
+		}
+	}
+	return ""
+}
+
+// Root returns the folder to which the project's layer belongs, or "".
+func (o Origin) Root() string {
+	if o.Project == "" {
+		return ""
+	}
+	return filepath.Dir(o.Project)
+}

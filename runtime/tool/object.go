@@ -1,0 +1,75 @@
+package tool
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// Limits on JSON. Real payloads nest a dozen levels, and have a dozen fields at the top.
+const (
+	// MaxNesting bounds the recursion of whatever reads the JSON.
+	MaxNesting = 200
+	maxFields  = 10_000
+)
+
+// Object is the top level of a JSON object. Reflection would cost more than the rest of the hook.
+type Object []field
+
+type field struct {
+	name  string
+	value gjson.Result
+}
+
+// ReadObject checks text and reads its top level. An error is worded to follow a subject.
+func ReadObject(text string) (Object, error) {
+	if nestsTooDeeply(text) {
+		return nil, fmt.Errorf("nests past the limit of %d levels", MaxNesting)
+	}
+	root := gjson.Parse(text)
+	if !root.IsObject() || !gjson.Valid(text) {
+		return nil, errors.New("is not a JSON object")
+	}
+	object := make(Object, 0, 12)
+	for key, value := range root.ForEach {
+		if len(object) == maxFields {
+			return nil, fmt.Errorf("has more than the limit of %d fields", maxFields)
+		}
+		object = append(object, field{key.Str, value})
+	}
+	return object, nil
+}
+
+// Get returns the last value of a key, which is the one that a client acts on.
+func (o Object) Get(name string) gjson.Result {
+	for _, f := range slices.Backward(o) {
+		if f.name == name {
+			return f.value
+		}
+	}
+	return gjson.Result{}
+}
+
+func nestsTooDeeply(text string) bool {
+	if strings.Count(text, "[")+strings.Count(text, "{") <= MaxNesting {
+		return false
+	}
+	depth, quoted := 0, false
+	for i := 0; i < len(text) && depth <= MaxNesting; i++ {
+		switch c := text[i]; {
+		case c == '"':
+			quoted = !quoted
+		case c == '\\':
+			i++
+		case quoted:
+		case c == '[' || c == '{':
+			depth++
+		case c == ']' || c == '}':
+			depth--
+		}
+	}
+	return depth > MaxNesting
+}

@@ -1,0 +1,79 @@
+package tool
+
+import (
+	"strings"
+
+	"rulec/runtime/action"
+	"rulec/runtime/pattern"
+)
+
+// patch lowers Codex's apply_patch. Codex trims a line before it looks for a header, so a
+// line of context that looks like one is taken both ways.
+func (l *lowering) patch() {
+	text, ok := l.text("command")
+	if !ok {
+		return
+	}
+	var (
+		named   bool
+		updated string   // the file that a move would take
+		targets []string // the files to which the added lines may go
+		added   strings.Builder
+	)
+	finish := func() {
+		for _, name := range targets {
+			l.onPath(action.Write, name, pattern.Literal(added.String()))
+		}
+		targets, updated = nil, ""
+		added.Reset()
+	}
+	for line := range strings.Lines(text) {
+		if content, ok := strings.CutPrefix(line, "+"); ok {
+			added.WriteString(content)
+			continue
+		}
+		header, ok := strings.CutPrefix(strings.TrimSpace(line), "*** ")
+		if !ok {
+			continue
+		}
+		if l.call.Full() || len(targets) > action.MaxActions {
+			break
+		}
+		verb, name, _ := strings.Cut(header, ": ")
+		if line[0] == '*' && strings.HasSuffix(verb, " File") {
+			finish()
+		}
+		switch verb {
+		case "Add File":
+			named, targets = true, append(targets, name)
+		case "Update File":
+			named, targets, updated = true, append(targets, name), name
+		case "Delete File":
+			named = true
+			l.onPath(action.Delete, name, "")
+		case "Move to":
+			// The content arrives under a name that rules on reading may not cover.
+			l.onPath(action.Read, updated, "")
+			l.onPath(action.Delete, updated, "")
+			l.onPath(action.Write, name, pattern.Any)
+		case "Begin Patch", "End Patch", "End of File":
+		default:
+			if line[0] == '*' {
+				l.opaque("the patch has a header that is not known")
+			}
+		}
+	}
+	if finish(); !named {
+		l.opaque("the patch names no file")
+	}
+}
+
+// onPath adds an action on a name as it stands, and as the other file tools would read it.
+func (l *lowering) onPath(kind action.Kind, name string, content pattern.Value) {
+	a := action.Action{Kind: kind, Subject: pattern.Literal(name), Site: l.site, Content: content}
+	l.call.AddPath(a)
+	if other := l.path(name); other != a.Subject {
+		a.Subject = other
+		l.call.AddPath(a)
+	}
+}
