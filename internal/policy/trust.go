@@ -4,8 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -116,14 +114,18 @@ func (l *Layers) Propose() (*Grant, error) {
 // Save records the trust.
 func (g *Grant) Save() error {
 	l := g.layers
-	text, err := json.MarshalIndent(trustRecord{trustVersion, l.Origin.Root(), l.Digest(), g.Scripts}, "", "  ")
+	return trustRecord{trustVersion, l.Origin.Root(), l.Digest(), g.Scripts}.save(l.trustFile)
+}
+
+func (r trustRecord) save(file string) error {
+	text, err := json.MarshalIndent(r, "", "  ")
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(l.trustFile), 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 		return err
 	}
-	return atomicfile.Write(l.trustFile, append(text, '\n'), 0o600)
+	return atomicfile.Write(file, append(text, '\n'), 0o600)
 }
 
 // ChangedScripts lists the scripts of a trusted project that are not as they were recorded.
@@ -143,8 +145,6 @@ func Revoke(origin store.Origin) error {
 	if err != nil {
 		return err
 	}
-	if err := os.Remove(file); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+	// The file stays, so that a hook which is compiling just now sees that it has changed.
+	return trustRecord{Version: trustVersion, Project: origin.Root()}.save(file)
 }
