@@ -52,13 +52,17 @@ func (o Options) Compile(paths ...string) (*Policy, error) {
 	return c.compile()
 }
 
-// compile runs the passes that follow loading.
-func (c *compiler) compile() (*Policy, error) {
+// checkSources runs the passes that follow loading. Mistakes go to c.diagnostics.
+func (c *compiler) checkSources() {
 	c.declare()
 	c.describePrograms()
 	c.checkDefinitions()
 	c.compileRules()
 	c.compileBlocks()
+}
+
+func (c *compiler) compile() (*Policy, error) {
+	c.checkSources()
 	if diagnostics := c.finishDiagnostics(); len(diagnostics) > 0 {
 		return nil, diagnostics
 	}
