@@ -1,0 +1,38 @@
+package decisionlog
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"os"
+)
+
+// Read calls visit with each line of a file from an offset on, and the offset after that line.
+// A last line that has no end is still being written, and is left for the next reading.
+func Read(path string, offset int64, visit func(line []byte, next int64) error) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	if offset > info.Size() {
+		offset = 0 // someone has emptied the file
+	}
+	lines := bufio.NewReaderSize(io.NewSectionReader(file, offset, info.Size()-offset), 64<<10)
+	for {
+		line, err := lines.ReadBytes('\n')
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if offset += int64(len(line)); err == nil {
+			err = visit(line, offset)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
