@@ -33,10 +33,11 @@ func (e *Entry) SetCall(tool, input string) {
 	e.Tool, e.Input, e.Redacted, e.Partial = tool, json.RawMessage(s.out), s.redacted, s.partial
 }
 
-// SetReason records why the call, which is set already, was decided so. A reason quotes the call
-// unquoted and cut short, which can hide a credential from the redactor, so it is kept only for a call that has none.
+// SetReason records the reason, once the call and the verdict are set. A verdict's reason shows
+// the call without its quotes and cut short, which can hide a credential from the redactor.
+// So it is kept only for a call that is known to have none.
 func (e *Entry) SetReason(reason string) {
-	if !e.Redacted {
+	if e.Verdict == "" || !e.Redacted && len(e.Input) < maxInput {
 		e.Reason = redact.Text(strings.TrimPrefix(reason, "rulec: "))
 	}
 }

@@ -25,9 +25,16 @@ func (c *call) startSender(log decisionlog.Log, settings decisionlog.Settings) e
 	if err != nil {
 		return err
 	}
+	state, err := filepath.Abs(filepath.Dir(string(log)))
+	if err != nil {
+		return err
+	}
+	if c.State == "" {
+		state = "" // naming it would move the cache
+	}
 	// It gets none of the hook's streams, which the client reads to their end.
-	cmd := exec.Command(full, "telemetry", "--wait", "--policy", c.Policy, "--state", c.State)
-	cmd.SysProcAttr = detached()
+	cmd := exec.Command(full, "telemetry", "--wait", "--policy", c.Policy, "--state", state)
+	cmd.Dir, cmd.SysProcAttr = c.origin.Root(), detached()
 	if err := cmd.Start(); err != nil {
 		return err
 	}
