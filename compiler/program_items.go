@@ -11,7 +11,7 @@ import (
 
 // spelling returns the option that an argument spells. One with unusual characters is quoted.
 func spelling(arg *grammar.Arg) string {
-	if arg.Value != nil && arg.Value.String != nil && strings.IndexAny(*arg.Value.String, "-+") == 0 {
+	if arg.Value != nil && arg.Value.String != nil && (strings.IndexAny(*arg.Value.String, "-+") == 0 || strings.HasSuffix(*arg.Value.String, "=")) {
 		return *arg.Value.String
 	}
 	return arg.Flag
@@ -173,21 +173,49 @@ func (d *description) addOutput(item *grammar.Item) {
 	args := item.Args
 	var output bytecode.Output
 	if len(args) == 3 && word(args[1]) == "given" && args[2].Value != nil && args[2].Value.String != nil {
-		output.Given, output.HasGiven, args = *args[2].Value.String, true, args[:1]
+		output.Given, output.HasGiven, args = string(pattern.Wildcards(*args[2].Value.String, pattern.Any, false)), true, args[:1]
+	}
+	kind := ""
+	if len(args) > 0 {
+		kind = word(args[0])
 	}
 	switch {
-	case len(args) == 1 && word(args[0]) == "number":
-		output.Text = pattern.Number
-	case len(args) == 1 && args[0].Value != nil && args[0].Value.String != nil:
-		text := *args[0].Value.String
-		if first, _, _ := strings.Cut(text, "/"); first != "" && anchors[first] != bytecode.TextGlob {
-			output.Form, text = anchors[first], text[len(first):]
+	case kind == "lines" && !output.HasGiven && (len(args) == 1 || len(args) > 2 && word(args[1]) == "despite"):
+		output.Kind = bytecode.Lines
+		for _, arg := range args[min(2, len(args)):] {
+			if spelling(arg) == "" {
+				d.errorf(arg.Pos, "`despite` takes flags and options")
+				continue
+			}
+			output.Given += spelling(arg) + " "
+			d.guards[d.spec] = append(d.guards[d.spec], arg)
 		}
-		output.Text = pattern.Wildcards(text, pattern.Name, false)
+	case len(args) == 1 && kind == "number":
+		output.Text = pattern.Number
+	case len(args) == 1 && kind == "hash":
+		// Like a number, a hash is no option and names no file of note.
+		if output.Text = pattern.Number; !output.HasGiven {
+			output.Given, output.HasGiven = string(pattern.Any), true
+		}
+	case len(args) == 1 && kind == "digits":
+		output.Kind = bytecode.Digits
+	case len(args) == 1 && args[0].Value != nil && args[0].Value.String != nil:
+		output.Member = printedGlob(*args[0].Value.String)
 	default:
-		d.errorf(item.Key.Pos, "write `prints \"GLOB\"` or `prints number`, and then `given \"ARGS\"` if need be")
+		d.errorf(item.Key.Pos, "write `prints` and \"GLOB\", number, hash or digits, then `given \"ARGS\"` if need be; or `prints lines despite FLAGS`")
 	}
 	d.spec.Prints = append(d.spec.Prints, output)
+}
+
+func printedGlob(text string) (glob bytecode.Member) {
+	if text == "{branch}" {
+		return bytecode.Member{Form: bytecode.CurrentBranch}
+	}
+	if first, _, _ := strings.Cut(text, "/"); first != "" && anchors[first] != bytecode.TextGlob {
+		glob.Form, text = anchors[first], text[len(first):]
+	}
+	glob.Text = pattern.Wildcards(text, pattern.Name, false)
+	return glob
 }
 
 // checkGuards makes sure that each flag after `with` belongs to the program.

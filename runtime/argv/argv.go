@@ -61,6 +61,7 @@ type parser struct {
 	levels   []bytecode.Command
 	operands []Word
 	values   []optionValue
+	strays   []Word // the values attached to undescribed options
 	// afterDashes is the number of operands before `--`, or -1.
 	afterDashes    int
 	optionsEnded   bool
@@ -129,6 +130,8 @@ func (p *parser) argument(w Word) {
 		}
 	case text[0] == '-':
 		p.option(w)
+		return
+	case p.keyword(w):
 		return
 	}
 	if parent := p.parent(); len(p.operands) == 0 && parent.HasSubcommands() && w.Value.Known() {

@@ -56,6 +56,28 @@ func (p *parser) option(w Word) {
 		p.loosen(w)
 	case !p.abbreviation(w, name, value, attached):
 		p.undescribed(name, value, attached)
+		p.stray(w, value)
+	}
+}
+
+// keyword reads a word such as dd's `of=FILE`, which also stays among the operands that rules see.
+func (p *parser) keyword(w Word) bool {
+	end := strings.IndexByte(string(w.Value), '=') + 1
+	if end == 0 {
+		return false
+	}
+	option, ok := p.lookup(string(w.Value[:end]))
+	if ok {
+		p.addWord(w.Value)
+		p.take(option, w, string(w.Value[end:]), true)
+	}
+	return ok
+}
+
+// stray notes the value attached to an undescribed option. One that may name a file counts as an operand.
+func (p *parser) stray(w Word, value string) {
+	if w.Value = pattern.Value(value); p.Traits.Has(bytecode.OtherOptions|bytecode.AnyArguments) && strings.ContainsAny(value, "./"+string(pattern.Any)) {
+		p.strays = append(p.strays, w)
 	}
 }
 
@@ -102,6 +124,8 @@ func (p *parser) undescribed(name, value string, attached bool) {
 
 func (p *parser) bundle(w Word) {
 	text := string(w.Value)
+	// The letters after an undescribed one may be its value.
+	inDoubt := false
 	for i := 1; i < len(text); i++ {
 		if pattern.IsHole(text[i]) && text[i] != pattern.Number[0] || i > maxBundle {
 			p.loosen(w)
@@ -112,10 +136,17 @@ func (p *parser) bundle(w Word) {
 			name = "-" + text[i:i+1]
 		}
 		option, ok := p.lookup(name)
+		if ok && inDoubt {
+			p.mayTake(option, w, text[i+1:])
+			continue
+		}
 		switch rest := text[i+1:]; {
 		case !ok && p.Traits.Has(bytecode.Numbers) && w.Value[i:i+1].Numeric():
 		case !ok:
-			p.undescribed(name, "", false)
+			if p.undescribed(name, "", false); !inDoubt {
+				p.stray(w, strings.TrimPrefix(rest, "="))
+			}
+			inDoubt = true
 		case option.Takes == bytecode.NoValue && len(rest) > 1 && rest[0] == '=':
 			p.take(option, w, rest[1:], true)
 			return
@@ -130,6 +161,24 @@ func (p *parser) bundle(w Word) {
 		}
 	}
 }
+
+// mayTake records a letter that is either an option or part of the value of an earlier one.
+func (p *parser) mayTake(option bytecode.Option, w Word, rest string) {
+	first, next := len(p.command.Options), p.next
+	if option.Takes == bytecode.NoValue {
+		rest, option.Traits = "", option.Traits&^narrowing
+	}
+	p.take(option, w, rest, rest != "")
+	for i := range p.command.Options[first:] {
+		p.command.Options[first+i].Given = pattern.Maybe
+	}
+	if p.rest == nil {
+		p.next = next // the word that it took may be an operand
+	}
+}
+
+// narrowing are the traits that make a command do less, and so need certainty.
+const narrowing = bytecode.SkipsHidden | bytecode.SkipsIgnored | bytecode.WholeLines | bytecode.Wrapper | bytecode.PipeFirst
 
 // oldStyle reads `tar czf FILE`, where each letter's value is a later word.
 func (p *parser) oldStyle(letters string) {
@@ -149,7 +198,7 @@ func (p *parser) take(option bytecode.Option, w Word, value string, attached boo
 		traits := option.Traits
 		if attached && value != "true" {
 			given.Given, given.Value, given.HasValue = pattern.Maybe, pattern.Value(value), true
-			traits &^= bytecode.SkipsHidden | bytecode.SkipsIgnored | bytecode.WholeLines
+			traits &^= narrowing
 		}
 		if p.Traits |= traits; traits.Has(bytecode.Unsafe) {
 			p.Unsafe = option.Spellings

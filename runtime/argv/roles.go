@@ -77,16 +77,42 @@ func (p *parser) bind() {
 	} else if len(p.operands) > 0 && !p.Traits.Has(bytecode.AnyArguments) {
 		p.add(bytecode.RoleNone, true, p.operands[0])
 	}
+	p.bindStrays()
 	for level := range p.levels {
 		implies := p.levels[level].Implies()
 		for i := range implies.Len() {
-			if usage := implies.At(i); p.holds(usage.Guard) {
+			switch usage := implies.At(i); {
+			case !p.holds(usage.Guard):
+			case usage.DefaultRole == bytecode.RoleNone:
+				p.command.Doubt("it involves " + usage.Default)
+			default:
 				p.add(usage.DefaultRole, true, Word{Value: pattern.Value(usage.Default)})
 			}
 		}
 	}
 	if p.rest != nil {
 		p.Bindings = append(p.Bindings, *p.rest)
+	}
+}
+
+// bindStrays gives the values of undescribed options each path role that operands have. They shift no operand.
+func (p *parser) bindStrays() {
+	if len(p.strays) == 0 {
+		return
+	}
+	usage, _ := p.choose(p.Leaf.Operands())
+	for _, w := range p.strays {
+		if w.Value.Has("/") {
+			p.command.Words = append(p.command.Words, w.Value)
+		}
+		for slot := range len(usage.Roles) {
+			switch role := usage.Role(slot); role {
+			case bytecode.RoleRead, bytecode.RoleList, bytecode.RoleWrite, bytecode.RoleDelete, bytecode.RoleEdit, bytecode.RoleRevision:
+				p.add(role, true, w)
+			case bytecode.RoleSource:
+				p.add(bytecode.RoleRead, true, w)
+			}
+		}
 	}
 }
 

@@ -59,10 +59,24 @@ func (u *Usage) Role(i int) Role { return Role(u.Roles[i]) }
 
 // Output is what a command prints.
 type Output struct {
-	Given    string // the arguments, between blanks; empty for no operands and no option values
-	HasGiven bool
+	Kind OutputKind
+	// Given is a compiled glob for the arguments, between blanks. For Lines, it lists the options that may be given.
+	Given    string
+	HasGiven bool // unset for no operands and no option values
 	Member
 }
+
+// OutputKind says how a command's output depends on its input.
+type OutputKind uint8
+
+// The kinds of output.
+const (
+	Fixed  OutputKind = iota // Member, whatever the input
+	Lines                    // some lines of the input, unchanged
+	Digits                   // a number, if the input is one
+)
+
+const outputSize = 5
 
 // The words of a body's record.
 const (
@@ -71,7 +85,7 @@ const (
 	bodyOptions // table of (spellings, takes, traits, usages, allowed set)
 	bodyOperands
 	bodyImplies
-	bodyPrints // list of (given, has given, form, text)
+	bodyPrints // list of (kind, given, has given, form, text)
 	bodyInstalled
 	bodyCommands  // table of commands, each (name, body)
 	bodyWildcards // list of commands
@@ -86,7 +100,7 @@ func (e *encoder) command(spec CommandSpec) uint32 {
 		b := spec.Body
 		var prints []uint32
 		for _, p := range b.Prints {
-			prints = append(prints, e.text(p.Given), uint32(pattern.Certain(p.HasGiven)), uint32(p.Form), e.text(string(p.Text)))
+			prints = append(prints, uint32(p.Kind), e.text(p.Given), uint32(pattern.Certain(p.HasGiven)), uint32(p.Form), e.text(string(p.Text)))
 		}
 		ref = Ref(e.record(uint32(b.Traits), uint32(b.Stdin), encodeTable(e, b.Options, e.option), e.usages(b.Operands),
 			e.usages(b.Implies), e.list(prints), e.set(b.Installed), encodeTable(e, b.Commands, e.command),
@@ -154,9 +168,9 @@ func (c *Command) Implies() Usages { return Usages{c.f, c.f.list(c.body.ref(body
 func (c *Command) Prints() iter.Seq[Output] {
 	return func(yield func(Output) bool) {
 		list := c.f.list(c.body.ref(bodyPrints))
-		for i := 0; i < list.len(); i += 4 {
-			member := Member{Form(list.at(i + 2)), pattern.Value(c.f.text(list.ref(i + 3)))}
-			if !yield(Output{c.f.text(list.ref(i)), list.at(i+1) != 0, member}) {
+		for i := 0; i < list.len(); i += outputSize {
+			member := Member{Form(list.at(i + 3)), pattern.Value(c.f.text(list.ref(i + 4)))}
+			if !yield(Output{OutputKind(list.at(i)), c.f.text(list.ref(i + 1)), list.at(i+2) != 0, member}) {
 				return
 			}
 		}

@@ -44,6 +44,7 @@ const (
 	RoleTask
 	RoleRunnable
 	RoleEnv
+	RoleUnset
 	RoleVariable
 	RolePlaceholder
 	RoleUnsafe
@@ -55,7 +56,7 @@ var RoleNames = [...]string{
 	"include", "exclude", "exclude_folder", "filter", "revision", "refspec", "branch",
 	"fetch", "send", "method", "data", "upload", "attach", "host", "container",
 	"command", "package", "shell", "parameter", "shell_script", "script", "code", "sed", "awk", "sql", "task",
-	"runnable", "env", "variable", "placeholder", "unsafe",
+	"runnable", "env", "unset", "variable", "placeholder", "unsafe",
 }
 
 // Traits say how a program reads its arguments and what it does with them.
@@ -87,6 +88,7 @@ const (
 	Links
 	Remote
 	Sends
+	Clears
 	Unsafe
 )
 
@@ -94,7 +96,7 @@ const (
 var TraitNames = [...]string{
 	"abbreviations", "single_dash", "old_style", "numbers", "options_first", "leading_options", "other_options",
 	"any_arguments", "group", "wrapper", "sudo", "each", "whole_lines", "find", "recursive", "skips_hidden",
-	"skips_ignored", "hidden", "ignored", "pipe_first", "moves", "links", "remote", "sends", "unsafe",
+	"skips_ignored", "hidden", "ignored", "pipe_first", "moves", "links", "remote", "sends", "clears", "unsafe",
 }
 
 // Has reports whether t has any of the traits.

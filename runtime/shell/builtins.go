@@ -271,6 +271,7 @@ func (w *walker) unset(args []word) {
 		if !ok {
 			continue
 		}
+		w.scrub(arg.Value)
 		if w.function(name) != nil {
 			w.functions = append(slices.Clip(w.functions), &function{name: name})
 		}

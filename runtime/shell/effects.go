@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"rulec/runtime/action"
@@ -29,17 +30,30 @@ func (c *invocation) apply(description bytecode.Command) {
 	for i := range c.Bindings {
 		c.giveOut(&c.Bindings[i])
 	}
+	first := len(c.call.Actions)
 	c.start()
 	if c.Unsafe != "" {
 		unsafe := c.opaque(c.command.Program+" with "+c.Unsafe+" can run other code", c.inputs...)
 		unsafe.Command = c.command
 		c.command.Doubt(c.Unsafe + " can run other code")
 	}
-	if c.wraps && c.Traits.Has(bytecode.Wrapper) && !c.Has(bytecode.RolePackage) && c.command.Unclear == "" && c.command.Altered == "" {
+	if c.onlyWraps(c.call.Actions[first:]) {
 		c.run.Standing = max(c.run.Standing, action.Incidental)
 	} else if c.command.Unclear != "" && !c.wraps && len(c.Bindings) == 0 {
 		c.guessArguments(c.run, c.args)
 	}
+}
+
+// onlyWraps reports whether the program needs no allow of its own, given the actions inside it.
+// Entering a host, a container or sudo always takes an allow that names it.
+func (c *invocation) onlyWraps(inside []*action.Action) bool {
+	if !c.wraps || !c.Traits.Has(bytecode.Wrapper) || c.Has(bytecode.RolePackage) || c.command.Unclear != "" || c.command.Altered != "" {
+		return false
+	}
+	enters := c.Traits.Has(bytecode.Sudo) || c.Has(bytecode.RoleHost, bytecode.RoleContainer)
+	return !enters || slices.ContainsFunc(inside, func(a *action.Action) bool {
+		return a.Standing == action.Plain && a.Host == c.site.Host && a.Container == c.site.Container
+	})
 }
 
 func (c *invocation) setUp(b *argv.Binding) {
@@ -161,12 +175,24 @@ func (c *invocation) file(kind action.Kind, b *argv.Binding, name pattern.Value)
 		}
 	}
 	added := c.path(a)
+	if kind == action.Delete && a.Recursive {
+		c.emptyFolder(a)
+	}
 	if kind == action.Write && strings.HasPrefix(string(name), "/dev/fd/") {
 		for _, pipe := range added {
 			pipe.From = action.Flow(pipe.From, c.run)
 		}
 	}
 	return added
+}
+
+// emptyFolder shows a recursive delete of `DIR/*` to the denies as one of DIR.
+func (c *invocation) emptyFolder(a action.Action) {
+	dir, last := path.Split(strings.TrimRight(string(a.Subject), "/"))
+	if last != "" && strings.Trim(last, string(pattern.Star)) == "" {
+		a.Subject, a.Standing = pattern.Value(dir+"."), max(a.Standing, action.Inner)
+		c.path(a)
+	}
 }
 
 func (c *invocation) read(b *argv.Binding, name pattern.Value) {
@@ -309,6 +335,9 @@ func (c *invocation) copyTo(target *argv.Binding) {
 
 // place writes one destination, and notes it if it is a link.
 func (c *invocation) place(sources []*argv.Binding, target *argv.Binding, destination pattern.Value) {
+	if c.Traits.Has(bytecode.Moves|bytecode.Links) && strings.HasPrefix(string(destination), "/dev/") {
+		destination = "/." + destination // it replaces the device, and is no write to a stream
+	}
 	written := c.file(action.Write, target, destination)
 	if !c.Traits.Has(bytecode.Links) || len(written) == 0 {
 		return

@@ -61,7 +61,8 @@ func (w *walker) external(words []word, in stream) stream {
 		c.apply(description)
 	}
 	c.run.From = c.inputs
-	out := stream{text: c.printed(), items: c.inner.items, from: action.Flow(c.inner.from, c.run)}
+	out := stream{items: c.inner.items, from: action.Flow(c.inner.from, c.run)}
+	out.text = c.printed(&out.items)
 	branch, switched := w.branch, w.switched
 	if w.state, w.site = saved, site; c.Has(bytecode.RoleBranch) || c.wraps && switched && !saved.switched {
 		w.branch, w.switched = branch, switched

@@ -34,6 +34,10 @@ var findTests = [...]string{
 func (c *invocation) find() {
 	f := finder{invocation: c, rest: c.args}
 	c.command.Described = true
+	if len(c.args) == 1 && (c.args[0].Value == "--help" || c.args[0].Value == "--version") {
+		argv.Parse(c.command, c.Leaf, c.args)
+		return
+	}
 	for len(f.rest) > 0 && slices.Contains([]pattern.Value{"-H", "-L", "-P", "-E", "-x", "-s", "-X"}, f.rest[0].Value) {
 		f.follows, f.rest = f.follows || f.rest[0].Value == "-L", f.rest[1:]
 	}

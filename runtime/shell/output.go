@@ -11,7 +11,8 @@ import (
 )
 
 // printed returns what a command prints, where that can be known without running it.
-func (c *invocation) printed() pattern.Value {
+// A program that passes lines on sets items.
+func (c *invocation) printed(items *[]pattern.Value) pattern.Value {
 	command, args := c.command, c.args
 	if command.Altered != "" || command.Loose || command.Unclear != "" {
 		return pattern.Any
@@ -23,6 +24,7 @@ func (c *invocation) printed() pattern.Value {
 		return formatted(dropDashes(args))
 	case "cat":
 		if len(args) == 0 {
+			*items = c.in.items
 			return c.in.text
 		}
 	case "basename", "dirname":
@@ -32,8 +34,18 @@ func (c *invocation) printed() pattern.Value {
 		}
 	}
 	for output := range c.Leaf.Prints() {
-		if c.prints(&output) {
-			return c.anchored(output.Member) + "\n"
+		switch {
+		case !c.prints(&output):
+		case output.Kind == bytecode.Fixed:
+			form := c.anchored(output.Member)
+			if !form.Known() && !form.Has(pattern.Any) {
+				*items = []pattern.Value{form}
+			}
+			return form + "\n"
+		case c.in.text == pattern.Number+"\n":
+			return c.in.text
+		case output.Kind == bytecode.Lines:
+			*items = c.in.items
 		}
 	}
 	return pattern.Any
@@ -41,10 +53,26 @@ func (c *invocation) printed() pattern.Value {
 
 func (c *invocation) prints(output *bytecode.Output) bool {
 	command := c.command
+	if output.Kind != bytecode.Fixed && len(c.Bindings) > 0 {
+		return false // it has other input than its own
+	}
+	if output.Kind == bytecode.Lines {
+		return !slices.ContainsFunc(command.Options, func(o action.Option) bool { return !keepsLines(&o, output.Given) })
+	}
 	if !output.HasGiven {
 		return len(command.Operands()) == 0 && !slices.ContainsFunc(command.Options, func(o action.Option) bool { return o.HasValue })
 	}
-	return joinWords(c.args[min(command.Depth, len(c.args)):]).Value == pattern.Value(output.Given)
+	return pattern.Match(pattern.Value(output.Given), joinWords(c.args[min(command.Depth, len(c.args)):]).Value) == pattern.Yes
+}
+
+// keepsLines reports whether an option is among the listed spellings, or is a count such as head's -5.
+func keepsLines(option *action.Option, listed string) bool {
+	for spelling := range strings.FieldsSeq(listed) {
+		if option.Is(spelling) {
+			return true
+		}
+	}
+	return pattern.Value(option.Spellings[1:]).Numeric() && strings.Contains(listed, "-n ")
 }
 
 func (c *invocation) anchored(m bytecode.Member) pattern.Value {
@@ -56,6 +84,8 @@ func (c *invocation) anchored(m bytecode.Member) pattern.Value {
 			}
 		}
 		return "/" + pattern.Any
+	case bytecode.CurrentBranch:
+		return c.branch
 	case bytecode.UnderHome:
 		return c.call.Home() + m.Text
 	case bytecode.UnderTemp:

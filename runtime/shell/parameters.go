@@ -20,11 +20,13 @@ func (w *walker) lookup(name string) word {
 	case "?", "$", "!", "#", "RANDOM", "SECONDS", "LINENO", "UID", "EUID", "PPID", "BASHPID", "PIPESTATUS", "pipestatus", "EPOCHSECONDS":
 		return word{Value: pattern.Number}
 	case "HOME":
-		return word{Value: w.call.Home()}
+		if !w.scrubbed {
+			return word{Value: w.call.Home()}
+		}
 	case "PWD":
 		return word{Value: w.pwd()}
 	case "TMPDIR":
-		if temp := w.call.Place.Temp; len(temp) > 0 && w.site.Local() {
+		if temp := w.call.Place.Temp; len(temp) > 0 && w.site.Local() && !w.scrubbed {
 			return word{Value: pattern.Literal(temp[0])}
 		}
 	case "@", "*":

@@ -22,6 +22,7 @@ type state struct {
 	branch    pattern.Value
 	switched  bool
 	foreign   bool // code that was not seen has run in this shell
+	scrubbed  bool // HOME or TMPDIR may be missing from the environment
 	dead      bool // this point is not reached
 }
 
@@ -92,7 +93,7 @@ func (s *state) merge(other *state) (changed bool) {
 	if s.branch != other.branch {
 		s.branch = pattern.Any
 	}
-	s.switched, s.foreign = s.switched || other.switched, s.foreign || other.foreign
+	s.switched, s.foreign, s.scrubbed = s.switched || other.switched, s.foreign || other.foreign, s.scrubbed || other.scrubbed
 	if !same(s.functions, other.functions) {
 		s.mergeFunctions(other)
 	}
@@ -101,7 +102,7 @@ func (s *state) merge(other *state) (changed bool) {
 	}
 	return changed || !same(s.cwds, before.cwds) || !same(s.functions, before.functions) ||
 		len(s.oldCwds) != len(before.oldCwds) || len(s.stack) != len(before.stack) ||
-		s.hasParams != before.hasParams || s.branch != before.branch || s.foreign != before.foreign
+		s.hasParams != before.hasParams || s.branch != before.branch || s.foreign != before.foreign || s.scrubbed != before.scrubbed
 }
 
 func mergeCwds(cwds, more []pattern.Value) []pattern.Value {

@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
 	"rulec/runtime/pattern"
 )
 
@@ -37,7 +38,8 @@ func holdsInteger(name string) bool {
 }
 
 func (w *walker) assign(name string, value word, export bool) {
-	if steersShell(name) && name != "_" || w.policy.SettingSet("variables.risky").Match(pattern.Value(name)) != pattern.No {
+	if steersShell(name) && name != "_" ||
+		w.policy.SettingSet("variables.risky").Match(pattern.Value(name)) != pattern.No && !w.harmlessValue(name, value.Value) {
 		risky := w.opaque("sets "+name+", which changes what runs", value.From...)
 		w.guessCommand(risky, value)
 		if name == "BASH_ENV" || name == "ENV" {
@@ -181,9 +183,36 @@ func (w *walker) environment(command *action.Command) (from []*action.Action) {
 			continue
 		}
 		command.Env, from = append(command.Env, action.Setting{Name: v.name, Value: v.Value}), action.Flow(from, v.From...)
-		if w.policy.SettingSet("variables.harmless").Match(pattern.Value(v.name)) != pattern.Yes {
+		if w.policy.SettingSet("variables.harmless").Match(pattern.Value(v.name)) != pattern.Yes && !w.harmlessValue(v.name, v.Value) {
 			command.Altered = "the variable " + v.name + " is not listed as harmless"
 		}
 	}
 	return from
+}
+
+// harmlessValue reports whether the policy lists a variable as harmless with this value, as in "PAGER=cat".
+func (w *walker) harmlessValue(name string, value pattern.Value) bool {
+	harmless := w.policy.SettingSet("variables.harmless")
+	if harmless.Match(pattern.Value(name)+"="+value) != pattern.Yes {
+		return false
+	}
+	// Each side is matched alone, so that a wildcard in a name cannot reach into the value.
+	for member := range harmless.Members() {
+		names, values, ok := strings.Cut(string(member.Text), "=")
+		if ok && member.Form == bytecode.TextGlob &&
+			min(pattern.Match(pattern.Value(names), pattern.Value(name)), pattern.Match(pattern.Value(values), value)) == pattern.Yes {
+			return true
+		}
+	}
+	return false
+}
+
+// scrub forgets the value of each variable that may have left the environment. Any stands for all.
+func (s *state) scrub(names pattern.Value) {
+	for _, v := range s.variables {
+		if v.Value = pattern.Any; pattern.Match(pattern.Value(v.name), names) != pattern.No {
+			s.put(v)
+		}
+	}
+	s.scrubbed = s.scrubbed || pattern.Match("HOME", names) != pattern.No || pattern.Match("TMPDIR", names) != pattern.No
 }

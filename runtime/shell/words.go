@@ -75,7 +75,10 @@ func (e *expansion) unquoted(s string, escapes bool) {
 			i++
 			out, e.current.Many = append(out, pattern.Deep...), true
 		default:
-			out, e.current.Many, e.bracket = append(out, pattern.Star...), true, c == '['
+			if e.bracket = c == '['; e.bracket {
+				out = append(out, pattern.One...)
+			}
+			out, e.current.Many = append(out, pattern.Star...), true
 		}
 	}
 	e.current.Value, e.started = e.current.Value+pattern.Value(out), true

@@ -18,6 +18,7 @@ func (c *invocation) start() {
 		c.call.Link(link[0], link[1])
 	}
 	c.enterContext()
+	c.scrubEnvironment()
 	var params []word
 	for i := range c.Bindings {
 		switch b := &c.Bindings[i]; b.Role {
@@ -53,6 +54,24 @@ func (c *invocation) enterContext() {
 	for i := range c.Bindings {
 		if b := &c.Bindings[i]; b.Role == bytecode.RoleCwd && c.Has(bytecode.RoleContainer, bytecode.RoleHost) {
 			c.cwds = []pattern.Value{c.call.Place.Clean(c.cwds[0], b.Value)}
+		}
+	}
+}
+
+// scrubEnvironment forgets the variables that may not reach the wrapped command.
+func (c *invocation) scrubEnvironment() {
+	switch {
+	case c.Traits.Has(bytecode.Clears):
+		c.scrub(pattern.Any)
+	case c.Traits.Has(bytecode.Sudo):
+		// Denies still take ~ for a home folder, whoever's it is.
+		scrubbed := c.scrubbed
+		c.scrub(pattern.Any)
+		c.scrubbed = scrubbed
+	}
+	for i := range c.Bindings {
+		if b := &c.Bindings[i]; b.Role == bytecode.RoleUnset {
+			c.scrub(b.Value)
 		}
 	}
 }
