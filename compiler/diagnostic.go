@@ -11,18 +11,29 @@ import (
 	"rulec/internal/spell"
 )
 
-// Diagnostic is a mistake in a policy.
+// Diagnostic is a mistake in a policy or, if it has a Code, a warning of a likely one.
 type Diagnostic struct {
 	Pos     grammar.Position
 	Message string
 	Line    string // the source line at Pos
+
+	Code    string
+	Other   *Diagnostic // the other place that a warning speaks of, if any
+	Witness string      // a call that shows the problem, and what the engine makes of it
 }
 
 // String shows the place, the message, the source line and a caret.
-func (d Diagnostic) String() string {
-	head := fmt.Sprintf("%s:%d:%d: %s", d.Pos.Filename, d.Pos.Line, d.Pos.Column, d.Message)
+func (d Diagnostic) String() string { return d.Place() + ": " + d.Message + d.Excerpt() }
+
+// Place returns the file, line and column.
+func (d Diagnostic) Place() string {
+	return fmt.Sprintf("%s:%d:%d", d.Pos.Filename, d.Pos.Line, d.Pos.Column)
+}
+
+// Excerpt returns the source line and a caret, each after a line end, or "".
+func (d Diagnostic) Excerpt() string {
 	if d.Line == "" {
-		return head
+		return ""
 	}
 	var indent strings.Builder
 	line := []rune(d.Line)
@@ -36,7 +47,7 @@ func (d Diagnostic) String() string {
 			indent.WriteByte(' ')
 		}
 	}
-	return fmt.Sprintf("%s\n    %s\n    %s^", head, d.Line, indent.String())
+	return fmt.Sprintf("\n    %s\n    %s^", d.Line, indent.String())
 }
 
 // Diagnostics are all the mistakes in a policy, in the order of their places.
@@ -48,6 +59,15 @@ func (ds Diagnostics) Error() string {
 		lines[i] = d.String()
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Sorted puts the diagnostics in order, in place, and leaves out repeats.
+func (ds Diagnostics) Sorted() Diagnostics {
+	compare := func(a, b Diagnostic) int {
+		return cmp.Or(cmp.Compare(a.Pos.Filename, b.Pos.Filename), cmp.Compare(a.Pos.Offset, b.Pos.Offset), cmp.Compare(a.Message, b.Message))
+	}
+	slices.SortStableFunc(ds, compare)
+	return slices.CompactFunc(ds, func(a, b Diagnostic) bool { return compare(a, b) == 0 })
 }
 
 func (c *compiler) errorf(pos grammar.Position, format string, args ...any) {
@@ -72,11 +92,7 @@ func (c *compiler) finishDiagnostics() Diagnostics {
 			c.errorf(at.pos, "%s", problem)
 		}
 	}
-	ds := c.diagnostics
-	slices.SortFunc(ds, func(a, b Diagnostic) int {
-		return cmp.Or(cmp.Compare(a.Pos.Filename, b.Pos.Filename), cmp.Compare(a.Pos.Offset, b.Pos.Offset), cmp.Compare(a.Message, b.Message))
-	})
-	ds = slices.Compact(ds)
+	ds := c.diagnostics.Sorted()
 	for i := range ds {
 		if source := c.sources[ds[i].Pos.Filename]; source != nil {
 			ds[i].Line = source.LineAt(ds[i].Pos)

@@ -2,68 +2,73 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"regexp"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"rulec/compiler"
 	"rulec/internal/golden"
+	"rulec/internal/reports"
 )
 
 func init() { commands = append(commands, testCommand) }
+
+var mutantKinds = map[string][]compiler.MutantKind{
+	"all":        {compiler.ConditionMutant, compiler.AlternativeMutant, compiler.MemberMutant},
+	"conditions": {compiler.ConditionMutant, compiler.AlternativeMutant},
+	"members":    {compiler.MemberMutant},
+}
 
 func testCommand() *cobra.Command {
 	var options golden.Options
 	var run string
 	cmd := &cobra.Command{
-		Use:     "test [POLICY...]",
-		Short:   "Check each rule's cases and its golden file",
-		Example: "  rulec test team.gate --update\n  rulec test rules --run 'git_.*'",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			policy, err := compileArgs(args)
-			if err != nil {
-				return err
-			}
-			if run != "" {
-				if options.Run, err = regexp.Compile(run); err != nil {
-					return fmt.Errorf("--run: %w", err)
-				}
-			}
-			results, err := golden.Run(policy, options)
-			if err != nil {
-				return err
-			}
-			if len(results) == 0 && run != "" {
-				return fmt.Errorf("no rule of the policy's own matches --run %q", run)
-			}
-			return printResults(cmd.OutOrStdout(), results)
-		},
+		Use:   "test [POLICY...]",
+		Short: "Check each rule's cases and its golden file",
+		Example: "  rulec test team.gate --update\n  rulec test rules --run 'git_.*'\n" +
+			"  rulec test team.gate --respell --mutate\n  rulec test team.gate --mutate=conditions --format junit",
 	}
 	cmd.Flags().BoolVar(&options.Update, "update", false, "rewrite the golden files; claims are still checked")
 	cmd.Flags().StringVar(&run, "run", "", "test only the rules whose names match this regexp")
+	cmd.Flags().BoolVar(&options.Respell, "respell", false, "fail if another spelling of a deny's case gets past it")
+	mutate := choiceFlag(cmd, "mutate", "", mutantKinds, "fail if no case notices a small change to a rule; conditions includes alternatives")
+	cmd.Flags().Lookup("mutate").NoOptDefVal = "all"
+	format := choiceFlag(cmd, "format", "text", reports.TestFormats, "how to write the results")
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if options.Mutate = mutate.value(); run != "" {
+			if options.Run, err = regexp.Compile(run); err != nil {
+				return fmt.Errorf("--run: %w", err)
+			}
+		}
+		analysis, err := analyzeArgs(args)
+		var results *golden.Report
+		switch {
+		case err != nil:
+		case len(analysis.Errors) == 0:
+			results, err = golden.Run(analysis, options)
+		case format.name == "text":
+			err = analysis.Errors
+		default:
+			results = golden.Uncompiled(analysis.Errors)
+		}
+		if err != nil {
+			return err
+		}
+		if len(results.Results) == 0 && run != "" {
+			return fmt.Errorf("no rule of the policy's own matches --run %q", run)
+		}
+		if err = format.value()(cmd.OutOrStdout(), results); err == nil && results.Failed() > 0 {
+			return exitFinding
+		}
+		return err
+	}
 	return cmd
 }
 
-func printResults(out io.Writer, results []golden.Result) error {
-	failed, updated := 0, 0
-	for _, result := range results {
-		if result.Updated {
-			updated++
-		}
-		if len(result.Failures) > 0 {
-			failed++
-			fmt.Fprintln(out, "FAIL", result.Name)
-		}
-		for _, failure := range result.Failures {
-			fmt.Fprintf(out, "  %s:%d: %s\n", failure.Pos.Filename, failure.Pos.Line, strings.ReplaceAll(failure.Message, "\n", "\n  "))
-		}
+func analyzeArgs(args []string) (*compiler.Analysis, error) {
+	paths, err := sourcePaths(args)
+	if err != nil {
+		return nil, err
 	}
-	if updated > 0 {
-		fmt.Fprintln(out, "updated", count(updated, "golden file"))
-	}
-	if fmt.Fprintf(out, "%d passed, %d failed\n", len(results)-failed, failed); failed > 0 {
-		return exitFinding
-	}
-	return nil
+	return compiler.Options{}.Analyze(paths...)
 }

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/aymanbagabas/go-udiff"
 
 	"rulec/compiler"
 	"rulec/grammar"
@@ -28,24 +28,13 @@ const (
 
 // Options choose what a run does.
 type Options struct {
-	Update bool           // write the golden files, and remove orphans, instead of comparing
-	Run    *regexp.Regexp // only the rules whose names match
+	Update  bool                  // write the golden files, and remove orphans, instead of comparing
+	Run     *regexp.Regexp        // only the rules whose names match
+	Mutate  []compiler.MutantKind // the changes that some case must notice
+	Respell bool                  // other spellings of a deny's cases must be denied too
 }
 
-// Result is the outcome for one rule, or for one orphaned golden file.
-type Result struct {
-	Name     string
-	Pos      grammar.Position
-	Cases    int
-	Failures []Failure
-	Updated  bool
-}
-
-// Failure is one thing that is wrong.
-type Failure struct {
-	Pos     grammar.Position
-	Message string
-}
+func (o Options) wants(rule *compiler.Rule) bool { return o.Run == nil || o.Run.MatchString(rule.Name) }
 
 // OwnRules returns the rules that a policy is tested on: those written outside std.
 func OwnRules(policy *compiler.Policy) []*compiler.Rule {
@@ -53,29 +42,34 @@ func OwnRules(policy *compiler.Policy) []*compiler.Rule {
 }
 
 // Run tests a policy's own rules.
-func Run(policy *compiler.Policy, o Options) ([]Result, error) {
-	engine, err := runtime.Load(policy.Bytecode())
+func Run(a *compiler.Analysis, o Options) (*Report, error) {
+	engine, err := runtime.Load(a.Bytecode())
 	if err != nil {
 		return nil, err
 	}
-	var results []Result
+	report := &Report{}
 	expected := map[string]bool{}
-	for _, rule := range OwnRules(policy) {
+	for _, rule := range OwnRules(a.Policy) {
 		file := filepath.Join(folderOf(rule.Source), rule.Name+extension)
-		if expected[file] = true; o.Run != nil && !o.Run.MatchString(rule.Name) {
+		if expected[file] = true; !o.wants(rule) {
 			continue
 		}
 		result, err := testRule(engine, rule, file, o.Update)
 		if err != nil {
 			return nil, err
 		}
-		results = append(results, result)
+		report.add(result)
 	}
-	if o.Run != nil {
-		return results, nil
+	if o.Run == nil {
+		err = report.orphans(a.Policy, expected, o.Update)
 	}
-	orphaned, err := orphans(policy, expected, o.Update)
-	return append(results, orphaned...), err
+	if err == nil && o.Respell {
+		err = report.respell(a.Policy, engine, o)
+	}
+	if err == nil && len(o.Mutate) > 0 {
+		err = report.mutate(a, engine, o)
+	}
+	return report, err
 }
 
 // folderOf keeps the golden files of a source from outside the policy's folder inside Dir too.
@@ -86,12 +80,12 @@ func folderOf(source *compiler.Source) string {
 
 func testRule(engine *runtime.Engine, rule *compiler.Rule, file string, update bool) (Result, error) {
 	result := Result{Name: rule.Name, Pos: rule.Pos, Cases: len(rule.Cases)}
-	fail := func(pos grammar.Position, message string) {
-		result.Failures = append(result.Failures, Failure{pos, message})
+	fail := func(kind Kind, pos grammar.Position, message string) {
+		result.Failures = append(result.Failures, Failure{Pos: pos, Kind: kind, Message: message})
 	}
 	for _, claim := range []string{"matches", "ignores"} {
 		if !slices.ContainsFunc(rule.Cases, func(c compiler.Case) bool { return c.Matches == (claim == "matches") }) {
-			fail(rule.Pos, fmt.Sprintf("%s has no `%s` case", rule.Name, claim))
+			fail(MissingCase, rule.Pos, fmt.Sprintf("%s has no `%s` case", rule.Name, claim))
 		}
 	}
 	var records strings.Builder
@@ -101,7 +95,7 @@ func testRule(engine *runtime.Engine, rule *compiler.Rule, file string, update b
 			return result, fmt.Errorf("%s: %w", c.Pos, err)
 		}
 		for _, problem := range FalseClaims(rule, c, decision) {
-			fail(c.Pos, problem)
+			fail(FalseClaim, c.Pos, problem)
 		}
 		records.WriteString(record(c, decision))
 	}
@@ -114,9 +108,9 @@ func testRule(engine *runtime.Engine, rule *compiler.Rule, file string, update b
 		result.Updated = true
 		return result, write(file, rule.Source, records.String())
 	case missing:
-		fail(rule.Pos, fmt.Sprintf("%s has no golden file %s; write it with --update", rule.Name, filepath.ToSlash(file)))
+		fail(GoldenFile, rule.Pos, fmt.Sprintf("%s has no golden file %s; write it with --update", rule.Name, filepath.ToSlash(file)))
 	default:
-		fail(rule.Pos, fmt.Sprintf("the decisions differ from %s (-recorded +now); if that is intended, use --update\n%s",
+		fail(GoldenFile, rule.Pos, fmt.Sprintf("the decisions differ from %s (-recorded +now); if that is intended, use --update\n%s",
 			filepath.ToSlash(file), diff(recorded, records.String())))
 	}
 	return result, nil
@@ -124,11 +118,9 @@ func testRule(engine *runtime.Engine, rule *compiler.Rule, file string, update b
 
 // diff compares case by case, so that each changed verdict stands beside its call.
 func diff(recorded, now string) string {
-	cases := func(text string) []string {
-		return strings.Split(strings.TrimSpace(strings.ReplaceAll(text, "\n  ", " => ")), "\n")
-	}
-	// go-cmp varies its blanks on purpose, which a log does not need.
-	return strings.TrimSpace(strings.ReplaceAll(cmp.Diff(cases(recorded), cases(now)), "\u00a0", " "))
+	cases := func(text string) string { return strings.ReplaceAll(text, "\n  ", " => ") }
+	lines := strings.Split(udiff.Unified("", "", cases(recorded), cases(now)), "\n")[2:] // past the names of the files
+	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return strings.IndexAny(line, "+-") != 0 }), "\n")
 }
 
 func read(file string) (source, records string, err error) {
@@ -144,10 +136,11 @@ func write(file string, source *compiler.Source, records string) error {
 	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
 		return err
 	}
-	return os.WriteFile(file, []byte(headingPrefix+relative(source.Path)+"\n"+records), 0o644)
+	return os.WriteFile(file, []byte(headingPrefix+Relative(source.Path)+"\n"+records), 0o644)
 }
 
-func relative(path string) string {
+// Relative returns a path as seen from the working folder, with forward slashes.
+func Relative(path string) string {
 	if cwd, err := os.Getwd(); err == nil && filepath.IsAbs(path) {
 		if rel, err := filepath.Rel(cwd, path); err == nil {
 			path = rel
@@ -157,7 +150,7 @@ func relative(path string) string {
 }
 
 // orphans finds the golden files of this policy that no rule has. Other policies may share Dir.
-func orphans(policy *compiler.Policy, expected map[string]bool, remove bool) (results []Result, err error) {
+func (r *Report) orphans(policy *compiler.Policy, expected map[string]bool, remove bool) error {
 	var folders, sourceFolders []string
 	for _, source := range policy.Sources {
 		if !source.Standard {
@@ -165,9 +158,9 @@ func orphans(policy *compiler.Policy, expected map[string]bool, remove bool) (re
 		}
 	}
 	for _, folder := range policy.Folders {
-		sourceFolders = append(sourceFolders, relative(folder))
+		sourceFolders = append(sourceFolders, Relative(folder))
 	}
-	err = filepath.WalkDir(filepath.FromSlash(Dir), func(file string, entry fs.DirEntry, err error) error {
+	err := filepath.WalkDir(filepath.FromSlash(Dir), func(file string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || filepath.Ext(file) != extension || expected[file] {
 			return err
 		}
@@ -182,13 +175,13 @@ func orphans(policy *compiler.Policy, expected map[string]bool, remove bool) (re
 			err = os.Remove(file)
 			_ = os.Remove(filepath.Dir(file)) // it goes only if it is empty now
 		} else {
-			result.Failures = []Failure{{result.Pos, "this golden file is orphaned: no rule has it; remove it with --update"}}
+			result.Failures = []Failure{{Pos: result.Pos, Kind: GoldenFile, Message: "this golden file is orphaned: no rule has it; remove it with --update"}}
 		}
-		results = append(results, result)
+		r.add(result)
 		return err
 	})
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
-	return results, err
+	return err
 }

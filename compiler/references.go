@@ -1,0 +1,227 @@
+package compiler
+
+import (
+	"maps"
+	"slices"
+
+	"rulec/grammar"
+)
+
+// NameKind says in which namespace a name is looked up.
+type NameKind string
+
+// The namespaces.
+const (
+	SetName       NameKind = "set"
+	ConditionName NameKind = "condition"
+	RuleName      NameKind = "rule"
+	ProgramName   NameKind = "program"
+	TemplateName  NameKind = "template"
+)
+
+// Reference is a name as it is written somewhere.
+type Reference struct {
+	Kind NameKind
+	Name string
+	Pos  grammar.Position
+}
+
+// scope returns the namespace of a kind, whatever it holds.
+func (a *Analysis) scope(kind NameKind) nameScope {
+	switch kind {
+	case SetName:
+		return &a.c.sets
+	case ConditionName:
+		return &a.c.conditions
+	case RuleName:
+		return &a.c.rules
+	case ProgramName:
+		return &a.c.programs
+	}
+	return &a.c.templates
+}
+
+type nameScope interface {
+	place(name string, from Layer) (grammar.Position, bool)
+	names() []string
+}
+
+func (n namespace[T]) place(name string, from Layer) (grammar.Position, bool) {
+	for _, scope := range slices.Backward(n.scopes[:from+1]) {
+		if def, ok := scope[name]; ok {
+			return def.pos, true
+		}
+	}
+	return grammar.Position{}, false
+}
+
+// Definition returns where the name that a reference means is defined.
+func (a *Analysis) Definition(r Reference) (grammar.Position, bool) {
+	return a.scope(r.Kind).place(r.Name, a.SourceAt(r.Pos).Layer)
+}
+
+// StandardDefinition returns where the part of std that the policy uses defines a name.
+func (a *Analysis) StandardDefinition(kind NameKind, name string) (grammar.Position, bool) {
+	return a.scope(kind).place(name, Library)
+}
+
+// Names lists the defined names of a kind, in order.
+func (a *Analysis) Names(kind NameKind) []string {
+	return slices.Compact(slices.Sorted(slices.Values(a.scope(kind).names())))
+}
+
+// References returns what may be names in a declaration, other than those that it defines.
+// Only those that have a Definition are.
+func References(d *grammar.Decl) []Reference {
+	var r references
+	switch {
+	case d.Set != nil:
+		if d.Set.Extend {
+			r.add(SetName, d.Set.Name.Text, d.Set.Name.Pos)
+		}
+		r.value(SetName, &grammar.Value{List: d.Set.Members})
+	case d.Condition != nil:
+		for _, when := range d.Condition.When {
+			r.expr(when)
+		}
+	case d.Rule != nil:
+		for _, name := range d.Rule.Overrides {
+			r.add(RuleName, name.Text, name.Pos)
+		}
+		for _, item := range d.Rule.Items {
+			r.expr(item.When)
+			r.value(SetName, item.Value)
+		}
+	case d.Program != nil:
+		for _, name := range d.Program.Names {
+			if d.Program.Keyword == "extend" {
+				r.value(ProgramName, name)
+			}
+		}
+		r.body(d.Program.Body)
+	case d.Block != nil:
+		for _, entry := range d.Block.Entries {
+			r.value(SetName, entry.Value)
+		}
+	}
+	return r
+}
+
+type references []Reference
+
+func (r *references) add(kind NameKind, name string, pos grammar.Position) {
+	*r = append(*r, Reference{kind, name, pos})
+}
+
+func (r *references) value(kind NameKind, v *grammar.Value) {
+	switch {
+	case v == nil:
+	case v.List != nil:
+		for _, element := range v.List.Elements {
+			r.value(kind, element.Value)
+		}
+	case v.Word != "":
+		r.add(kind, v.Word, v.Pos)
+	case v.String != nil && kind == ProgramName:
+		r.add(kind, *v.String, v.Pos)
+	}
+}
+
+func (r *references) body(body *grammar.Body) {
+	for _, item := range body.Items {
+		for i, arg := range item.Args {
+			if item.Key.Text == "like" {
+				r.value(TemplateName, arg.Value)
+				r.value(ProgramName, arg.Value)
+			} else if i > 0 && word(item.Args[i-1]) == "in" {
+				r.value(SetName, arg.Value)
+			}
+		}
+		if item.Body != nil {
+			r.body(item.Body)
+		}
+	}
+}
+
+func (r *references) expr(e *grammar.Expr) {
+	if e == nil {
+		return
+	}
+	for _, conjunction := range e.Or {
+		for _, term := range conjunction.And {
+			if term = innermost(term); term.Group != nil {
+				r.expr(term.Group)
+			} else {
+				r.test(term.Test)
+			}
+		}
+	}
+}
+
+// innermost returns the test or group below any `not` and `from`.
+func innermost(t *grammar.Term) *grammar.Term {
+	switch {
+	case t.Not != nil:
+		return innermost(t.Not)
+	case t.From != nil:
+		return innermost(t.From)
+	}
+	return t
+}
+
+func (r *references) test(t *grammar.Test) {
+	subject := t.Subject.Text
+	if len(t.Args) == 0 {
+		r.add(ConditionName, subject, t.Subject.Pos)
+	}
+	for i, arg := range t.Args {
+		switch isPhrase := subject == "run" || subject == "by"; {
+		case word(arg) == "in":
+		case i > 0 && word(t.Args[i-1]) == "in":
+			r.value(SetName, arg.Value)
+		case isPhrase && i == 0:
+			r.value(ProgramName, arg.Value)
+		case !isPhrase && i == len(t.Args)-1 && (i > 0 || subject != "env" && subject != "field"):
+			r.value(SetName, arg.Value)
+		}
+	}
+}
+
+// reach finds the sets and named conditions on which a `when` line rests, by where they are defined.
+type reach struct {
+	*Analysis
+	direct map[grammar.Position][]Reference
+}
+
+func (a *Analysis) newReach() reach {
+	r := reach{a, map[grammar.Position][]Reference{}}
+	a.c.eachDecl(func(_ *Source, d *grammar.Decl) {
+		if pos, ok := a.defines(d); ok {
+			r.direct[pos] = append(r.direct[pos], References(d)...)
+		}
+	})
+	return r
+}
+
+// defines returns the definition of the set or condition to which a declaration contributes.
+func (a *Analysis) defines(d *grammar.Decl) (grammar.Position, bool) {
+	switch {
+	case d.Set != nil:
+		return a.Definition(Reference{SetName, d.Set.Name.Text, d.Pos})
+	case d.Condition != nil:
+		return d.Condition.Name.Pos, true
+	}
+	return grammar.Position{}, false
+}
+
+func (r reach) from(when *grammar.Expr) []grammar.Position {
+	var todo references
+	todo.expr(when)
+	found := map[grammar.Position]bool{}
+	for i := 0; i < len(todo); i++ {
+		if pos, ok := r.Definition(todo[i]); ok && todo[i].Kind != ProgramName && !found[pos] {
+			found[pos], todo = true, append(todo, r.direct[pos]...)
+		}
+	}
+	return slices.Collect(maps.Keys(found))
+}

@@ -1,0 +1,204 @@
+package golden
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"rulec/compiler"
+	"rulec/compiler/logic"
+	"rulec/runtime"
+	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+	"rulec/runtime/vm"
+)
+
+// SurvivorCode silences a mutant that no case can notice.
+const SurvivorCode = "survivor"
+
+// Tally counts the mutants of one kind. Those that cannot change any outcome are left out.
+type Tally struct {
+	Kind     compiler.MutantKind `json:"kind"`
+	Tried    int                 `json:"tried"`
+	Survived int                 `json:"survived"`
+	Silenced int                 `json:"silenced"`
+}
+
+// trial is a case, lowered once, with what the policy as it is written makes of it.
+type trial struct {
+	rule *compiler.Rule
+	compiler.Case
+	call    *action.Call
+	hits    []hit
+	outcome string
+}
+
+// hit is a rule that matches an action, or may.
+type hit struct {
+	action int
+	rule   string
+	truth  pattern.Truth
+}
+
+type mutation struct {
+	trials []*trial
+	own    map[string][]*trial // by the rule whose cases they are
+	hitBy  map[string][]*trial // by the rules that match them
+	specs  map[string]*bytecode.RuleSpec
+	solver *logic.Solver
+}
+
+// mutate adds a failure for each change to the policy that would leave its tests passing.
+func (r *Report) mutate(a *compiler.Analysis, engine *runtime.Engine, o Options) error {
+	m, err := newMutation(a.Policy, engine)
+	if err != nil {
+		return err
+	}
+	for _, kind := range o.Mutate {
+		r.Mutants = append(r.Mutants, Tally{Kind: kind})
+	}
+	silences := a.Silences()
+	for mutant := range a.Mutants(o.Mutate, o.wants) {
+		noticed, matters, err := m.test(mutant)
+		if err != nil {
+			return fmt.Errorf("%s: %w", mutant.Pos, err)
+		} else if !matters {
+			continue
+		}
+		tally := &r.Mutants[slices.Index(o.Mutate, mutant.Kind)]
+		switch tally.Tried++; {
+		case noticed:
+		case silences.Cover(mutant.Pos, SurvivorCode):
+			tally.Silenced++
+		default:
+			tally.Survived++
+			r.fail(mutant.In, Failure{Pos: mutant.Pos, Kind: Kind("surviving-" + mutant.Kind), Message: m.describe(mutant)})
+		}
+	}
+	return nil
+}
+
+func newMutation(policy *compiler.Policy, engine *runtime.Engine) (*mutation, error) {
+	m := &mutation{own: map[string][]*trial{}, hitBy: map[string][]*trial{}, specs: map[string]*bytecode.RuleSpec{}, solver: logic.NewSolver()}
+	for _, rule := range policy.Rules {
+		m.specs[rule.Name] = rule.Spec()
+	}
+	for _, rule := range OwnRules(policy) {
+		for _, c := range rule.Cases {
+			decision, err := engine.Decide(Call(c))
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", c.Pos, err)
+			}
+			t := &trial{rule: rule, Case: c, call: decision.Call, hits: hits(engine.Policy(), decision.Call)}
+			t.outcome = t.observe(decision)
+			m.trials, m.own[rule.Name] = append(m.trials, t), append(m.own[rule.Name], t)
+			for _, h := range t.hits {
+				m.hitBy[h.rule] = append(m.hitBy[h.rule], t)
+			}
+		}
+	}
+	return m, nil
+}
+
+// observe returns all that the claims and the golden file can tell of a decision.
+func (t *trial) observe(d *runtime.Decision) string {
+	return fmt.Sprint(Matched(d, t.rule.Name), d.Verdict, d.RuleNames())
+}
+
+func hits(policy *bytecode.File, call *action.Call) (all []hit) {
+	matcher := vm.New(policy, call)
+	for i, a := range call.Actions {
+		for _, match := range matcher.Append(nil, a) {
+			all = append(all, hit{i, match.Rule.Name(), match.Truth})
+		}
+	}
+	slices.SortFunc(all, func(a, b hit) int { return cmp.Or(cmp.Compare(a.action, b.action), cmp.Compare(a.rule, b.rule)) })
+	return all
+}
+
+// test tries the cases that are likeliest to notice a mutant first.
+func (m *mutation) test(mutant compiler.Mutant) (noticed, matters bool, err error) {
+	var specs []*bytecode.RuleSpec
+	var near []*trial
+	for _, rule := range mutant.After {
+		specs, near = append(specs, rule.Spec()), slices.Concat(near, m.own[rule.Name], m.hitBy[rule.Name])
+	}
+	if noticed, err = m.noticed(specs, near); noticed || err != nil {
+		return noticed, true, err
+	}
+	widens, narrows := m.direction(mutant)
+	if widens {
+		noticed, err = m.noticed(specs, m.trials)
+	}
+	return noticed, widens || narrows, err
+}
+
+// direction says whether the mutant may match more than the rules do, and whether it may match less.
+func (m *mutation) direction(mutant compiler.Mutant) (widens, narrows bool) {
+	for i, rule := range mutant.Before {
+		before, after := m.solver.Any(rule.When...), m.solver.Any(mutant.After[i].When...)
+		widens, narrows = widens || !m.solver.Implies(after, before), narrows || !m.solver.Implies(before, after)
+	}
+	return widens, narrows
+}
+
+// noticed matches the changed rules alone, and judges a case again only if they match it differently.
+func (m *mutation) noticed(changed []*bytecode.RuleSpec, trials []*trial) (bool, error) {
+	alone, err := bytecode.Load(bytecode.Encode(&bytecode.Spec{Rules: changed}))
+	if err != nil {
+		return false, err
+	}
+	holds := func(rules []*bytecode.RuleSpec, name string) bool {
+		return slices.ContainsFunc(rules, func(rule *bytecode.RuleSpec) bool { return rule.Name == name })
+	}
+	for _, t := range trials {
+		var before []hit
+		for _, h := range t.hits {
+			if holds(changed, h.rule) {
+				before = append(before, h)
+			}
+		}
+		if slices.Equal(before, hits(alone, t.call)) {
+			continue
+		}
+		rules := slices.Clip(changed)
+		for _, h := range t.hits {
+			if !holds(rules, h.rule) {
+				rules = append(rules, m.specs[h.rule])
+			}
+		}
+		engine, err := runtime.Load(bytecode.Encode(&bytecode.Spec{Rules: rules}))
+		if err != nil {
+			return false, err
+		}
+		if decision, err := engine.Judge(t.call); err != nil || t.observe(decision) != t.outcome {
+			return true, err
+		}
+	}
+	return false, nil
+}
+
+// maxQuoted bounds the text of a condition in a message.
+const maxQuoted = 120
+
+func (m *mutation) describe(mutant compiler.Mutant) string {
+	text := []rune(mutant.Text)
+	if len(text) > maxQuoted {
+		text = append(text[:maxQuoted], '…')
+	}
+	change := "dropping"
+	if mutant.Flips {
+		change = "negating"
+	}
+	advice := "a case that turns on it"
+	if widens, narrows := m.direction(mutant); !widens {
+		advice = "a `matches` case that needs it"
+	} else if !narrows {
+		advice = "an `ignores` case that only it rules out"
+	}
+	if mutant.In.Rule == nil {
+		advice += ", to a rule such as " + mutant.Before[0].Name
+	}
+	return fmt.Sprintf("no case notices %s the %s `%s`; add %s", change, mutant.Kind, string(text), advice)
+}
