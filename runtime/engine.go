@@ -4,6 +4,7 @@ package runtime
 
 import (
 	_ "embed"
+	"sync"
 
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
@@ -16,10 +17,13 @@ import (
 var std string
 
 // Engine judges calls against one policy. It is safe for concurrent use.
-type Engine struct{ policy *bytecode.File }
+type Engine struct {
+	policy *bytecode.File
+	floors func() []*bytecode.File
+}
 
 // New returns the engine of a policy that is already open.
-func New(policy *bytecode.File) *Engine { return &Engine{policy} }
+func New(policy *bytecode.File) *Engine { return &Engine{policy, sync.OnceValue(policy.Floors)} }
 
 // Load returns the engine of compiled bytecode, which it checks and keeps.
 func Load(compiled []byte) (*Engine, error) {
@@ -74,5 +78,9 @@ func (e *Engine) Decide(call Call) (*Decision, error) {
 	if err != nil {
 		return nil, err
 	}
-	return e.Judge(lowered)
+	decision, err := e.Judge(lowered)
+	if err != nil {
+		return nil, err
+	}
+	return decision, e.raiseToFloors(decision, call)
 }

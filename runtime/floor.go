@@ -1,14 +1,12 @@
 package runtime
 
-import (
-	"rulec/runtime/bytecode"
-)
+import "rulec/runtime/bytecode"
 
 // raiseToFloors adds to a decision the denies of the policy's floors: the other layers, each of
 // which reads the call by its own descriptions of programs.
 func (e *Engine) raiseToFloors(d *Decision, call Call) (err error) {
 	defer bytecode.Recover(&err)
-	for _, policy := range e.policy.Floors() {
+	for _, policy := range e.floors() {
 		floor := New(policy)
 		lowered, err := floor.Lower(call)
 		if err != nil {

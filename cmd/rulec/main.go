@@ -56,7 +56,7 @@ func report(err error) exitStatus {
 
 // policyFlag adds --policy to a command, and returns what opens its value.
 func policyFlag(cmd *cobra.Command) func() (*runtime.Engine, error) {
-	path := cmd.Flags().String("policy", compiler.Std, "a .gate file, a folder of them, bytecode, or std")
+	path := cmd.Flags().String("policy", "", "a .gate file, a folder of them, bytecode, or std, in place of the installed layers")
 	return func() (*runtime.Engine, error) { return policy.Open(*path) }
 }
 

@@ -26,7 +26,7 @@ func TestMatch(t *testing.T) {
 		{"prod", "$", Maybe}, {"*", "$", Yes}, {"prod", "dev-$", No}, {"dev-*", "dev-$", Yes}, {"?", "$", Maybe},
 		{"*.csv", "*.csv", Yes}, {"*.csv", "*.md", No}, {"*.csv", "a*", Maybe},
 		{".env", "*", No}, {".env", ".*", Maybe}, {".env", "?env", No}, {".env", ".e?v", Maybe},
-		{"main", "#", No}, {"v1", "v#", Maybe}, {`a\*`, "ab", No},
+		{"main", "#", No}, {"*.p12", "#", No}, {"v1", "v#", Maybe}, {`a\*`, "ab", No},
 	} {
 		if got := Match(Wildcards(c.glob, Any, false), value(c.value)); got != c.want {
 			t.Errorf("Match(%q, %q) = %v, want %v", c.glob, c.value, got, c.want)

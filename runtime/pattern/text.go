@@ -56,6 +56,9 @@ func overlaps(glob, v Value) bool {
 	if glob != "" && v != "" && glob[0] == '.' && (v[0] == Star[0] || v[0] == one) {
 		return false
 	}
+	if v.Numeric() && strings.ContainsFunc(string(glob), func(r rune) bool { return r > rune(Deep[0]) && r != '-' && (r < '0' || r > '9') }) {
+		return false
+	}
 	if !stretchy(v) {
 		return wildcard(glob, v, true)
 	}
