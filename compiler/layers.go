@@ -221,7 +221,7 @@ func (s *Stack) closed(layer Layer, kind string) string {
 	switch top := s.layers[0]; {
 	case blocks[kind] == nil, kind == "variables": // a mistake to report; part of how commands are read
 		return ""
-	case layer == Project && (kind == "classifier" || kind == layersBlock):
+	case layer == Project && slices.Contains([]string{"classifier", "rollout", "telemetry", layersBlock}, kind):
 		return "a project never sets it"
 	case kind == layersBlock, top.Layer != Project && (layer == top.Layer || slices.Contains(top.settings, kind)):
 		return ""

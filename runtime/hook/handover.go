@@ -2,9 +2,7 @@ package hook
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"time"
 )
@@ -12,12 +10,12 @@ import (
 // handOver has `rulec hook` answer. It runs the rulec beside this binary, never one from PATH,
 // which a repository can set.
 func (c *call) handOver(payload string) (string, error) {
-	self, err := os.Executable()
+	full, err := fullBinary()
 	if err != nil {
 		return "", err
 	}
-	full := filepath.Join(filepath.Dir(self), "rulec"+filepath.Ext(self))
-	left := max(c.Deadline-time.Since(c.started), time.Millisecond)
+	// The other process gives up first, so that only one of the two logs it.
+	left := max((c.Deadline-time.Since(c.started))*49/50, time.Millisecond)
 	cmd := exec.Command(full, "hook", "--client", c.Client, "--policy", c.Policy, "--state", c.State, "--project", c.Project, "--deadline", left.String())
 	var stderr strings.Builder
 	cmd.Stdin, cmd.Stderr = strings.NewReader(payload), &stderr

@@ -89,11 +89,31 @@ func Run(o Options, services Services, stdin io.Reader, stdout, stderr io.Writer
 		}
 		return 0
 	}
-	defer time.AfterFunc(o.Deadline, func() {
-		late := fmt.Errorf("there was no verdict within the deadline of %v", o.Deadline)
-		os.Exit(answer(agent.Reply(c.parsed.Load(), failure(late).Answer), nil))
-	}).Stop()
+	c.publish()
+	defer time.AfterFunc(o.Deadline, func() { os.Exit(answer(c.known.Load().overdue(agent), nil)) }).Stop()
 	return answer(c.reply(agent, stdin))
+}
+
+// publish leaves what is known so far to the deadline's goroutine.
+func (c *call) publish() {
+	known := &call{Options: c.Options, started: c.started, origin: c.origin, engine: c.engine}
+	if c.event != nil {
+		known.event = new(*c.event)
+	}
+	c.known.Store(known)
+}
+
+// overdue returns the reply at the deadline. It waits only a moment for the log, whose disk may be what is stuck.
+func (c *call) overdue(agent client.Client) string {
+	r := failure(fmt.Errorf("there was no verdict within the deadline of %v", c.Deadline.Round(time.Millisecond)))
+	concluded := make(chan client.Answer, 1)
+	go func() { concluded <- c.conclude(r) }()
+	select {
+	case answer := <-concluded:
+		return agent.Reply(c.event, answer)
+	case <-time.After(time.Second):
+		return agent.Reply(c.event, r.Answer)
+	}
 }
 
 // call is one run of the hook.
@@ -101,10 +121,10 @@ type call struct {
 	Options
 	Services
 	started time.Time
-	event   *client.Event                // nil until the payload is read
-	parsed  atomic.Pointer[client.Event] // the same, for the deadline's goroutine
+	event   *client.Event // nil until the payload is read
 	origin  store.Origin
 	engine  *runtime.Engine // nil until the policy is open
+	known   atomic.Pointer[call]
 }
 
 // errHandOver means that the call needs one of the Services, and this binary lacks it.
@@ -136,16 +156,19 @@ func (c *call) reply(agent client.Client, stdin io.Reader) (string, error) {
 	return agent.Reply(c.event, c.conclude(r)), nil
 }
 
+// FailurePrefix starts the reason for refusing a call that could not be judged.
+const FailurePrefix = "rulec could not judge this call, so it is refused: "
+
 func failure(err error) ruling {
 	r := ruling{Layer: ByFailure}
-	r.Outcome, r.Reason = client.Deny, "rulec could not judge this call, so it is refused: "+err.Error()
+	r.Outcome, r.Reason = client.Deny, FailurePrefix+err.Error()
 	return r
 }
 
 func (c *call) respond(agent client.Client, payload string) (r ruling, err error) {
 	defer bytecode.Recover(&err)
 	c.event, err = agent.Parse(payload)
-	if c.parsed.Store(c.event); err != nil || c.event.Kind == client.Other {
+	if c.publish(); err != nil || c.event.Kind == client.Other {
 		return abstain, err
 	}
 	if c.Project != "" {
@@ -164,5 +187,6 @@ func (c *call) respond(agent client.Client, payload string) (r ruling, err error
 	// The rules of a project's layer speak of the folder that holds it, wherever in it the agent started.
 	c.event.Call.Place = disk.Here(c.event.Cwd, cmp.Or(c.origin.Root(), c.event.Project))
 	c.event.Call.Place.Subagent = c.event.AgentType
+	c.publish()
 	return c.rule()
 }

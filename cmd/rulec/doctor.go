@@ -1,0 +1,80 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"rulec/internal/doctor"
+	"rulec/internal/install"
+	"rulec/internal/policy"
+)
+
+func init() { commands = append(commands, doctorCommand) }
+
+func doctorCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:       "doctor [claude|codex|gemini...]",
+		Short:     "Check that the hook guards this project, and say how to fix what would stop it",
+		Example:   "  rulec doctor\n  rulec doctor claude --json",
+		ValidArgs: install.Clients,
+		Args:      cobra.OnlyValidArgs,
+		RunE: func(cmd *cobra.Command, clients []string) error {
+			machine, err := install.ThisMachine()
+			if err != nil {
+				return err
+			}
+			origin, err := policy.Here("")
+			if err != nil {
+				return err
+			}
+			program, err := install.ThisProgram()
+			if err != nil {
+				return err
+			}
+			findings := doctor.Examine(machine, origin, program, clients)
+			if asJSON {
+				err = json.NewEncoder(cmd.OutOrStdout()).Encode(findings)
+			} else {
+				printFindings(cmd.OutOrStdout(), findings)
+			}
+			if err == nil && findings.Problems() > 0 {
+				return exitFinding
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the findings as a JSON array")
+	return cmd
+}
+
+func printFindings(out io.Writer, findings doctor.Findings) {
+	const indent = "\n           "
+	subject := ""
+	for _, f := range findings {
+		if f.Subject != subject {
+			subject = f.Subject
+			fmt.Fprintln(out, subject)
+		}
+		if f.Fix != "" {
+			f.Text += "\nfix: " + f.Fix
+		}
+		fmt.Fprintf(out, "  %-8s %s\n", f.Level, strings.ReplaceAll(withoutControls(f.Text), "\n", indent))
+	}
+	fmt.Fprintln(out, count(findings.Problems(), "problem"))
+}
+
+// withoutControls keeps a repository's text from steering the terminal.
+func withoutControls(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
