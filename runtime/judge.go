@@ -146,7 +146,8 @@ func (j *judge) filesBelow(read *action.Action) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		const maxFolders = 32
 		folders := 0
-		for dir := range disk.Glob(read.Subject) {
+		dirs, _ := disk.Glob(read.Subject)
+		for _, dir := range dirs {
 			walked := false
 			for file := range disk.Walk(dir, read.Skip) {
 				if walked = true; !yield(file) {

@@ -11,6 +11,7 @@ import (
 
 	"rulec/internal/doctor"
 	"rulec/internal/install"
+	"rulec/internal/paint"
 	"rulec/internal/policy"
 )
 
@@ -55,7 +56,8 @@ func doctorCommand() *cobra.Command {
 
 func printFindings(out io.Writer, findings doctor.Findings) {
 	const indent = "\n           "
-	subject := ""
+	brush, subject := paint.For(out), ""
+	colours := map[doctor.Level]func(string) string{doctor.OK: brush.Good, doctor.Note: brush.Doubtful, doctor.Problem: brush.Bad}
 	for _, f := range findings {
 		if f.Subject != subject {
 			subject = f.Subject
@@ -64,7 +66,7 @@ func printFindings(out io.Writer, findings doctor.Findings) {
 		if f.Fix != "" {
 			f.Text += "\nfix: " + f.Fix
 		}
-		fmt.Fprintf(out, "  %-8s %s\n", f.Level, strings.ReplaceAll(withoutControls(f.Text), "\n", indent))
+		fmt.Fprintf(out, "  %s %s\n", colours[f.Level](fmt.Sprintf("%-8s", f.Level)), strings.ReplaceAll(withoutControls(f.Text), "\n", indent))
 	}
 	fmt.Fprintln(out, count(findings.Problems(), "problem"))
 }

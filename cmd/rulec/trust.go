@@ -72,7 +72,7 @@ func printGrant(out io.Writer, layers *policy.Layers, grant *policy.Grant) {
 	for _, source := range layers.Sources(compiler.Project) {
 		for _, d := range source.File.Decls {
 			if compiler.Loosens(d) {
-				fmt.Fprintf(out, "  %q:%d: %s\n", source.Name, d.Pos.Line, source.LineAt(d.Pos))
+				fmt.Fprintf(out, "  %s:%d: %s\n", withoutControls(source.Name), d.Pos.Line, withoutControls(source.LineAt(d.Pos)))
 			}
 		}
 	}
@@ -80,6 +80,6 @@ func printGrant(out io.Writer, layers *policy.Layers, grant *policy.Grant) {
 		fmt.Fprintf(out, "  script %q (sha256 %.12s)\n", name, grant.Scripts[name])
 	}
 	for _, remark := range grant.Policy.Remarks {
-		fmt.Fprintln(out, "note:", remark)
+		fmt.Fprintln(out, "note:", withoutControls(remark.String()))
 	}
 }

@@ -202,7 +202,8 @@ func (c *Call) linksMatching(site *Site, glob pattern.Value, followLast bool) []
 		}
 	}
 	if c.Place.Disk != nil && site.Local() {
-		for match := range c.Place.Disk.Glob(glob) {
+		matches, _ := c.Place.Disk.Glob(glob)
+		for _, match := range matches {
 			path := pattern.Literal(match)
 			if real := c.resolve(site, path, followLast); real != c.Place.clean(path) {
 				targets = append(targets, real)

@@ -30,8 +30,8 @@ type Disk interface {
 	Resolve(path string) string
 	// ReadFile returns the content of a regular file of modest size.
 	ReadFile(path string) (string, bool)
-	// Glob lists paths that match, within a bound.
-	Glob(glob pattern.Value) iter.Seq[string]
+	// Glob lists paths that match, within a bound. complete is false if there may be more.
+	Glob(glob pattern.Value) (matches []string, complete bool)
 	// Walk lists the files below a folder, nearest first, within a bound.
 	Walk(dir string, skip *pattern.Skip) iter.Seq[string]
 	// Branch returns the branch that is checked out in a folder, or "".

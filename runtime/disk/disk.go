@@ -2,6 +2,8 @@
 package disk
 
 import (
+	"errors"
+	"io"
 	"io/fs"
 	"iter"
 	"os"
@@ -10,6 +12,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 
 	"rulec/runtime/action"
 	"rulec/runtime/pattern"
@@ -79,41 +82,46 @@ func (*Disk) ReadFile(name string) (string, bool) {
 	return string(content), err == nil
 }
 
-// readDir lists a folder in order of name, charging its entries to budget.
-func readDir(dir string, budget *int) []fs.DirEntry {
+// readDir lists a folder in order of name, charging its entries to budget. whole is false if it may hold more.
+func readDir(dir string, budget *int) (entries []fs.DirEntry, whole bool) {
 	// The dot makes opening anything but a folder fail, where a pipe would block.
 	file, err := os.Open(Native(dir) + "/.")
 	if err != nil {
-		return nil
+		return nil, errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 	}
 	defer file.Close()
-	entries, _ := file.ReadDir(max(1, *budget)) // what cannot be listed cannot be read by the program either
+	entries, err = file.ReadDir(max(1, *budget))
 	*budget -= len(entries) + 1
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
-	return entries
+	return entries, *budget >= 0 && (err == nil || errors.Is(err, io.EOF))
 }
 
 // Glob implements action.Disk.
-func (*Disk) Glob(glob pattern.Value) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		prefix := glob.Prefix()
-		queue, budget := []string{prefix[:max(0, strings.LastIndexByte(prefix, '/'))]}, maxEntries
-		for ; len(queue) > 0 && budget > 0; queue = queue[1:] {
-			for _, entry := range readDir(queue[0], &budget) {
-				name := queue[0] + "/" + entry.Name()
-				value := pattern.Literal(name)
-				if runtime.GOOS == "windows" || runtime.GOOS == "darwin" {
-					value = pattern.Value(strings.ToLower(string(value)))
-				}
-				if pattern.MatchPath(glob, value) != pattern.No && !yield(name) {
-					return
-				}
-				if (entry.IsDir() || entry.Type() == fs.ModeSymlink && !glob.Has(pattern.Deep)) && pattern.Below(glob, value, nil) {
-					queue = append(queue, name)
-				}
+func (*Disk) Glob(glob pattern.Value) (matches []string, complete bool) {
+	prefix := glob.Prefix()
+	queue, budget := []string{prefix[:max(0, strings.LastIndexByte(prefix, '/'))]}, maxEntries
+	for complete = true; len(queue) > 0 && budget > 0; queue = queue[1:] {
+		entries, whole := readDir(queue[0], &budget)
+		complete = complete && whole
+		for _, entry := range entries {
+			name := queue[0] + "/" + entry.Name()
+			value := pattern.Literal(name)
+			if runtime.GOOS == "windows" || runtime.GOOS == "darwin" {
+				value = pattern.Value(strings.ToLower(string(value)))
+			}
+			if pattern.MatchPath(glob, value) != pattern.No {
+				matches = append(matches, name)
+			}
+			switch isLink := entry.Type() == fs.ModeSymlink; {
+			case !entry.IsDir() && !isLink, !pattern.Below(glob, value, nil):
+			case isLink && glob.Has(pattern.Deep):
+				complete = false // shells differ on whether ** goes through it, and it may be a loop
+			default:
+				queue = append(queue, name)
 			}
 		}
 	}
+	return matches, complete && len(queue) == 0
 }
 
 // Walk implements action.Disk.
@@ -130,7 +138,7 @@ func (d *Disk) Walk(dir string, skip *pattern.Skip) iter.Seq[string] {
 		}
 		for ; len(queue) > 0 && budget > 0; queue = queue[1:] {
 			at := queue[0]
-			entries := readDir(at.path, &budget)
+			entries, _ := readDir(at.path, &budget)
 			if honoursGit && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" }) {
 				at.ignores = d.withIgnores(at.ignores, at.path)
 			}

@@ -84,7 +84,8 @@ func (d *Disk) worktrees(gitDir string) (dirs []string) {
 		}
 	}
 	budget := maxEntries
-	for _, entry := range readDir(gitDir+"/worktrees", &budget) {
+	entries, _ := readDir(gitDir+"/worktrees", &budget)
+	for _, entry := range entries {
 		record := gitDir + "/worktrees/" + entry.Name()
 		if link := d.pointer(record+"/gitdir", ""); link != "" && strings.EqualFold(d.Resolve(d.pointer(link, "gitdir: ")), d.Resolve(record)) {
 			dirs = append(dirs, path.Dir(link))

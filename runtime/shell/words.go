@@ -168,7 +168,8 @@ func (w *walker) checkGlob(field *word) {
 	}
 	first, _, _ := strings.Cut(string(field.Value), "/")
 	for _, cwd := range w.cwds {
-		for match := range disk.Glob(cwd + "/-" + pattern.Name) {
+		matches, _ := disk.Glob(cwd + "/-" + pattern.Name)
+		for _, match := range matches {
 			if name := match[strings.LastIndexByte(match, '/')+1:]; pattern.Match(pattern.Value(first), pattern.Literal(name)) == pattern.Yes {
 				field.Value, field.Splits = pattern.Any, true
 			}

@@ -48,12 +48,11 @@ func (l *lowering) patch() {
 			named, targets = true, append(targets, name)
 		case "Update File":
 			named, targets, updated = true, append(targets, name), name
+			l.onPath(action.Read, name, "")
 		case "Delete File":
 			named = true
 			l.onPath(action.Delete, name, "")
 		case "Move to":
-			// The content arrives under a name that rules on reading may not cover.
-			l.onPath(action.Read, updated, "")
 			l.onPath(action.Delete, updated, "")
 			l.onPath(action.Write, name, pattern.Any)
 		case "Begin Patch", "End Patch", "End of File":
@@ -71,6 +70,9 @@ func (l *lowering) patch() {
 // onPath adds an action on a name as it stands, and as the other file tools would read it.
 func (l *lowering) onPath(kind action.Kind, name string, content pattern.Value) {
 	a := action.Action{Kind: kind, Subject: pattern.Literal(name), Site: l.site, Content: content}
+	if kind == action.Read {
+		a.Standing = action.Incidental // as in edit
+	}
 	l.call.AddPath(a)
 	if other := l.path(name); other != a.Subject {
 		a.Subject = other

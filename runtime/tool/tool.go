@@ -52,15 +52,15 @@ func Lower(call *action.Call, policy *bytecode.File, name string) {
 	case "Write":
 		l.file(action.Write, "file_path", pattern.Literal(l.input.Get("content").Str))
 	case "Edit":
-		l.file(action.Write, "file_path", pattern.Literal(l.input.Get("new_string").Str))
+		l.edit("file_path", l.input.Get("new_string").Str)
 	case "MultiEdit":
 		var added []string
 		for _, edit := range l.input.Get("edits").ForEach {
 			added = append(added, edit.Get("new_string").Str)
 		}
-		l.file(action.Write, "file_path", pattern.Literal(strings.Join(added, "\n")))
+		l.edit("file_path", strings.Join(added, "\n"))
 	case "NotebookEdit":
-		l.file(action.Write, "notebook_path", pattern.Literal(l.input.Get("new_source").Str))
+		l.edit("notebook_path", l.input.Get("new_source").Str)
 	case "Glob":
 		l.glob()
 	case "Grep":
@@ -123,6 +123,14 @@ func (l *lowering) path(text string) pattern.Value {
 func (l *lowering) file(kind action.Kind, field string, content pattern.Value) {
 	if name, ok := l.text(field); ok {
 		l.call.AddPath(action.Action{Kind: kind, Subject: l.path(name), Site: l.site, Content: content})
+	}
+}
+
+// edit is a read too: it shows the lines around the change, and whether a guess at the old text was right.
+func (l *lowering) edit(field, added string) {
+	if name, ok := l.text(field); ok {
+		l.call.AddPath(action.Action{Kind: action.Read, Subject: l.path(name), Site: l.site, Standing: action.Incidental})
+		l.file(action.Write, field, pattern.Literal(added))
 	}
 }
 
