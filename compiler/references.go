@@ -70,6 +70,28 @@ func (a *Analysis) Names(kind NameKind) []string {
 	return slices.Compact(slices.Sorted(slices.Values(a.scope(kind).names())))
 }
 
+// Definitions returns the names that a declaration defines.
+func Definitions(d *grammar.Decl) []Reference {
+	var r references
+	switch {
+	case d.Set != nil && !d.Set.Extend:
+		r.add(SetName, d.Set.Name.Text, d.Set.Name.Pos)
+	case d.Condition != nil:
+		r.add(ConditionName, d.Condition.Name.Text, d.Condition.Name.Pos)
+	case d.Rule != nil:
+		r.add(RuleName, d.Rule.Name.Text, d.Rule.Name.Pos)
+	case d.Program != nil && d.Program.Keyword != "extend":
+		kind := ProgramName
+		if d.Program.Keyword == "template" {
+			kind = TemplateName
+		}
+		for _, name := range d.Program.Names {
+			r.value(kind, name)
+		}
+	}
+	return r
+}
+
 // References returns what may be names in a declaration, other than those that it defines.
 // Only those that have a Definition are.
 func References(d *grammar.Decl) []Reference {
@@ -122,7 +144,7 @@ func (r *references) value(kind NameKind, v *grammar.Value) {
 		}
 	case v.Word != "":
 		r.add(kind, v.Word, v.Pos)
-	case v.String != nil && kind == ProgramName:
+	case v.String != nil && kind != SetName:
 		r.add(kind, *v.String, v.Pos)
 	}
 }

@@ -2,26 +2,55 @@ package main
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"rulec/internal/golden"
+	"rulec/internal/lint"
+	"rulec/internal/paint"
+	"rulec/internal/reports"
+	"rulec/runtime"
 )
 
 func init() { commands = append(commands, checkCommand) }
 
 func checkCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:     "check [POLICY...]",
-		Short:   "Report every mistake in a policy",
-		Example: "  rulec check team.gate",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			policy, err := compileArgs(args)
+		Short:   "Report every mistake in a policy, and warn of likely ones",
+		Example: "  rulec check team.gate\n  rulec check .rulec --strict --format sarif > rulec.sarif",
+	}
+	strict := cmd.Flags().Bool("strict", false, "exit 1 on a warning too")
+	format := choiceFlag(cmd, "format", "text", reports.CheckFormats, "how to write the findings")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		analysis, err := analyzeArgs(args)
+		if err != nil {
+			return err
+		}
+		findings := analysis.Errors
+		if len(findings) == 0 {
+			engine, err := runtime.Load(analysis.Bytecode())
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "ok: %s of its own, %d in all\n", count(len(golden.OwnRules(policy)), "rule"), len(policy.Rules))
-			return nil
-		},
+			findings = lint.Check(analysis, engine, time.Now())
+		}
+		failed := len(analysis.Errors) > 0 || *strict && len(findings) > 0
+		if format.name != "text" {
+			err = format.value()(cmd.OutOrStdout(), findings)
+		} else if err = reports.Diagnostics(cmd.ErrOrStderr(), findings); len(analysis.Errors) == 0 {
+			brush := paint.For(cmd.OutOrStdout())
+			outcome := brush.Good("ok")
+			if len(findings) > 0 {
+				outcome = brush.Doubtful(reports.Count(len(findings), "warning"))
+			}
+			fmt.Fprintf(cmd.OutOrStdout(), "%s: %s of its own, %d in all\n", outcome, reports.Count(len(golden.OwnRules(analysis.Policy)), "rule"), len(analysis.Rules))
+		}
+		if err == nil && failed {
+			return exitFinding
+		}
+		return err
 	}
+	return cmd
 }
