@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
 
@@ -53,6 +52,12 @@ func (l Log) File(at time.Time) string {
 	return string(l) + string(filepath.Separator) + at.UTC().Format(time.DateOnly) + extension
 }
 
+// Day returns when the day of one of the log's files began, or the zero time for any other file.
+func Day(path string) time.Time {
+	day, _ := time.Parse(time.DateOnly+extension, filepath.Base(path))
+	return day
+}
+
 // Files returns the paths of the log's files, oldest first.
 func (l Log) Files() (paths []string, err error) {
 	entries, err := os.ReadDir(string(l))
@@ -60,8 +65,7 @@ func (l Log) Files() (paths []string, err error) {
 		return nil, nil
 	}
 	for _, entry := range entries {
-		day, ok := strings.CutSuffix(entry.Name(), extension)
-		if _, err := time.Parse(time.DateOnly, day); ok && err == nil && entry.Type().IsRegular() {
+		if !Day(entry.Name()).IsZero() && entry.Type().IsRegular() {
 			paths = append(paths, filepath.Join(string(l), entry.Name()))
 		}
 	}

@@ -36,3 +36,20 @@ func Read(path string, offset int64, visit func(line []byte, next int64) error) 
 		}
 	}
 }
+
+// TailStart returns the offset of the first line that begins within the last so many bytes of a file.
+func TailStart(path string, size int64) (int64, error) {
+	info, err := os.Stat(path)
+	if err != nil || info.Size() <= size {
+		return 0, err
+	}
+	var start int64
+	err = Read(path, info.Size()-size, func(_ []byte, next int64) error {
+		start = next
+		return io.EOF
+	})
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return start, err
+}

@@ -1,0 +1,156 @@
+// Package history reads past tool calls: from transcripts of Claude Code and Codex, from the
+// decision log, and from lines as `rulec eval --jsonl` takes them. Each line says which it is.
+package history
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"rulec/runtime"
+	"rulec/runtime/decisionlog"
+)
+
+// Stdin names the standard input among the files.
+const Stdin = "-"
+
+// History is a set of files, and how to read them.
+type History struct {
+	Files []File
+	// Since leaves out the calls that are known to be older.
+	Since time.Time
+	// Place gives the Project, Home and Branch of a call that does not record them.
+	Place runtime.Place
+	// Input is what Stdin reads.
+	Input io.Reader
+	// Progress, if set, is given every byte that is read.
+	Progress io.Writer
+
+	transcribed map[string]bool // the conversations whose log entries would count twice
+}
+
+// File is one file of a history. Its Size is -1 if it is a stream, which can be read only once.
+type File struct {
+	Path string
+	Size int64
+}
+
+// Call is one past call. Its place has no disk, so its verdict is the same on every machine.
+type Call struct {
+	runtime.Call
+	Conversation string
+	Time         time.Time // zero if it is not recorded
+	// Altered says that the log kept less than the whole input.
+	Altered bool
+}
+
+// Scrubbed returns a call as the log would keep it. All that is shown of a call comes from here.
+func Scrubbed(call runtime.Call) *decisionlog.Entry {
+	var e decisionlog.Entry
+	if call.Tool == "" {
+		e.SetCall("Bash", commandInput(call.Command))
+	} else {
+		e.SetCall(call.Tool, call.Input)
+	}
+	return &e
+}
+
+// Add takes in files, and the .jsonl files below folders.
+func (h *History) Add(paths ...string) error {
+	for _, path := range paths {
+		if path == Stdin {
+			h.Files = append(h.Files, File{path, -1})
+			continue
+		}
+		switch info, err := os.Stat(path); {
+		case err != nil:
+			return err
+		case info.Mode().IsRegular():
+			h.Files = append(h.Files, File{path, info.Size()})
+		case !info.IsDir():
+			h.Files = append(h.Files, File{path, -1})
+		default:
+			before := len(h.Files)
+			if err := h.addFolder(path); err != nil {
+				return err
+			} else if len(h.Files) == before {
+				return fmt.Errorf("%s holds no .jsonl file", path)
+			}
+		}
+	}
+	return nil
+}
+
+func (h *History) addFolder(dir string) error {
+	return fs.WalkDir(os.DirFS(dir), ".", func(below string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return fmt.Errorf("%s: %w", dir, err)
+		}
+		if !strings.EqualFold(filepath.Ext(below), ".jsonl") {
+			return nil
+		}
+		path := filepath.Join(dir, below)
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() { // a client may just have removed it
+			h.Files = append(h.Files, File{path, info.Size()})
+		}
+		return nil
+	})
+}
+
+// AddOwn takes in the user's transcripts, and the log's entries on the conversations that have none.
+func (h *History) AddOwn(state string) error {
+	claude, err := clientFolder("CLAUDE_CONFIG_DIR", ".claude")
+	if err != nil {
+		return err
+	}
+	codex, err := clientFolder("CODEX_HOME", ".codex")
+	if err != nil {
+		return err
+	}
+	log, err := decisionlog.In(state)
+	if err != nil {
+		return err
+	}
+	places := []string{filepath.Join(claude, "projects"), filepath.Join(codex, "sessions"), filepath.Join(codex, "archived_sessions"), string(log)}
+	before := len(h.Files)
+	for _, dir := range places {
+		if err := h.addFolder(dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	if len(h.Files) == before {
+		return fmt.Errorf("there is no history in %s; name the files to read", strings.Join(places, ", "))
+	}
+	h.transcribed = map[string]bool{}
+	for _, file := range h.Files {
+		// Both clients end a transcript's name with the conversation's UUID.
+		const uuidLength = 36
+		name := strings.TrimSuffix(filepath.Base(file.Path), ".jsonl")
+		h.transcribed[name[max(0, len(name)-uuidLength):]] = true
+	}
+	return nil
+}
+
+func clientFolder(variable, name string) (string, error) {
+	if dir := os.Getenv(variable); dir != "" {
+		return dir, nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, name), err
+}
+
+// Size returns the number of bytes in the files, or -1 if one is a stream.
+func (h *History) Size() (size int64) {
+	for _, file := range h.Files {
+		if file.Size < 0 {
+			return -1
+		}
+		size += file.Size
+	}
+	return size
+}

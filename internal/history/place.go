@@ -1,0 +1,106 @@
+package history
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"rulec/internal/golden"
+	"rulec/runtime"
+	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+)
+
+// complete fills in what a record leaves out of a place, from the paths in it and never from this machine.
+func (h *History) complete(place *runtime.Place, s *setting) {
+	place.Cwd = cmp.Or(place.Cwd, place.Project, h.Place.Project, golden.Project)
+	if place.Project == "" {
+		place.Project = cmp.Or(h.Place.Project, projectOf(place.Cwd, s))
+	}
+	if place.Home == "" {
+		place.Home = cmp.Or(h.Place.Home, homeOf(place.Cwd), homeAbove(s.path))
+	}
+	place.OS, place.Branch, place.Now = cmp.Or(place.OS, osOf(place.Cwd)), cmp.Or(place.Branch, h.Place.Branch), time.Now()
+}
+
+// projectOf returns the folder in which the agent was started, or else cwd.
+func projectOf(cwd string, s *setting) string {
+	// Claude Code names a transcript's folder after the project, with dashes for all but letters and digits.
+	for name := range strings.SplitSeq(filepath.ToSlash(s.path), "/") {
+		if start := cwd[:min(len(name), len(cwd))]; len(name) > 1 && within(cwd, start) && strings.Map(dashed, start) == name {
+			return start
+		}
+	}
+	if s.firstCwd != "" && within(cwd, s.firstCwd) {
+		return s.firstCwd
+	}
+	return cwd
+}
+
+func dashed(r rune) rune {
+	if 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9' {
+		return r
+	}
+	return '-'
+}
+
+func within(file, dir string) bool {
+	rest, ok := strings.CutPrefix(file, dir)
+	return ok && (rest == "" || rest[0] == '/' || rest[0] == '\\')
+}
+
+func osOf(cwd string) string {
+	switch {
+	case len(cwd) > 1 && cwd[1] == ':':
+		return "windows"
+	case strings.HasPrefix(cwd, "/Users/"):
+		return "darwin"
+	}
+	return "linux"
+}
+
+// homeOf returns the home folder that a path lies in, by the usual layouts, or "".
+func homeOf(cwd string) string {
+	if within(cwd, "/root") {
+		return "/root"
+	}
+	names := strings.SplitN(strings.ReplaceAll(cwd, `\`, "/"), "/", 4)
+	if len(names) > 2 && (names[1] == "home" || names[1] == "Users") {
+		return cwd[:len(strings.Join(names[:3], "/"))]
+	}
+	return ""
+}
+
+// homeAbove returns the folder that holds the client's own, for a transcript that is still in it.
+func homeAbove(transcript string) string {
+	for _, own := range [...]string{"/.claude/projects/", "/.codex/"} {
+		if home, _, ok := strings.Cut(filepath.ToSlash(transcript), own); ok && filepath.IsAbs(transcript) {
+			return home
+		}
+	}
+	return ""
+}
+
+// below returns the folder that dir names from cwd.
+func below(cwd, dir string) string {
+	if dir == "" || !path.IsAbs(dir) && osOf(dir) != "windows" {
+		return strings.TrimSuffix(path.Join(cwd, dir), "/.")
+	}
+	return dir
+}
+
+// Anchored returns a path as a rule would write it, so that it is the same for every developer.
+func Anchored(call *action.Call, file pattern.Value) pattern.Value {
+	for _, form := range [...]bytecode.Form{bytecode.UnderProject, bytecode.UnderHome} {
+		anchor := bytecode.Member{Form: form}
+		for _, root := range anchor.Roots(call) {
+			if rest, inside := pattern.Within(file, root); inside {
+				return pattern.Value(anchor.String()) + rest
+			}
+		}
+	}
+	return file
+}

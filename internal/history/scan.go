@@ -1,0 +1,170 @@
+package history
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	goruntime "runtime"
+	"sync"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Bounds that keep memory flat, however long the history.
+const (
+	batchLines = 128
+	batchBytes = 256 << 10
+	maxLine    = 64 << 20
+)
+
+var errTooLong = fmt.Errorf("the line is longer than the limit of %d MB", maxLine>>20)
+
+// Summary says how a reading went.
+type Summary struct {
+	Calls int `json:"calls"`
+	// Damaged counts the lines that could not be read or judged, and FirstDamage says where and why.
+	Damaged     int    `json:"damaged"`
+	FirstDamage string `json:"first_damage,omitempty"`
+}
+
+// Scan gives each call to work, on all cores, and each result to fold, in the order of the
+// files. So the outcome does not depend on timing. An error of work counts as a damaged line.
+func Scan[T any](h *History, work func(*Call) (T, error), fold func(*Call, T)) (summary Summary, err error) {
+	type result struct {
+		call  *Call
+		value T
+		err   error
+	}
+	workers := goruntime.GOMAXPROCS(0)
+	jobs, ordered := make(chan func()), make(chan chan []result, 2*workers)
+	var running sync.WaitGroup
+	for range workers {
+		running.Go(func() {
+			for job := range jobs {
+				job()
+			}
+		})
+	}
+	running.Go(func() {
+		defer close(ordered)
+		defer close(jobs)
+		err = h.split(func(batch []line) {
+			done := make(chan []result, 1)
+			ordered <- done
+			jobs <- func() {
+				results := make([]result, 0, len(batch))
+				for _, l := range batch {
+					calls, err := h.parse(l)
+					for _, call := range calls {
+						value, failed := work(call)
+						if err = cmp.Or(err, failed); failed == nil {
+							results = append(results, result{call: call, value: value})
+						}
+					}
+					if err != nil {
+						results = append(results, result{err: fmt.Errorf("%s:%d: %w", l.path, l.number, err)})
+					}
+				}
+				done <- results
+			}
+		})
+	})
+	for done := range ordered {
+		for _, r := range <-done {
+			if r.err == nil {
+				summary.Calls++
+				fold(r.call, r.value)
+			} else if summary.Damaged++; summary.Damaged == 1 {
+				summary.FirstDamage = r.err.Error()
+			}
+		}
+	}
+	if running.Wait(); err == nil && summary.Calls == 0 && summary.Damaged > 0 {
+		err = fmt.Errorf("no call could be read: %s", summary.FirstDamage)
+	}
+	return summary, err
+}
+
+// line is a line of a file, with what the lines before it have said. Its text is nil if it was too long.
+type line struct {
+	text   []byte
+	number int
+	*setting
+}
+
+// split reads the files, and hands on their lines in batches.
+func (h *History) split(emit func([]line)) error {
+	var batch []line
+	size := 0
+	for _, file := range h.Files {
+		err := h.eachLine(file, func(l line) {
+			if batch, size = append(batch, l), size+len(l.text); len(batch) == batchLines || size >= batchBytes {
+				emit(batch)
+				batch, size = nil, 0
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	emit(batch)
+	return nil
+}
+
+func (h *History) eachLine(file File, visit func(line)) error {
+	input := h.Input
+	if file.Path != Stdin {
+		opened, err := os.Open(file.Path)
+		if errors.Is(err, os.ErrNotExist) {
+			return nil // its client has removed it since it was listed
+		} else if err != nil {
+			return err
+		}
+		defer opened.Close()
+		input = opened
+	}
+	if h.Progress != nil {
+		input = io.TeeReader(input, h.Progress)
+	}
+	lines := bufio.NewReaderSize(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), 64<<10)
+	at := &setting{path: file.Path}
+	for number := 1; ; number++ {
+		text, err := readLine(lines)
+		if errors.Is(err, errTooLong) {
+			visit(line{nil, number, at})
+			continue
+		}
+		// Files that were joined may have a byte order mark on any line.
+		if text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff"))); len(text) > 0 {
+			at = at.after(text)
+			visit(line{text, number, at})
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", file.Path, err)
+		}
+	}
+}
+
+// readLine returns a copy of the next line. It reads past one that is too long, as a Scanner cannot.
+func readLine(r *bufio.Reader) (text []byte, err error) {
+	for {
+		part, err := r.ReadSlice('\n')
+		if len(text) <= maxLine {
+			text = append(text, part...)
+		}
+		if errors.Is(err, bufio.ErrBufferFull) {
+			continue
+		}
+		if len(text) > maxLine {
+			return nil, errTooLong
+		}
+		return text, err
+	}
+}
