@@ -24,8 +24,6 @@ def run(client, scenario, run_dir):
     scenario = {**scenario, "client": client, "calls": calls}
     if client == "gemini":
         scenario["files"] = {"/home/dev/.gemini/settings.json": GEMINI_SETTINGS, **scenario.get("files", {})}
-        # The jail hides /usr/local, where Node often is.
-        scenario["programs"] = {"node": shutil.which("node"), **scenario.get("programs", {})}
     drive.prepare(scenario, run_dir)
     shutil.copy(Path(__file__).with_name("play.py"), run_dir / "out")
     subprocess.run([DRIVER / "jail.sh", run_dir, Path(os.environ["TOOLS"]) / client, "python3", "-B", "/out/play.py"],

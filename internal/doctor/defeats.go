@@ -9,9 +9,9 @@ import (
 	"rulec/internal/install"
 )
 
-// steeringVariables keep a hook's command from running as written, or show it another project.
+// steeringVariables keep a hook's command from running as written.
 var steeringVariables = []string{
-	"CLAUDE_CODE_SHELL_PREFIX", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CONFIG_DIR", "CLAUDE_PROJECT_DIR",
+	"CLAUDE_CODE_SHELL_PREFIX", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CONFIG_DIR",
 	"BASH_ENV", "ENV", "LD_PRELOAD", "DYLD_INSERT_LIBRARIES",
 }
 

@@ -1,0 +1,187 @@
+package install
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+var anyHook = Hook{Program: "/opt/my tools/rulec-hook"}
+
+func target(t *testing.T, client string, scope Scope) Target {
+	root := t.TempDir()
+	return Target{Machine{OS: "linux", Home: root + "/home", Project: root + "/app", Root: root, Getenv: func(string) string { return "" }}, client, scope}
+}
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o640); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func read(path string) string {
+	text, _ := os.ReadFile(path)
+	return string(text)
+}
+
+// apply installs h, or uninstalls with nil, and returns how many files changed.
+func apply(t *testing.T, target Target, h *Hook) int {
+	t.Helper()
+	plan, err := target.plan(h)
+	if err == nil {
+		err = plan.Apply()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return len(plan.Changes)
+}
+
+const theirJSON = "\ufeff" + `{
+	"z": 1e3,
+	"hooks": {
+		"PreToolUse": [
+			{
+				"matcher": "Bash",
+				"hooks": [
+					{
+						"type": "command",
+						"command": "logger rulec-hook && echo <é>"
+					}
+				]
+			}
+		]
+	},
+	"a": [1, 2]
+}
+`
+
+const theirTOML = `# Mine.
+note = """
+[features]
+"""
+
+[features] # so
+other = true
+`
+
+func TestUninstallRestoresWhatWasThere(t *testing.T) {
+	for _, client := range Clients {
+		for _, scope := range []Scope{User, Project, Managed} {
+			for _, newline := range []string{"", "\n", "\r\n"} {
+				target := target(t, client, scope)
+				theirs := map[string]string{target.File(): "", target.CodexConfig(): ""}
+				for path := range theirs {
+					if newline != "" {
+						theirs[path] = strings.ReplaceAll(map[string]string{".json": theirJSON, ".toml": theirTOML}[filepath.Ext(path)], "\n", newline)
+						write(t, path, theirs[path])
+					}
+				}
+				apply(t, target, &Hook{Program: "/old/rulec"})
+				if apply(t, target, &anyHook) == 0 || apply(t, target, &anyHook) != 0 {
+					t.Errorf("%s %s: a new path must change the files, and the same one must not", client, scope)
+				}
+				if text := read(target.File()); strings.Contains(text, "/old/") || strings.Count(text, "my tools") != len(Events(client)) {
+					t.Errorf("%s %s:\n%s", client, scope, text)
+				}
+				apply(t, target, nil)
+				for path, want := range theirs {
+					if scope == Managed && newline != "" && filepath.Ext(path) == ".json" {
+						want, _, _ = strings.Cut(want, "2]") // the locks stay in a file that is not all rulec's
+						if got := read(path); !strings.HasPrefix(got, want) {
+							t.Errorf("%s:\n%s", path, got)
+						}
+					} else if got := read(path); got != want {
+						t.Errorf("%s %s: %s:\n%s", client, scope, path, got)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestAFileThatIsNotUnderstoodIsLeftAlone(t *testing.T) {
+	for _, text := range []string{`{"a": 1,}`, `[]`, `{"hooks": []}`, `{"hooks": {"PreToolUse": {}}}`, `{"a": 1, "a": 2}`} {
+		target := target(t, Claude, User)
+		write(t, target.File(), text)
+		if _, err := target.Install(anyHook); err == nil || !strings.Contains(err.Error(), target.File()) {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+	for _, text := range []string{"a = ", "hooks = { state = {} }"} {
+		target := target(t, Codex, User)
+		write(t, target.CodexConfig(), text)
+		if _, err := target.Install(anyHook); err == nil {
+			t.Errorf("%s was edited", text)
+		}
+	}
+}
+
+func TestALinkedFileStaysLinked(t *testing.T) {
+	target := target(t, Claude, User)
+	kept := filepath.Join(target.Folder(), "dotfile.json")
+	write(t, kept, "{}\n")
+	if err := os.Symlink(kept, target.File()); err != nil {
+		t.Skip(err)
+	}
+	apply(t, target, &anyHook)
+	if info, err := os.Stat(kept); err != nil || info.Mode().Perm() != 0o640 || !strings.Contains(read(kept), "rulec-hook") {
+		t.Errorf("got %v, %v", info, err)
+	}
+	if apply(t, target, nil); read(target.File()) != "{}\n" {
+		t.Errorf("got %q", read(kept))
+	}
+}
+
+func TestWhatCodexAddsToOurTableSurvives(t *testing.T) {
+	target := target(t, Codex, User)
+	apply(t, target, &anyHook)
+	write(t, target.CodexConfig(), read(target.CodexConfig())+"enabled = false\n\n[tui]\ntheme = 'a'\n")
+	apply(t, target, nil)
+	config, err := Read(target.CodexConfig())
+	if err != nil || config.Get("enabled").Exists() || config.Get("tui.theme").Str != "a" || strings.Contains(config.Raw, "trusted_hash") {
+		t.Errorf("got %s, %v", config.Raw, err)
+	}
+}
+
+func TestTheShellGetsEachPathWhole(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip(err)
+	}
+	target := target(t, Gemini, User)
+	target.Home = "/home/it's $HOME `a` \\ é"
+	program := filepath.Join(t.TempDir(), `it's "a" $x`, "rulec-hook")
+	command := target.Handler(Hook{Program: program}, "BeforeTool").Command
+	if found, ours := ProgramOf(command); found != program || !ours {
+		t.Errorf("%s: found %s", command, found)
+	}
+	missing := exec.Command("sh", "-c", command)
+	if out, _ := missing.CombinedOutput(); missing.ProcessState.ExitCode() != 2 || !strings.Contains(string(out), "refused") {
+		t.Errorf("without the program: %s", out)
+	}
+	write(t, program, "#!/bin/sh\nprintf %s \"$4\"")
+	if err := os.Chmod(program, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if out, err := exec.Command("sh", "-c", command).Output(); string(out) != target.Home {
+		t.Errorf("got %q, %v", out, err)
+	}
+}
+
+func TestWindowsCommands(t *testing.T) {
+	for client, want := range map[string]string{
+		Claude: `'C:/Users/O'\''Neil/rulec-hook.exe' --client claude || exit 2`,
+		Gemini: `& 'C:/Users/O''Neil/rulec-hook.exe' --client gemini; if (-not $?) {`,
+	} {
+		got := Target{Machine{OS: "windows"}, client, Project}.command(Hook{Program: `C:\Users\O'Neil\rulec-hook.exe`}, true)
+		if program, _ := ProgramOf(got); !strings.HasPrefix(got, want) || program != "C:/Users/O'Neil/rulec-hook.exe" {
+			t.Errorf("got %s, running %s", got, program)
+		}
+	}
+}

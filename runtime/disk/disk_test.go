@@ -1,0 +1,126 @@
+//go:build linux
+
+package disk
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"rulec/runtime/pattern"
+)
+
+// tree makes files, and links for contents that start with an arrow. ROOT stands for the folder that it returns.
+func tree(t *testing.T, files map[string]string) string {
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	for name, content := range files {
+		name, content = filepath.Join(root, name), strings.ReplaceAll(content, "ROOT", root)
+		if err == nil {
+			err = os.MkdirAll(filepath.Dir(name), 0o755)
+		}
+		if target, isLink := strings.CutPrefix(content, "-> "); err == nil && isLink {
+			err = os.Symlink(target, name)
+		} else if err == nil {
+			err = os.WriteFile(name, []byte(content), 0o644)
+		}
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return root
+}
+
+func TestResolve(t *testing.T) {
+	root := tree(t, map[string]string{"a/b/file": "", "deep": "-> a/b", "whole": "-> ROOT/deep/file", "dangling": "-> a/new", "loop": "-> loop"})
+	for name, want := range map[string]string{
+		"whole": "a/b/file", "deep/../x": "a/x", "dangling": "a/new", "missing/../deep": "a/b", "loop": "loop",
+	} {
+		if got := new(Disk).Resolve(root + "/" + name); got != root+"/"+want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+	}
+}
+
+func TestWalkHonoursGitignore(t *testing.T) {
+	root := tree(t, map[string]string{
+		".git/HEAD": "", ".gitignore": "*.log\r\n!keep.log\nbuild/\n/src/top\n", "src/.gitignore": "!own.log\n",
+		"src/a.log": "", "src/keep.log": "", "src/own.log": "", "src/top": "", "src/build/x": "", "src/deep/top": "", "src/deep/build": "",
+	})
+	var got []string
+	for file := range new(Disk).Walk(root+"/src", &pattern.Skip{Ignored: true}) {
+		got = append(got, strings.TrimPrefix(file, root+"/src/"))
+	}
+	if want := []string{".gitignore", "keep.log", "own.log", "deep/build", "deep/top"}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestGlobSaysWhenItMayHaveMissedSomething(t *testing.T) {
+	files := map[string]string{"a/x.go": "", "a/link": "-> ../b", "b/y.go": ""}
+	for i := range maxEntries + 1 {
+		files[fmt.Sprint("many/", i)] = ""
+	}
+	root := pattern.Value(tree(t, files))
+	for _, c := range []struct {
+		glob     pattern.Value
+		matches  int
+		complete bool
+	}{
+		{"/a/" + pattern.Star + ".go", 1, true}, {"/a/" + pattern.Star + "/y.go", 1, true}, {"/none/" + pattern.Star, 0, true},
+		{"/a/" + pattern.Deep + "/y.go", 0, false}, {"/many/" + pattern.Star, maxEntries, false},
+	} {
+		if matches, complete := new(Disk).Glob(root + c.glob); len(matches) != c.matches || complete != c.complete {
+			t.Errorf("%s: %d matches, complete %v", c.glob, len(matches), complete)
+		}
+	}
+}
+
+func TestAPipeBlocksNothing(t *testing.T) {
+	pipe := filepath.Join(t.TempDir(), "pipe")
+	if err := syscall.Mkfifo(pipe, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, ok := new(Disk).ReadFile(pipe); ok || len(slices.Collect(new(Disk).Walk(pipe, nil))) > 0 {
+		t.Error("a pipe was read")
+	}
+}
+
+func TestWorktreesMustPointBack(t *testing.T) {
+	root := tree(t, map[string]string{
+		"app/.git/HEAD": "ref: refs/heads/main\n", "app/src/a": "",
+		"app/.git/worktrees/w/gitdir": "ROOT/w/.git\n", "app/.git/worktrees/w/HEAD": "ref: refs/heads/fix/a\n", "w/.git": "gitdir: ROOT/app/.git/worktrees/w\n",
+		"app/.git/worktrees/forged/gitdir": "ROOT/other/.git\n", "other/.git/HEAD": "0123abc\n",
+	})
+	if place := Here(root+"/app/src", ""); place.Project != root+"/app" || !slices.Equal(place.Worktrees, []string{root + "/w"}) {
+		t.Errorf("got %+v", place)
+	}
+	if place := Here(root+"/w", ""); !slices.Contains(place.Worktrees, root+"/app") {
+		t.Errorf("got %+v", place)
+	}
+	for dir, want := range map[string]string{"/app/src": "main", "/w": "fix/a", "/other": ""} {
+		if got := new(Disk).Branch(root + dir); got != want {
+			t.Errorf("%s: got branch %q, want %q", dir, got, want)
+		}
+	}
+}
+
+func TestARepositoryCannotForgeAWorktree(t *testing.T) {
+	root := tree(t, map[string]string{"app/.git": "gitdir: ../other/.git/worktrees/w\n", "other/.git/worktrees/w/gitdir": "ROOT/w/.git\n"})
+	if place := Here(root+"/app", ""); len(place.Worktrees) > 0 {
+		t.Errorf("got %v", place.Worktrees)
+	}
+}
+
+func TestTMPDIRCannotWidenTheWorkspace(t *testing.T) {
+	root := tree(t, map[string]string{"tmp": "-> /etc"})
+	for dir, believed := range map[string]bool{"/home/dev/tmp": true, "/var/folders/a/T": true, "/etc": false, "/home/dev/work": false, root + "/tmp": false} {
+		t.Setenv("TMPDIR", dir)
+		if got := Here(root, root).Temp; (got != nil) != believed {
+			t.Errorf("%s: got %v", dir, got)
+		}
+	}
+}

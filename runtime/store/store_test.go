@@ -1,0 +1,133 @@
+package store
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"rulec/runtime/bytecode"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// echoing stands in for the compiler: the policy's one setting is the text of the source.
+type echoing struct {
+	Origin
+	source   string
+	compiles int
+	during   func()
+}
+
+func newEchoing(t *testing.T) *echoing {
+	e := &echoing{Origin: Origin{Path: t.TempDir(), State: t.TempDir()}, during: func() {}}
+	e.source = filepath.Join(e.Path, "a.gate")
+	must(t, os.WriteFile(e.source, []byte("one"), 0o644))
+	return e
+}
+
+func (e *echoing) compile(Origin) (Built, error) {
+	e.compiles++
+	time.Sleep(tick)
+	text, err := os.ReadFile(e.source)
+	e.during()
+	return Built{bytecode.Encode(&bytecode.Spec{Settings: map[string][]string{"text": {string(text)}}}), []string{e.source, e.Path}}, err
+}
+
+// tick is the step of the clock that stamps files. The real compiler takes longer than this to reach the first source.
+const tick = 20 * time.Millisecond
+
+func (e *echoing) want(t *testing.T, text string, compiles int) {
+	t.Helper()
+	engine, err := Open(e.Origin, e.compile)
+	must(t, err)
+	if got := engine.Policy().Setting("text")[0]; got != text || e.compiles != compiles {
+		t.Fatalf("got %q after %d compiles, want %q after %d", got, e.compiles, text, compiles)
+	}
+}
+
+func TestAnEditThatKeepsSizeAndTimeIsSeen(t *testing.T) {
+	e := newEchoing(t)
+	e.want(t, "one", 1)
+	e.want(t, "one", 1)
+	info, err := os.Stat(e.source)
+	must(t, err)
+	must(t, os.WriteFile(e.source, []byte("two"), 0o644))
+	must(t, os.Chtimes(e.source, info.ModTime(), info.ModTime()))
+	if _, err := Open(e.Origin, nil); !errors.Is(err, ErrNeedsCompiler) {
+		t.Fatalf("got %v", err)
+	}
+	e.want(t, "two", 2)
+	must(t, os.WriteFile(filepath.Join(e.Path, "b.gate"), nil, 0o644))
+	e.want(t, "two", 3)
+}
+
+func TestAnEditDuringTheCompileIsNotCached(t *testing.T) {
+	e := newEchoing(t)
+	e.during = func() { must(t, os.WriteFile(e.source, []byte("two"), 0o644)) }
+	e.want(t, "one", 1)
+	e.want(t, "two", 2)
+}
+
+func TestADamagedCacheIsRebuilt(t *testing.T) {
+	e := newEchoing(t)
+	e.want(t, "one", 1)
+	c, err := cacheOf(e.Origin)
+	must(t, err)
+	sound, err := os.ReadFile(c.file)
+	must(t, err)
+	flipped := func(at int) []byte { return append(append(sound[:at:at], sound[at]^1), sound[at+1:]...) }
+	for i, damaged := range [][]byte{nil, sound[:20], sound[:len(sound)-1], flipped(12), flipped(len(c.heading)), flipped(len(sound) - 1)} {
+		must(t, os.Remove(c.file)) // it is mapped
+		must(t, os.WriteFile(c.file, damaged, 0o600))
+		e.want(t, "one", i+2)
+	}
+}
+
+func TestWithoutACacheEachCallCompiles(t *testing.T) {
+	e := newEchoing(t)
+	e.State = e.source // no folder can be made in a file
+	e.want(t, "one", 1)
+	e.want(t, "one", 2)
+}
+
+func TestAlteredBytecodeIsRefused(t *testing.T) {
+	sound := bytecode.Encode(&bytecode.Spec{})
+	older := append([]byte("GATE\x00"), sound[5:]...)
+	altered := append(sound[:len(sound)-1:len(sound)-1], 0xff)
+	for _, c := range []struct {
+		data []byte
+		want error
+	}{{sound, nil}, {sound[:len(sound)-1], bytecode.ErrDamaged}, {altered, bytecode.ErrDamaged}, {older, bytecode.ErrVersion}} {
+		file := filepath.Join(t.TempDir(), "a.gatec")
+		must(t, os.WriteFile(file, c.data, 0o644))
+		if _, err := Open(Origin{Path: file}, nil); !errors.Is(err, c.want) {
+			t.Errorf("got %v, want %v", err, c.want)
+		}
+	}
+}
+
+func TestProjectLayer(t *testing.T) {
+	root := t.TempDir()
+	t.Setenv("HOME", root)
+	t.Setenv("USERPROFILE", root)
+	for _, dir := range []string{".rulec", "repo/.git", "repo/.rulec", "repo/a/b", "repo/inner/.git", "plain/.rulec", "plain/a"} {
+		must(t, os.MkdirAll(filepath.Join(root, dir), 0o755))
+	}
+	for dir, want := range map[string]string{
+		"repo": "repo/.rulec", "repo/a/b": "repo/.rulec", "repo/inner": "", "plain": "plain/.rulec", "plain/a": "", ".": "",
+	} {
+		if want != "" {
+			want = filepath.Join(root, want)
+		}
+		if got := projectLayer(filepath.Join(root, dir)); got != want {
+			t.Errorf("%s: got %q, want %q", dir, got, want)
+		}
+	}
+}

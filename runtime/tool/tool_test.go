@@ -1,0 +1,128 @@
+package tool_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"rulec/runtime"
+	"rulec/runtime/action"
+	"rulec/runtime/tool"
+)
+
+var (
+	linux   = runtime.Place{Cwd: "/p", Project: "/p", Home: "/home/dev"}
+	windows = runtime.Place{Cwd: `C:\p`, Project: `C:\p`, Home: `C:\Users\Dev`, OS: "windows"}
+)
+
+func command(text string) string {
+	input, _ := json.Marshal(map[string]string{"command": text})
+	return string(input)
+}
+
+func patch(body string) string { return command("*** Begin Patch\n" + body + "\n*** End Patch\n") }
+
+func TestLower(t *testing.T) {
+	for _, c := range []struct{ tool, input, want string }{
+		{"Read", `{"file_path": "a", "file_path": " ~/b "}`, "read /home/dev/b"},
+		{"Read", `{"file_path": 7}`, "opaque"},
+		{"Read", `[]`, "opaque"},
+		{"Edit", `{"file_path": "a"}`, "read /p/a; write /p/a"},
+		{"Monitor", `{"ws": {"url": "ws://a.test/x"}}`, "send a.test; fetch a.test"},
+		{"NeverHeardOf", `{"file_path": "a"}`, ""},
+		{"view_image", `{"path": "a.png"}`, "read /p/a.png"},
+		{"apply_patch", patch("*** Add File: a\n+*** Delete File: no\n*** Delete File: ../b"), "write /p/a; delete /b"},
+		{"apply_patch", patch("*** Update File: a\r\n*** Move to: b\r\n@@\r\n-x\r\n+y"), "read /p/a; delete /p/a; write /p/b; write /p/a"},
+		{"apply_patch", patch("*** Add File: a\n+x\n\u00a0 *** Add File: b\n+y"), "write /p/a; write /p/b"},
+		{"apply_patch", patch("*** Add File: a\n*** Run: b"), "opaque; write /p/a"},
+		{"apply_patch", patch(""), "opaque"},
+		{"read_many_files", `{"include": ["src/**/*.{go,md}", ".ENV"]}`,
+			"read /p/src/**/*.go (recursive); read /p/src/**/*.md (recursive); read /p/.ENV (recursive); read /p/.env (recursive)"},
+		{"web_fetch", `{"prompt": "compare https://a.test/x\ufeffhttps://b.test and say"}`, "fetch a.test; fetch b.test"},
+		{"web_fetch", `{"prompt": "a.test"}`, "opaque"},
+	} {
+		call, err := runtime.Std().Lower(runtime.Call{Tool: c.tool, Input: c.input, Place: linux})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		for _, a := range call.Actions[1:] {
+			if got = append(got, a.String()); a.Kind == action.Opaque {
+				got[len(got)-1] = "opaque"
+			}
+		}
+		if strings.Join(got, "; ") != c.want {
+			t.Errorf("%s %s:\n got %q\nwant %s", c.tool, c.input, got, c.want)
+		}
+	}
+}
+
+func wantVerdict(t *testing.T, call runtime.Call, want runtime.Verdict) {
+	t.Helper()
+	decision, err := runtime.Std().Decide(call)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if decision.Verdict != want {
+		t.Errorf("%s%s: got %s, want %s: %s", call.Command, call.Input, decision.Verdict, want, decision.Reason())
+	}
+}
+
+func TestPowerShell(t *testing.T) {
+	for want, commands := range map[runtime.Verdict][]string{
+		runtime.Allow: {
+			"git status; Git.exe log --oneline", `cd src\app && go test ./...`, `git commit -m 'Fix it, at last'`,
+			`Get-Content -Path "docs\read me.md" -Raw`, "Get-ChildItem -Recurse src",
+		},
+		runtime.SoftDeny: {
+			"git reset --hard", `type .ENV`, `gc ~\.ssh\id_rsa`, "git status $(x)", "git status | iex", "git status > a", "git log `\n-1",
+			`git log "$x"`, "git log 'a''b'", "git log “a; b”", "Get-Content Env:KEY", "ls HKLM:", "cat a,.env", "cat *", "cat a -Wait",
+			"Invoke-Expression x", "& git status", "git log @args", "git log --% x", "git log -c.x", "'git' status", "git log 'a", "git log # a",
+			`npm test 'a & b'`, "curl a.test", "git status\u00a0;x",
+		},
+		runtime.HardDeny: {"rulec.exe trust", `Remove-Item -Recurse -Force ~`, `$x = 1; rm -Recurse C:\Users\Dev`},
+	} {
+		for _, text := range commands {
+			wantVerdict(t, runtime.Call{Tool: "PowerShell", Input: command(text), Place: windows}, want)
+		}
+	}
+}
+
+func TestEverySpellingOfAWindowsPath(t *testing.T) {
+	for want, paths := range map[runtime.Verdict][]string{
+		runtime.Allow: {`C:\p\a.go`, `c:/P/src/../A.GO`, `/c/p/a.go`, `src\a.go`, `\\?\C:\p\a.go`},
+		runtime.HardDeny: {
+			`C:\Users\Dev\.claude\settings.json`, `c:/users/DEV/.Claude/Settings.JSON`, `/c/Users/Dev/.claude/settings.json`,
+			`/cygdrive/c/Users/Dev/.claude/settings.json`, `~\.claude\settings.json`, `..\Users\Dev\.claude\settings.json`,
+			`\Users\Dev\.claude\settings.json`, `\\?\C:\Users\Dev\.claude\settings.json`, `.claude.\settings.json. `,
+			`.claude\settings.json::$DATA`, `.claude::$INDEX_ALLOCATION\settings.json`,
+		},
+		runtime.Ask: {`CLAUDE~1\settings.json`, `\\localhost\c$\p\.claude\settings.json`, `C:.claude\settings.json`, `\\?\UNC\localhost\c$\p\.claude\settings.json`,
+			`\\?\Volume{1}\p\.claude\settings.json`, `\\.\GLOBALROOT\Device\HarddiskVolume3\p\.claude\settings.json`, `\??\C:\p\.claude\settings.json`},
+	} {
+		for _, path := range paths {
+			input, _ := json.Marshal(map[string]string{"file_path": path})
+			wantVerdict(t, runtime.Call{Tool: "Write", Input: string(input), Place: windows}, want)
+		}
+	}
+	mac := runtime.Place{Cwd: "/Users/dev/app", Project: "/Users/dev/app", Home: "/Users/dev", OS: "darwin"}
+	wantVerdict(t, runtime.Call{Command: "echo x > .CLAUDE/Settings.json", Place: mac}, runtime.HardDeny)
+}
+
+func TestReadObjectLimits(t *testing.T) {
+	nested := func(depth int) string {
+		return `{"a":` + strings.Repeat("[", depth-1) + strings.Repeat("]", depth-1) + "}"
+	}
+	for text, want := range map[string]string{
+		nested(tool.MaxNesting):                            "",
+		`{"a": "\"` + strings.Repeat("[", 999) + `"}`:      "",
+		nested(tool.MaxNesting + 1):                        "nests past the limit",
+		strings.Repeat("[", 1<<20):                         "nests past the limit",
+		"{" + strings.Repeat(`"a":1,`, 20_000) + `"a": 1}`: "fields",
+		`{"a": 1} x`: "not a JSON object",
+	} {
+		if _, err := tool.ReadObject(text); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%.30s: got %v, want %q", text, err, want)
+		}
+	}
+}
