@@ -108,7 +108,8 @@ var (
 	plainWord = regexp.MustCompile(`^[\w./:-]+$`)
 	// PowerShell takes curly quotes for straight ones.
 	powerShellQuote = regexp.MustCompile("['\u2018-\u201b]")
-	firstWord       = regexp.MustCompile(`^\s*(?:& )?((?:'[^']*'|\\.|"[^"]*"|[^\s'"\\])+)\s*(\S*)`)
+	firstWord       = regexp.MustCompile(`^\s*(?:& )?((?:` + wordPart.String() + `)+)\s*(\S*)`)
+	wordPart        = regexp.MustCompile(`'[^']*'|\\.|"[^"]*"|[^\s'"\\]+`)
 )
 
 func (t Target) quote(word string) string {
@@ -134,7 +135,19 @@ func ProgramOf(command string) (program string, ours bool) {
 	if found == nil {
 		return "", false
 	}
-	program = strings.NewReplacer(`'\''`, "'", "''", "'", "'", "", `"`, "").Replace(found[1])
+	parts := wordPart.FindAllString(found[1], -1)
+	for i, part := range parts {
+		switch {
+		case part[0] == '\'' && i > 0 && parts[i-1][0] == '\'':
+			program += part[:len(part)-1] // PowerShell's doubled quote
+		case part[0] == '\'' || part[0] == '"':
+			program += part[1 : len(part)-1]
+		case part == `\'` || part == `\ `:
+			program += part[1:]
+		default:
+			program += part
+		}
+	}
 	name := programName(program)
 	return program, name == "rulec-hook" || name == "rulec" && found[2] == "hook"
 }

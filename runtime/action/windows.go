@@ -1,6 +1,7 @@
 package action
 
 import (
+	"path"
 	"strings"
 
 	"rulec/runtime/pattern"
@@ -10,8 +11,15 @@ import (
 // Names that Windows treats as the same become the same.
 func windowsPath(cwd, name pattern.Value) pattern.Value {
 	text := strings.ReplaceAll(string(name), `\`, "/")
-	for _, prefix := range [...]string{"//?/", "//./"} {
-		text = strings.TrimPrefix(text, prefix)
+	for _, prefix := range [...]string{"//?/", "//./", "/??/"} {
+		switch rest, isDevice := strings.CutPrefix(text, prefix); {
+		case !isDevice:
+		case HasDrive(rest):
+			text = rest
+		default:
+			// A volume, a share or a device, whose own name may take up any number of the names.
+			text = "/" + string(pattern.Any) + "/" + path.Base(rest)
+		}
 	}
 	for _, mount := range [...]string{"/cygdrive", "/mnt"} {
 		if rest, ok := pattern.Within(pattern.Value(text), mount); ok && (len(rest) == 2 || len(rest) > 2 && rest[2] == '/') {
@@ -30,7 +38,7 @@ func windowsPath(cwd, name pattern.Value) pattern.Value {
 		if names := strings.SplitN(text, "/", 5); len(names) == 5 {
 			text = "/" + string(pattern.Any) + "/" + names[4]
 		}
-	case strings.HasPrefix(string(name), `\`) && len(cwd) >= len("/c"):
+	case strings.HasPrefix(string(name), `\`) && len(cwd) >= len("/c") && pattern.Value(text).Prefix() != "/":
 		text = string(cwd[:len("/c")]) + text
 	}
 	names := strings.Split(text, "/")

@@ -29,7 +29,7 @@ func Here(cwd, project string) action.Place {
 		}
 	}
 	if top != "" && top == string(place.Clean("", pattern.Literal(place.Project))) {
-		place.Worktrees = d.worktrees(gitDir)
+		place.Worktrees = d.worktrees(top, gitDir)
 	}
 	return place
 }
@@ -74,9 +74,9 @@ func (d *Disk) pointer(file, prefix string) string {
 
 // worktrees lists the checkouts of a repository. A folder counts only if it points back, since
 // the repository's own files could name any folder.
-func (d *Disk) worktrees(gitDir string) (dirs []string) {
-	if path.Base(path.Dir(gitDir)) == "worktrees" {
-		if _, exists := d.ReadFile(gitDir + "/gitdir"); !exists {
+func (d *Disk) worktrees(top, gitDir string) (dirs []string) {
+	if gitDir != top+"/.git" {
+		if path.Base(path.Dir(gitDir)) != "worktrees" || !strings.EqualFold(d.Resolve(path.Dir(d.pointer(gitDir+"/gitdir", ""))), d.Resolve(top)) {
 			return nil
 		}
 		if gitDir = path.Dir(path.Dir(gitDir)); path.Base(gitDir) == ".git" {

@@ -98,8 +98,10 @@ func (c cache) open(load func([]byte) (*bytecode.File, error)) *bytecode.File {
 			return nil
 		}
 	}
-	policy, _ := load(compiled) // nil on an error
-	return policy
+	if policy, err := load(compiled); err == nil {
+		return policy
+	}
+	return nil
 }
 
 // keep saves a policy, unless one of its inputs may have changed since the compiler started.
