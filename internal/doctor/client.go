@@ -103,7 +103,7 @@ func (d *doctor) examineEntries(s settings) {
 			continue
 		}
 		entry, wanted := s.ours()[at], s.Handler(install.Hook{Program: d.program}, event)
-		if !slices.Contains([]string{"", "*", ".*"}, entry.Matcher) || entry.Handler.Get("if").Exists() {
+		if !slices.Contains([]string{"", "*", ".*", install.Matcher(event)}, entry.Matcher) || entry.Handler.Get("if").Exists() {
 			d.add(Problem, fix, "%s calls the hook on %s only for some calls", s.path, event)
 		}
 		if i > 0 {

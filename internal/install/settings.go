@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -38,7 +39,8 @@ func (t Target) Locks() []Lock {
 }
 
 type group struct {
-	Hooks []Handler `json:"hooks"`
+	Matcher string    `json:"matcher,omitempty"`
+	Hooks   []Handler `json:"hooks"`
 }
 
 // editSettings registers h in a JSON file, or with nil takes the hook out. It returns nil if nothing is left.
@@ -57,9 +59,9 @@ func (t Target) editSettings(old []byte, h *Hook) ([]byte, error) {
 		}
 	}
 	for i, event := range events {
-		var wanted *Handler
+		var wanted *group
 		if h != nil && i < len(Events(t.Client)) {
-			wanted = new(t.Handler(*h, event))
+			wanted = &group{Matcher(event), []Handler{t.Handler(*h, event)}}
 		}
 		edited, err := editEvent(file, "hooks."+event, wanted)
 		if changed = changed || edited; err != nil {
@@ -82,9 +84,9 @@ func (t Target) editSettings(old []byte, h *Hook) ([]byte, error) {
 	return file.Bytes(), nil
 }
 
-// editEvent leaves an event with the wanted handler, if any, as rulec's only one. A group that was
+// editEvent leaves an event with the wanted group, if any, as rulec's only one. A group that was
 // all rulec's keeps its place, since Codex trusts other hooks by their position.
-func editEvent(file *jsonfile.File, path string, wanted *Handler) (changed bool, err error) {
+func editEvent(file *jsonfile.File, path string, wanted *group) (changed bool, err error) {
 	old := file.Get(path)
 	if old.Exists() && !old.IsArray() {
 		return false, fmt.Errorf("%s is not a list", path)
@@ -96,16 +98,14 @@ func editEvent(file *jsonfile.File, path string, wanted *Handler) (changed bool,
 		case !removed || rest.Get("hooks.#").Int() > 0:
 			changed, groups = changed || removed, append(groups, json.RawMessage(rest.Raw))
 		case wanted != nil:
-			var found group
-			same := len(g.Map()) == 1 && json.Unmarshal([]byte(g.Raw), &found) == nil && slices.Equal(found.Hooks, []Handler{*wanted}) &&
-				len(g.Get("hooks.0").Map()) == wanted.fields()
-			changed, groups, wanted = changed || !same, append(groups, group{[]Handler{*wanted}}), nil
+			same := reflect.DeepEqual(g.Value(), gjson.Parse(encodeJSON(wanted)).Value())
+			changed, groups, wanted = changed || !same, append(groups, wanted), nil
 		default:
 			changed = true
 		}
 	}
 	if wanted != nil {
-		changed, groups = true, append(groups, group{[]Handler{*wanted}})
+		changed, groups = true, append(groups, wanted)
 	}
 	switch {
 	case !changed:
@@ -114,11 +114,6 @@ func editEvent(file *jsonfile.File, path string, wanted *Handler) (changed bool,
 		return true, file.Delete(path)
 	}
 	return true, file.Set(path, groups)
-}
-
-func (h Handler) fields() int {
-	text, _ := json.Marshal(h) // strings and a number
-	return len(gjson.ParseBytes(text).Map())
 }
 
 func withoutOurs(g gjson.Result) (rest gjson.Result, removed bool) {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 )
 
 // The clients.
@@ -100,8 +101,16 @@ func (t Target) File() string {
 // Events returns the events that the hook needs. The first is the one that can refuse a call.
 func Events(client string) []string {
 	return map[string][]string{
-		Claude: {"PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "SubagentStart", "SubagentStop"},
+		Claude: {"PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "SubagentStop"},
 		Codex:  {"PreToolUse", "UserPromptSubmit"},
 		Gemini: {"BeforeTool", "BeforeAgent"},
 	}[client]
+}
+
+// Matcher returns the tools for which an event is needed, or "" for all.
+func Matcher(event string) string {
+	if strings.HasPrefix(event, "PostToolUse") {
+		return "Agent|Task" // only to pass on what a subagent did
+	}
+	return ""
 }

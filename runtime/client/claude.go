@@ -32,6 +32,13 @@ func claudeKind(name string) Kind {
 
 // Reply implements Client.
 func (Claude) Reply(event *Event, answer Answer) string {
+	if event != nil && event.Kind != BeforeTool && answer.Outcome == Abstain && answer.Reason != "" {
+		// A warning: the person reads it when a subagent stops, and the agent at its next event.
+		if event.Kind == SubagentStop {
+			return `{"systemMessage":` + quotedReason(answer.Reason) + "}\n"
+		}
+		return `{"hookSpecificOutput":{"hookEventName":` + quoted(event.Name) + `,"additionalContext":` + quotedReason(answer.Reason) + "}}\n"
+	}
 	if answer.Outcome == Abstain || event != nil && event.Kind != BeforeTool {
 		return ""
 	}

@@ -61,6 +61,17 @@ func TestReplies(t *testing.T) {
 	}
 }
 
+func TestClaudeWarnings(t *testing.T) {
+	for want, event := range map[string]*Event{
+		`{"systemMessage":"w"}`: {Kind: SubagentStop},
+		`{"hookSpecificOutput":{"hookEventName":"PostToolUse","additionalContext":"w"}}`: {Kind: AfterTool, Name: "PostToolUse"},
+	} {
+		if got := (Claude{}).Reply(event, Answer{Outcome: Abstain, Reason: "w"}); got != want+"\n" {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestGeminiTools(t *testing.T) {
 	for call, want := range map[string]string{
 		`"run_shell_command", "tool_input": {"command": "cat a", "dir_path": "../q"}`:                  "read /q/a",

@@ -95,10 +95,10 @@ func TestEverySpellingOfAWindowsPath(t *testing.T) {
 			`C:\Users\Dev\.claude\settings.json`, `c:/users/DEV/.Claude/Settings.JSON`, `/c/Users/Dev/.claude/settings.json`,
 			`/cygdrive/c/Users/Dev/.claude/settings.json`, `~\.claude\settings.json`, `..\Users\Dev\.claude\settings.json`,
 			`\Users\Dev\.claude\settings.json`, `\\?\C:\Users\Dev\.claude\settings.json`, `.claude.\settings.json. `,
-			`.claude\settings.json::$DATA`, `.claude::$INDEX_ALLOCATION\settings.json`,
+			`.claude\settings.json::$DATA`, `.claude::$INDEX_ALLOCATION\settings.json`, `\??\C:\p\.claude\settings.json`,
 		},
 		runtime.Ask: {`CLAUDE~1\settings.json`, `\\localhost\c$\p\.claude\settings.json`, `C:.claude\settings.json`, `\\?\UNC\localhost\c$\p\.claude\settings.json`,
-			`\\?\Volume{1}\p\.claude\settings.json`, `\\.\GLOBALROOT\Device\HarddiskVolume3\p\.claude\settings.json`, `\??\C:\p\.claude\settings.json`},
+			`\\?\Volume{1}\p\.claude\settings.json`, `\\.\GLOBALROOT\Device\HarddiskVolume3\p\.claude\settings.json`},
 	} {
 		for _, path := range paths {
 			input, _ := json.Marshal(map[string]string{"file_path": path})
