@@ -1,0 +1,3 @@
+# The recorded answers that the model of Claude Code's matcher is tested on, against the real client.
+need_claude
+python3 .ci/checks/settings-matcher.py

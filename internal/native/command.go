@@ -1,0 +1,253 @@
+package native
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// maxCommand is the length past which the client prompts without reading a command.
+// It also bounds the parser's recursion.
+const maxCommand = 10000
+
+// Wrappers are the programs that the client looks through before it tries an allow.
+var Wrappers = []string{"timeout", "time", "nice", "nohup", "stdbuf", "command", "builtin", "noglob"}
+
+// Variables are those that the client lets stand before an allowed command.
+var Variables = strings.Fields(`ANTHROPIC_API_KEY BLOCKSIZE BLOCK_SIZE CGO_ENABLED CHARSET CI CLICOLOR CLICOLOR_FORCE COLORTERM
+	COLUMNS DEBIAN_FRONTEND FORCE_COLOR GCC_COLORS GIT_TERMINAL_PROMPT GO111MODULE GOARCH GOEXPERIMENT GOOS GREP_COLOR GREP_COLORS
+	LANG LANGUAGE LC_ALL LC_CTYPE LC_TIME LINES LSCOLORS LS_COLORS NODE_ENV NO_COLOR PYTEST_DEBUG PYTEST_DISABLE_PLUGIN_AUTOLOAD
+	PYTHONDONTWRITEBYTECODE PYTHONUNBUFFERED RUST_BACKTRACE RUST_LOG TERM TIME_STYLE TZ`)
+
+// denyWrappers are looked through for asks and denies only.
+var denyWrappers = []string{"env", "sudo", "exec", "watch", "setsid", "xargs"}
+
+// Line is a command line as the client splits it.
+type Line struct {
+	Text  string
+	Parts []Part
+	// Reads and Writes are the files of its redirections.
+	Reads, Writes []string
+	// Complex says that it has syntax for which the client prompts, whatever is allowed.
+	Complex bool
+	// Invalid says that it does not parse.
+	Invalid bool
+}
+
+// Part is one simple command.
+type Part struct {
+	Text    string   // as written, without redirections
+	Assigns []string // the NAME=value words before it
+	Raw     []string // its words as written
+	Words   []string // and with their quoting removed
+}
+
+// Simple returns the line's command, if it is one command and nothing else.
+func (l *Line) Simple() (Part, bool) {
+	if len(l.Parts) != 1 || l.Complex || l.Parts[0].Text != l.Text {
+		return Part{}, false
+	}
+	return l.Parts[0], true
+}
+
+// Split reads a command line.
+func Split(text string) *Line {
+	l := &Line{Text: strings.TrimSpace(text), Complex: true}
+	if len(text) > maxCommand {
+		return l
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if l.Complex, l.Invalid = err != nil, err != nil; l.Invalid {
+		return l
+	}
+	s := splitter{Line: l, source: text, values: map[string]string{}}
+	syntax.Walk(file, s.visit)
+	return l
+}
+
+type splitter struct {
+	*Line
+	source string
+	values map[string]string // of the variables that the line sets
+}
+
+func (s *splitter) text(from, to syntax.Node) string {
+	end := min(int(to.End().Offset()), len(s.source))
+	return s.source[min(int(from.Pos().Offset()), end):end]
+}
+
+func (s *splitter) visit(node syntax.Node) bool {
+	switch n := node.(type) {
+	case *syntax.Stmt:
+		s.Complex = s.Complex || n.Background
+	case *syntax.CallExpr:
+		s.call(n)
+	case *syntax.Redirect:
+		s.redirect(n)
+		return n.Hdoc == nil || !quotedHeredoc(n)
+	case *syntax.DblQuoted:
+		return !quotesHeredoc(n)
+	case *syntax.SglQuoted:
+		s.Complex = s.Complex || n.Dollar
+	case *syntax.ParamExp:
+		s.Complex = s.Complex || s.text(n, n) != "$HOME"
+	case *syntax.WordIter:
+		s.Complex = s.Complex || n.Name.Value == "PATH"
+	case *syntax.Subshell, *syntax.Block, *syntax.CmdSubst, *syntax.ProcSubst, *syntax.WhileClause, *syntax.CaseClause,
+		*syntax.FuncDecl, *syntax.DeclClause, *syntax.CoprocClause, *syntax.LetClause, *syntax.ArithmCmd, *syntax.ExtGlob:
+		s.Complex = true
+	}
+	return true
+}
+
+func quotedHeredoc(r *syntax.Redirect) bool { return r.Word.Lit() == "" || strings.Contains(r.Word.Lit(), `\`) }
+
+// quotesHeredoc recognises "$(cat <<'EOF' … EOF)", which the client takes for plain text.
+func quotesHeredoc(quoted *syntax.DblQuoted) bool {
+	if len(quoted.Parts) != 1 {
+		return false
+	}
+	inner, ok := quoted.Parts[0].(*syntax.CmdSubst)
+	if !ok || len(inner.Stmts) != 1 || len(inner.Stmts[0].Redirs) != 1 {
+		return false
+	}
+	call, ok := inner.Stmts[0].Cmd.(*syntax.CallExpr)
+	redirect := inner.Stmts[0].Redirs[0]
+	return ok && len(call.Args) == 1 && call.Args[0].Lit() == "cat" && redirect.Hdoc != nil && quotedHeredoc(redirect)
+}
+
+func (s *splitter) call(call *syntax.CallExpr) {
+	part := Part{Text: s.text(call, call)}
+	for _, assign := range call.Assigns {
+		part.Assigns = append(part.Assigns, s.text(assign, assign))
+		if len(call.Args) == 0 && assign.Value != nil {
+			s.values["$"+assign.Name.Value] = s.unquote(assign.Value.Parts, false)
+			s.Complex = s.Complex || assign.Name.Value == "PATH"
+		}
+	}
+	for _, arg := range call.Args {
+		part.Raw, part.Words = append(part.Raw, s.text(arg, arg)), append(part.Words, s.unquote(arg.Parts, false))
+	}
+	if len(call.Args) > 0 {
+		if strings.Contains(part.Text, "\\\n") {
+			part.Text = strings.Join(slices.Concat(part.Assigns, part.Raw), " ")
+		}
+		s.Parts = append(s.Parts, part)
+	}
+}
+
+func (s *splitter) unquote(parts []syntax.WordPart, inQuotes bool) string {
+	var text strings.Builder
+	for _, part := range parts {
+		switch p := part.(type) {
+		case *syntax.SglQuoted:
+			text.WriteString(p.Value)
+		case *syntax.DblQuoted:
+			text.WriteString(s.unquote(p.Parts, true))
+		case *syntax.Lit:
+			_, braced, _ := strings.Cut(p.Value, "{")
+			s.Complex = s.Complex || !inQuotes && (strings.Contains(p.Value, `\ `) || strings.Contains(braced, ","))
+			for i := 0; i < len(p.Value); i++ {
+				if p.Value[i] == '\\' && i+1 < len(p.Value) && (!inQuotes || strings.IndexByte("\"\\$`", p.Value[i+1]) >= 0) {
+					i++
+				}
+				text.WriteByte(p.Value[i])
+			}
+		default:
+			value, set := s.values[s.text(p, p)]
+			if !set {
+				value = s.text(p, p)
+			}
+			text.WriteString(value)
+		}
+	}
+	return text.String()
+}
+
+func (s *splitter) redirect(r *syntax.Redirect) {
+	switch file := s.unquote(r.Word.Parts, false); {
+	case r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc:
+		s.Complex = s.Complex || !quotedHeredoc(r)
+	case r.Op == syntax.WordHdoc && len(s.Parts) > 0:
+		s.Parts[len(s.Parts)-1].Text += " " + s.text(r, r)
+	case file == "/dev/null", (r.Op == syntax.DplOut || r.Op == syntax.DplIn) && strings.Trim(file, "0123456789-") == "":
+	case r.Op == syntax.RdrIn:
+		s.Reads = append(s.Reads, file)
+	default:
+		s.Writes = append(s.Writes, file)
+	}
+}
+
+// unwrap returns how many of the words belong to the leading wrappers.
+func unwrap(words []string, wrappers ...[]string) int {
+	i := 0
+	for i < len(words) && slices.ContainsFunc(wrappers, func(list []string) bool { return slices.Contains(list, words[i]) }) {
+		next := i + 1
+		for ; words[i] != "xargs" && next < len(words) && strings.ContainsAny(words[next], "-=") && (words[next][0] == '-' || words[i] == "env" && strings.Contains(words[next], "=")); next++ {
+			if slices.Contains([]string{"-s", "-k", "-n", "-u"}, words[next]) {
+				next++
+			}
+		}
+		if words[i] == "timeout" {
+			next++
+		}
+		if next >= len(words) || words[i] == "command" && next > i+1 {
+			break
+		}
+		i = next
+	}
+	return i
+}
+
+// Inner returns the part without the variables and wrappers that the client looks through for an allow.
+func (p Part) Inner() Part {
+	if slices.ContainsFunc(p.Assigns, func(assign string) bool {
+		name, _, _ := strings.Cut(assign, "=")
+		return !slices.Contains(Variables, name)
+	}) {
+		return p
+	}
+	first, text := unwrap(p.Words, Wrappers), p.Text
+	for _, word := range slices.Concat(p.Assigns, p.Raw[:first+1]) {
+		_, text, _ = strings.Cut(text, word)
+	}
+	return Part{Text: p.Words[first] + text, Raw: p.Raw[first:], Words: p.Words[first:]}
+}
+
+// restrictable returns the texts that asks and denies are tried on.
+func (p Part) restrictable() []string {
+	texts := []string{p.Text, p.Inner().Text, strings.Join(p.Words, " ")}
+	if first := unwrap(p.Words, Wrappers, denyWrappers); first < len(p.Words) {
+		program := p.Words[first][strings.LastIndexByte(p.Words[first], '/')+1:]
+		for _, words := range [][]string{p.Raw, p.Words} {
+			texts = append(texts, strings.Join(append([]string{program}, words[first+1:]...), " "))
+		}
+	}
+	slices.Sort(texts)
+	return slices.Compact(texts)
+}
+
+// Guarded reports whether the client prompts for a command even if a wildcard entry allows it.
+func (p Part) Guarded() bool {
+	switch p.Words[0] {
+	case "eval", "source", ".", "watch", "setsid":
+		return true
+	case "find":
+		return slices.ContainsFunc(p.Words, func(word string) bool { return word == "-delete" || strings.HasPrefix(word, "-exec") })
+	case "awk":
+		return strings.Contains(p.Text, "system(")
+	}
+	return false
+}
+
+// readers are the commonest of the programs that the client runs with no entry, on files of the project.
+var readers = []string{"cat", "head", "tail", "wc", "grep", "ls"}
+
+// builtIn reports whether the part is known to need no entry, and returns the files that it names.
+func (p Part) builtIn() (files []string, ok bool) {
+	if program := p.Words[0]; !slices.Contains(readers, program) {
+		return nil, len(p.Assigns) == 0 && slices.Contains([]string{"echo", "pwd", "true"}, program)
+	}
+	return slices.DeleteFunc(slices.Clone(p.Words[1:]), func(word string) bool { return strings.HasPrefix(word, "-") }), len(p.Assigns) == 0
+}

@@ -1,0 +1,245 @@
+package native
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"rulec/runtime"
+	"rulec/runtime/action"
+	"rulec/runtime/pattern"
+)
+
+// Permissions holds the entries of each tier.
+type Permissions [len(Tiers)][]Entry
+
+// Folders give the anchors of paths their meaning.
+type Folders struct{ Project, Home string }
+
+// Outcome is what the client does with a call. Greater is stricter.
+type Outcome int
+
+// The outcomes.
+const (
+	BuiltIn  Outcome = iota // it runs, and needs no entry
+	Admitted                // it runs because of an allow entry
+	Unlisted                // it prompts, since no entry matches
+	Asked
+	Denied
+)
+
+// Answer is an outcome, with the entry that caused it, if any.
+type Answer struct {
+	Outcome Outcome
+	Entry   *Entry
+}
+
+func (a Answer) stricter(other Answer) Answer {
+	if other.Outcome > a.Outcome {
+		return other
+	}
+	return a
+}
+
+// Matcher decides calls as the client does in its default mode.
+type Matcher struct {
+	// lists holds the entries in force. Those for Bash that start with a whole word are under that word.
+	lists [len(Tiers)]map[string][]*Entry
+}
+
+// NewMatcher returns the matcher of a project's settings.
+func NewMatcher(permissions Permissions) *Matcher {
+	m := &Matcher{}
+	for _, tier := range Tiers {
+		m.lists[tier] = map[string][]*Entry{}
+		for i := range permissions[tier] {
+			if e := &permissions[tier][i]; e.Tool != "" && e.Inert(tier) == "" {
+				m.lists[tier][e.key()] = append(m.lists[tier][e.key()], e)
+			}
+		}
+	}
+	return m
+}
+
+func (e *Entry) key() string {
+	if word := firstWord(string(e.Glob)); pattern.Value(word).Known() {
+		return word
+	}
+	return ""
+}
+
+func firstWord(text string) string {
+	if end := strings.IndexAny(text, " \t"); end >= 0 {
+		return text[:end]
+	}
+	return text
+}
+
+func (m *Matcher) find(tier Tier, key string, matches func(*Entry) bool) *Entry {
+	for _, key := range slices.Compact([]string{key, ""}) {
+		if i := slices.IndexFunc(m.lists[tier][key], matches); i >= 0 {
+			return m.lists[tier][key][i]
+		}
+	}
+	return nil
+}
+
+// Covering returns another entry of a tier that matches all that e does, or nil. Of two
+// that cover each other, only the one that sorts first counts.
+func (m *Matcher) Covering(tier Tier, e *Entry, own Tier) *Entry {
+	return m.find(tier, e.key(), func(other *Entry) bool {
+		return other != e && other.Covers(e, tier) && (tier != own || other.Text < e.Text || !e.Covers(other, tier))
+	})
+}
+
+// strictest tries the tiers from deny down.
+func strictest(find func(Tier) *Entry) Answer {
+	for _, tier := range slices.Backward(Tiers[:]) {
+		if e := find(tier); e != nil {
+			return Answer{[...]Outcome{Admitted, Asked, Denied}[tier], e}
+		}
+	}
+	return Answer{Outcome: Unlisted}
+}
+
+// Decide says what the client does with a call.
+func (m *Matcher) Decide(call runtime.Call) Answer {
+	tool, input := cmp.Or(call.Tool, Bash), gjson.Parse(call.Input)
+	d := decider{m, Folders{call.Place.Project, call.Place.Home}, call.Place.Cwd}
+	answer := strictest(func(tier Tier) *Entry {
+		return m.find(tier, "", func(e *Entry) bool { return e.Content == "" && e.MatchesTool(tool) })
+	})
+	var specific Answer
+	switch tool {
+	case Bash:
+		specific = d.command(Split(cmp.Or(call.Command, input.Get("command").Str)))
+	case Read:
+		specific = d.file(Read, input.Get("file_path").Str)
+	case Edit, "Write":
+		specific = d.file(Edit, input.Get("file_path").Str)
+	case WebFetch:
+		host := string(action.HostOf(pattern.Literal(input.Get("url").Str)))
+		specific = strictest(func(tier Tier) *Entry {
+			return m.find(tier, "", func(e *Entry) bool { return e.Tool == WebFetch && e.matchesHost(host) })
+		})
+	default:
+		return answer
+	}
+	if answer.Outcome == Unlisted || answer.Outcome == Admitted && specific.Outcome > Unlisted {
+		return specific
+	} else if answer.Outcome == Admitted {
+		return answer
+	}
+	return answer.stricter(specific)
+}
+
+type decider struct {
+	*Matcher
+	Folders
+	cwd string
+}
+
+func (d decider) command(line *Line) Answer {
+	answer := Answer{}
+	if line.Complex || len(line.Parts) == 0 {
+		answer.Outcome = Unlisted
+	}
+	for _, part := range line.Parts {
+		answer = answer.stricter(d.part(part))
+	}
+	// An ask on a path holds for the file tools only.
+	redirect := func(tool string, files []string) {
+		for _, file := range files {
+			answer = answer.stricter(d.fileUnder(tool, file, Allow, Deny))
+		}
+	}
+	redirect(Read, line.Reads)
+	redirect(Edit, line.Writes)
+	if answer.Outcome > Unlisted {
+		return answer
+	}
+	whole := strictest(func(tier Tier) *Entry {
+		return d.find(tier, firstWord(line.Text), func(e *Entry) bool { return (tier == Deny || e.Exact()) && e.MatchesCommand(line.Text) })
+	})
+	if whole.Outcome == Unlisted {
+		return answer
+	}
+	return whole
+}
+
+func (d decider) part(part Part) Answer {
+	inner := part.Inner()
+	answer := strictest(func(tier Tier) *Entry {
+		texts := []string{part.Text, inner.Text}
+		if tier != Allow {
+			texts = part.restrictable()
+		} else if fed, ok := strings.CutPrefix(inner.Text, "xargs "); ok {
+			texts = append(texts, fed+" "+string(pattern.Any))
+		}
+		for _, text := range texts {
+			matches := func(e *Entry) bool { return e.MatchesCommand(text) && (tier != Allow || e.Exact() || !inner.Guarded()) }
+			if e := d.find(tier, firstWord(text), matches); e != nil {
+				return e
+			}
+		}
+		return nil
+	})
+	files, builtIn := inner.builtIn()
+	if builtIn && answer.Outcome == Unlisted {
+		answer.Outcome = BuiltIn
+	}
+	for _, file := range files {
+		if read := d.fileUnder(Read, file, Allow, Deny); read.Outcome > Admitted {
+			answer = answer.stricter(read)
+		}
+	}
+	return answer
+}
+
+func (d decider) file(tool, name string) Answer { return d.fileUnder(tool, name, Tiers[:]...) }
+
+func (d decider) fileUnder(tool, name string, tiers ...Tier) Answer {
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		name = path.Join(d.Home, rest)
+	} else if !path.IsAbs(name) {
+		name = path.Join(d.cwd, name)
+	}
+	name = path.Clean(name)
+	answer := strictest(func(tier Tier) *Entry {
+		if !slices.Contains(tiers, tier) || tier == Allow && tool == Edit && protected(name) {
+			return nil
+		}
+		found := d.lastPath(tier, tool, name)
+		if found == nil && (tier == Deny && tool == Edit || tier == Allow && tool == Read) {
+			// What may be edited may be read, and what may not be read may not be edited.
+			found = d.lastPath(tier, map[string]string{Edit: Read, Read: Edit}[tool], name)
+		}
+		return found
+	})
+	if _, inside := pattern.Within(pattern.Value(name), d.Project); inside && tool == Read && answer.Outcome <= Unlisted {
+		return Answer{Outcome: BuiltIn}
+	}
+	return answer
+}
+
+// lastPath follows gitignore: an exception undoes the earlier relative patterns, unless one matches a folder above.
+func (d decider) lastPath(tier Tier, tool, file string) (found *Entry) {
+	for _, e := range d.lists[tier][""] {
+		if e.Tool != tool {
+			continue
+		}
+		switch p := e.Path(tier); {
+		case !p.matches(file, d.Folders):
+		case !p.Exception && !p.Relative, !p.Exception && p.matches(path.Dir(file), d.Folders):
+			return e
+		case !p.Exception:
+			found = e
+		case p.Relative:
+			found = nil
+		}
+	}
+	return found
+}

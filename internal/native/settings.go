@@ -1,0 +1,66 @@
+package native
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"rulec/internal/jsonfile"
+)
+
+// Settings is a settings file.
+type Settings struct {
+	*jsonfile.File
+	Name        string
+	Permissions Permissions
+	// Malformed are the items that are no entries, in the order of the file.
+	Malformed []Malformed
+}
+
+// Malformed is an item of a list that the client cannot read.
+type Malformed struct {
+	Tier  Tier
+	Text  string
+	Cause error
+}
+
+// Key returns the path of a tier's list in a settings file.
+func (t Tier) Key() string { return "permissions." + t.String() }
+
+// ReadSettings reads a settings file. One bad item does not spoil the others.
+func ReadSettings(name string) (*Settings, error) {
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	return ParseSettings(name, data)
+}
+
+// ParseSettings is ReadSettings for content that is in memory.
+func ParseSettings(name string, data []byte) (*Settings, error) {
+	file, err := jsonfile.Parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if permissions := file.Get("permissions"); permissions.Exists() && !permissions.IsObject() {
+		return nil, fmt.Errorf("%s: permissions is not an object", name)
+	}
+	s := &Settings{File: file, Name: name}
+	for _, tier := range Tiers {
+		list := file.Get(tier.Key())
+		if list.Value() != nil && !list.IsArray() {
+			s.Malformed = append(s.Malformed, Malformed{tier, list.Raw, errors.New("it is not in a list")})
+			continue
+		}
+		for _, item := range list.Array() {
+			if text, ok := item.Value().(string); !ok {
+				s.Malformed = append(s.Malformed, Malformed{tier, item.Raw, errors.New("it is not a string")})
+			} else if entry, err := Parse(text); err != nil {
+				s.Malformed = append(s.Malformed, Malformed{tier, text, err})
+			} else {
+				s.Permissions[tier] = append(s.Permissions[tier], entry)
+			}
+		}
+	}
+	return s, nil
+}
