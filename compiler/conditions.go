@@ -109,7 +109,8 @@ type subject struct {
 }
 
 var subjects = map[string]subject{
-	"recursive": {op: bytecode.OpRecursive}, "glob": {op: bytecode.OpGlob}, "sudo": {op: bytecode.OpSudo}, "piped": {op: bytecode.OpPiped},
+	"recursive": {op: bytecode.OpRecursive}, "glob": {op: bytecode.OpGlob}, "known": {op: bytecode.OpKnown},
+	"sudo": {op: bytecode.OpSudo}, "piped": {op: bytecode.OpPiped},
 	"content":    {op: bytecode.OpContent, takes: always},
 	"url":        {op: bytecode.OpURL, takes: always},
 	"method":     {op: bytecode.OpMethod, takes: always},

@@ -93,20 +93,18 @@ func (d *Decision) RuleNames() []string {
 
 // ReadOnly reports whether the call is allowed and known to change nothing.
 func (d *Decision) ReadOnly() bool {
-	for i := range d.Findings {
-		f := &d.Findings[i]
-		switch f.Action.Kind {
-		case action.Read, action.List, action.Fetch, action.Variable:
-		case action.Run, action.Tool, action.Script, action.Code:
-			readOnly := func(m vm.Match) bool { return m.Rule.Has(bytecode.ReadOnly) && !m.Rule.Has(bytecode.Shadow) }
-			if f.Action.Standing == action.Plain && !slices.ContainsFunc(f.Matches, readOnly) {
-				return false
-			}
-		default:
-			return false
-		}
+	return d.Verdict == Allow && !slices.ContainsFunc(d.Findings, func(f Finding) bool { return !f.readOnly() })
+}
+
+func (f *Finding) readOnly() bool {
+	switch f.Action.Kind {
+	case action.Read, action.List, action.Fetch, action.Variable:
+		return true
+	case action.Run, action.Tool, action.Script, action.Code:
+		marked := func(m vm.Match) bool { return m.Rule.Has(bytecode.ReadOnly) && !m.Rule.Has(bytecode.Shadow) }
+		return f.Action.Standing != action.Plain || slices.ContainsFunc(f.Matches, marked)
 	}
-	return d.Verdict == Allow
+	return false
 }
 
 // Bounds on a reason, which clients show in one message.

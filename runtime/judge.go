@@ -1,7 +1,6 @@
 package runtime
 
 import (
-	"iter"
 	"slices"
 
 	"rulec/runtime/action"
@@ -20,8 +19,8 @@ func (e *Engine) Judge(call *action.Call) (d *Decision, err error) {
 	for _, a := range call.Actions {
 		j.add(j.find(a))
 	}
-	if call.Place.Disk != nil && j.Verdict < Ask {
-		j.lookBelow()
+	if call.Place.Disk != nil {
+		j.lookAtDisk()
 	}
 	return j.Decision, nil
 }
@@ -110,55 +109,4 @@ func (f *Finding) denial(m vm.Match, withShadow bool) Verdict {
 		}
 	}
 	return Allow
-}
-
-// lookBelow matches the files that each recursive read would reach against the denies.
-// It reports the first file for each rule.
-func (j *judge) lookBelow() {
-	var reported []bytecode.Rule
-	for _, read := range j.Call.Actions {
-		if read.Kind != action.Read || !read.Recursive || !read.Local() || read.Standing != action.Plain {
-			continue
-		}
-		for file := range j.filesBelow(read) {
-			below := *read
-			below.Subject, below.Recursive, below.Skip = j.Call.Place.Clean("", pattern.Literal(file)), false, nil
-			below.Standing, below.Parent = action.Guessed, read
-			kept := len(j.matches)
-			f := j.find(&below)
-			if rules := f.Rules(); f.Verdict > Unknown && !slices.Contains(reported, rules[0]) {
-				reported = append(reported, rules[0])
-				found := below
-				f.Action = &found
-				j.add(f)
-			} else {
-				j.matches = j.matches[:kept]
-			}
-		}
-	}
-}
-
-func (j *judge) filesBelow(read *action.Action) iter.Seq[string] {
-	disk := j.Call.Place.Disk
-	if read.Subject.Known() {
-		return disk.Walk(string(read.Subject), read.Skip)
-	}
-	return func(yield func(string) bool) {
-		const maxFolders = 32
-		folders := 0
-		dirs, _ := disk.Glob(read.Subject)
-		for _, dir := range dirs {
-			walked := false
-			for file := range disk.Walk(dir, read.Skip) {
-				if walked = true; !yield(file) {
-					return
-				}
-			}
-			if walked {
-				if folders++; folders == maxFolders {
-					return
-				}
-			}
-		}
-	}
 }

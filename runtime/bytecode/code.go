@@ -20,6 +20,7 @@ const (
 	OpSubject   // its subject is text in Set
 	OpRecursive // it covers all below its path
 	OpGlob      // its path is a pattern
+	OpKnown     // its subject has no holes
 	OpContent   // what it writes is in Set
 	OpURL       // its URL is in Set
 	OpMethod    // its method is in Set
@@ -60,7 +61,7 @@ const (
 
 var opNames = [opCount]string{
 	"invalid", "and", "or", "not", "skip_if_no", "skip_if_yes", "from",
-	"kind", "path", "subject", "recursive", "glob", "content", "url", "method", "sha256", "field",
+	"kind", "path", "subject", "recursive", "glob", "known", "content", "url", "method", "sha256", "field",
 	"sudo", "host", "container", "cwd", "branch", "subagent",
 	"program", "unaltered", "understood", "word_at", "operand_at", "arg_at", "arg_count", "depth", "flag", "option",
 	"operand", "subcommand", "word", "argument", "no_operands", "no_options", "help", "env", "target", "sql", "piped",

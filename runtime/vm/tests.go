@@ -26,6 +26,8 @@ func (m *Matcher) test(in *bytecode.Instruction, a *action.Action) pattern.Truth
 			return pattern.Maybe
 		}
 		return pattern.Certain(a.Kind.OnPath() && (a.Subject.Has(pattern.Star) || a.Subject.Has(pattern.One) || a.Subject.Has(pattern.Deep)))
+	case bytecode.OpKnown:
+		return pattern.Certain(a.Subject.Known())
 	case bytecode.OpContent:
 		if a.Kind != action.Write {
 			return pattern.No

@@ -61,7 +61,7 @@ func (g generator) detail(depth int) string {
 			return "not (" + g.action() + ")"
 		}
 	}
-	return g.pick("sudo", "host", `host "a.test"`, "recursive", "glob", `branch "main"`, `operand "a*"`, `operand 1 "a"`, `every word "*a*"`,
+	return g.pick("sudo", "host", `host "a.test"`, "recursive", "glob", "known", `branch "main"`, `operand "a*"`, `operand 1 "a"`, `every word "*a*"`,
 		"no operands", "no options", "piped", `cwd "{project}/a"`, `method "POST"`, "(by ship and flag -f)", `(by ship and option -e "prod")`, "by look", "by drop")
 }
 

@@ -1,0 +1,58 @@
+package runtime_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"rulec/runtime"
+	"rulec/runtime/disk"
+)
+
+func TestLiveCallsLookAtTheDisk(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	project := filepath.Join(home, "app")
+	for name, text := range map[string]string{
+		".git/HEAD": "ref: refs/heads/feature/x\n", ".gitignore": "ignored/\n",
+		"src/a.txt": "", "src/.env": "", "certs/a.txt": "", "certs/server.key": "", "config/secrets.yml": "", "ignored/a.key": "", "docs/a.md": "",
+		"package.json": `{"scripts": {"test": "vitest", "prebuild": "rm -rf ~", "build": "tsc"}}`,
+		"clean.sh":     "#!/bin/sh\ngit reset --hard\n",
+	} {
+		path := filepath.Join(project, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, c := range []struct {
+		command string
+		want    runtime.Verdict
+		reason  string
+	}{
+		{"cat src/*", runtime.Allow, ""},
+		{"cat src/* > out.txt", runtime.Allow, ""},
+		{"cat certs/*", runtime.SoftDeny, "server.key"},
+		{"cat config/*.yml", runtime.SoftDeny, "secrets.yml"},
+		{"npm test; cat src/*", runtime.SoftDeny, "may match"},
+		{"echo a > src/b.key; cat src/*", runtime.SoftDeny, "may match"},
+		{"grep -r x docs", runtime.Allow, ""},
+		{"grep -r x src", runtime.SoftDeny, "--exclude '.env'"},
+		{"grep -r --exclude .env x src", runtime.Allow, ""},
+		{"grep -r --include '*.txt' x .", runtime.Allow, ""},
+		{"rg x src", runtime.Allow, ""},
+		{"rg --hidden x src", runtime.SoftDeny, ".env"},
+		{"rg -g '!certs' -g '!config' x", runtime.Allow, ""},
+		{"rg -g '!certs' -g '!config' --no-ignore x", runtime.SoftDeny, "a.key"},
+		{"npm test", runtime.Allow, ""},
+		{"npm run build", runtime.HardDeny, ""},
+		{"./clean.sh", runtime.SoftDeny, "git reset"},
+	} {
+		d := decide(t, runtime.Std(), runtime.Call{Command: c.command, Place: disk.Here(project, project)})
+		if d.Verdict != c.want || !strings.Contains(d.Reason(), c.reason) {
+			t.Errorf("%s: got %s, want %s with %q: %s", c.command, d.Verdict, c.want, c.reason, d.Reason())
+		}
+	}
+}
