@@ -3,6 +3,7 @@ package disk
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"iter"
@@ -21,14 +22,21 @@ import (
 const (
 	// maxEntries bounds one look at the disk, to a few milliseconds.
 	maxEntries = 4000
+	// maxListed bounds all the looks of one call. Past it Disk panics, which the engine returns as an error.
+	maxListed = 100 * maxEntries
 	// maxFileSize bounds a script or manifest that is read.
 	maxFileSize = 1 << 20
 	// maxLinks is the number of links after which kernels give up too.
 	maxLinks = 40
+	// maxDepth bounds the folders in which the top of a checkout is looked for.
+	maxDepth = 100
 )
 
 // Disk implements action.Disk. It remembers the links that it has read, so it serves one call.
-type Disk struct{ links map[string]string }
+type Disk struct {
+	links  map[string]link
+	listed int
+}
 
 // Native turns a clean path into one that the operating system takes.
 func Native(clean string) string {
@@ -38,39 +46,60 @@ func Native(clean string) string {
 	return clean
 }
 
-// link returns where a link leads, or "" for anything else.
-func (d *Disk) link(name string) string {
-	target, seen := d.links[name]
+// link is what a name holds: the target of a link, or "" for anything else.
+type link struct {
+	target  string
+	missing bool
+}
+
+func (d *Disk) link(name string) link {
+	found, seen := d.links[name]
 	if !seen {
-		target, _ = os.Readlink(Native(name)) // an error means that it is no link
+		target, err := os.Readlink(Native(name)) // any other error means that it is no link
 		if target = filepath.ToSlash(target); runtime.GOOS == "windows" && action.HasDrive(target) {
 			target = "/" + target[:1] + target[2:]
 		}
 		if d.links == nil {
-			d.links = map[string]string{}
+			d.links = map[string]link{}
 		}
-		d.links[name] = target
+		found = link{target, isAbsent(err) || errors.Is(err, syscall.ENAMETOOLONG)}
+		d.links[name] = found
 	}
-	return target
+	return found
+}
+
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
 // Resolve implements action.Disk. Unlike filepath.EvalSymlinks, it follows links to files that do not exist yet.
 func (d *Disk) Resolve(name string) string {
 	done, followed := "/", 0
+	var missing []string // the names after done, of which the first is not there
 	for name != "" {
 		var next string
-		next, name, _ = strings.Cut(name, "/")
-		candidate := path.Join(done, next)
-		// The links in /proc and /dev/fd would be this process's own.
-		if target := d.link(candidate); target != "" && followed < maxLinks && done != "/proc" && done != "/dev" {
-			if followed, name = followed+1, target+"/"+name; strings.HasPrefix(target, "/") {
-				done = "/"
+		switch next, name, _ = strings.Cut(name, "/"); {
+		case next == "" || next == ".":
+		case next == ".." && len(missing) > 0:
+			missing = missing[:len(missing)-1]
+		case len(missing) > 0:
+			missing = append(missing, next)
+		default:
+			candidate := path.Join(done, next)
+			switch found := d.link(candidate); {
+			case found.missing && next != "..":
+				missing = append(missing, next)
+			// The links in /proc and /dev/fd would be this process's own.
+			case found.target != "" && followed < maxLinks && done != "/proc" && done != "/dev":
+				if followed, name = followed+1, found.target+"/"+name; strings.HasPrefix(found.target, "/") {
+					done = "/"
+				}
+			default:
+				done = candidate
 			}
-			continue
 		}
-		done = candidate
 	}
-	return done
+	return path.Join(done, strings.Join(missing, "/"))
 }
 
 // ReadFile implements action.Disk.
@@ -83,25 +112,29 @@ func (*Disk) ReadFile(name string) (string, bool) {
 }
 
 // readDir lists a folder in order of name, charging its entries to budget. whole is false if it may hold more.
-func readDir(dir string, budget *int) (entries []fs.DirEntry, whole bool) {
+func (d *Disk) readDir(dir string, budget *int) (entries []fs.DirEntry, whole bool) {
 	// The dot makes opening anything but a folder fail, where a pipe would block.
 	file, err := os.Open(Native(dir) + "/.")
 	if err != nil {
-		return nil, errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+		return nil, isAbsent(err)
 	}
 	defer file.Close()
 	entries, err = file.ReadDir(max(1, *budget))
 	*budget -= len(entries) + 1
+	if d.listed += len(entries) + 1; d.listed > maxListed {
+		// Looking no further would let one part of a call hide what the next one reads.
+		panic(fmt.Errorf("it needs a look at more than the limit of %d files; split it into several calls", maxListed))
+	}
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	return entries, *budget >= 0 && (err == nil || errors.Is(err, io.EOF))
 }
 
 // Glob implements action.Disk.
-func (*Disk) Glob(glob pattern.Value) (matches []string, complete bool) {
+func (d *Disk) Glob(glob pattern.Value) (matches []string, complete bool) {
 	prefix := glob.Prefix()
 	queue, budget := []string{prefix[:max(0, strings.LastIndexByte(prefix, '/'))]}, maxEntries
 	for complete = true; len(queue) > 0 && budget > 0; queue = queue[1:] {
-		entries, whole := readDir(queue[0], &budget)
+		entries, whole := d.readDir(queue[0], &budget)
 		complete = complete && whole
 		for _, entry := range entries {
 			name := queue[0] + "/" + entry.Name()
@@ -138,7 +171,7 @@ func (d *Disk) Walk(dir string, skip *pattern.Skip) iter.Seq[string] {
 		}
 		for ; len(queue) > 0 && budget > 0; queue = queue[1:] {
 			at := queue[0]
-			entries, _ := readDir(at.path, &budget)
+			entries, _ := d.readDir(at.path, &budget)
 			if honoursGit && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" }) {
 				at.ignores = d.withIgnores(at.ignores, at.path)
 			}

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"testing"
 
+	"rulec/runtime"
 	"rulec/runtime/pattern"
 )
 
@@ -76,6 +77,15 @@ func TestGlobSaysWhenItMayHaveMissedSomething(t *testing.T) {
 		if matches, complete := new(Disk).Glob(root + c.glob); len(matches) != c.matches || complete != c.complete {
 			t.Errorf("%s: %d matches, complete %v", c.glob, len(matches), complete)
 		}
+	}
+}
+
+func TestTooManyLooksAreAnError(t *testing.T) {
+	root := tree(t, map[string]string{"a": "", "b": ""})
+	place := Here(root, root)
+	place.Disk.(*Disk).listed = maxListed - 1
+	if _, err := runtime.Std().Decide(runtime.Call{Command: "grep -r x .", Place: place}); err == nil || !strings.Contains(err.Error(), "limit") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -48,6 +48,9 @@ func isScratch(dir string) bool {
 
 // repository returns the top of the checkout that holds dir, and its git folder.
 func (d *Disk) repository(dir string) (top, gitDir string) {
+	if strings.Count(dir, "/") > maxDepth {
+		return "", ""
+	}
 	for ; len(dir) > 1; dir = path.Dir(dir) {
 		info, err := os.Stat(Native(dir + "/.git"))
 		switch {
@@ -84,7 +87,7 @@ func (d *Disk) worktrees(top, gitDir string) (dirs []string) {
 		}
 	}
 	budget := maxEntries
-	entries, _ := readDir(gitDir+"/worktrees", &budget)
+	entries, _ := d.readDir(gitDir+"/worktrees", &budget)
 	for _, entry := range entries {
 		record := gitDir + "/worktrees/" + entry.Name()
 		if link := d.pointer(record+"/gitdir", ""); link != "" && strings.EqualFold(d.Resolve(d.pointer(link, "gitdir: ")), d.Resolve(record)) {

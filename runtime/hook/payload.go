@@ -4,22 +4,33 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"unsafe"
+
+	"github.com/edsrzf/mmap-go"
 )
 
 // MaxPayload bounds a hook's input. Writing a file of 10 MB is ordinary.
 const MaxPayload = 32 << 20
 
-// usualPayload holds nearly every payload.
-const usualPayload = 16 << 10
+const (
+	// usualPayload holds nearly every payload.
+	usualPayload = 16 << 10
+	// largeHeap is where the collector starts to work harder, since each decoding of a large field copies it.
+	largeHeap = 100 << 20
+)
 
-// readPayload makes no copy of a large payload: it takes room for the largest at once, of which
+// readPayload makes no copy of a large payload: it maps room for the largest at once, of which
 // the system provides only the pages that are filled.
 func readPayload(stdin io.Reader) (string, error) {
 	payload := make([]byte, usualPayload)
 	size, err := io.ReadFull(stdin, payload)
 	if err == nil {
-		whole := make([]byte, MaxPayload+1)
+		debug.SetMemoryLimit(largeHeap)
+		var whole []byte
+		if whole, err = mmap.MapRegion(nil, MaxPayload+1, mmap.RDWR, mmap.ANON, 0); err != nil {
+			return "", err
+		}
 		copy(whole, payload)
 		payload = whole
 		size, err = io.ReadFull(stdin, payload[usualPayload:])

@@ -21,8 +21,9 @@ func (l *lowering) patch() {
 		added   strings.Builder
 	)
 	finish := func() {
+		content := pattern.Literal(added.String())
 		for _, name := range targets {
-			l.onPath(action.Write, name, pattern.Literal(added.String()))
+			l.onPath(action.Write, name, content)
 		}
 		targets, updated = nil, ""
 		added.Reset()
@@ -36,7 +37,8 @@ func (l *lowering) patch() {
 		if !ok {
 			continue
 		}
-		if l.call.Full() || len(targets) > action.MaxActions {
+		if l.call.Full() || len(targets) > action.MaxActions || len(header) > maxName {
+			l.opaque("the patch is past the limit on its files or their names")
 			break
 		}
 		verb, name, _ := strings.Cut(header, ": ")
@@ -73,9 +75,9 @@ func (l *lowering) onPath(kind action.Kind, name string, content pattern.Value) 
 	if kind == action.Read {
 		a.Standing = action.Incidental // as in edit
 	}
-	l.call.AddPath(a)
+	l.addPath(a)
 	if other := l.path(name); other != a.Subject {
 		a.Subject = other
-		l.call.AddPath(a)
+		l.addPath(a)
 	}
 }

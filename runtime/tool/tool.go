@@ -5,6 +5,7 @@ package tool
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -34,6 +35,10 @@ func Lower(call *action.Call, policy *bytecode.File, name string) {
 		l.opaque("the tool's input " + err.Error())
 		return
 	}
+	if field := l.overlong(name); field != "" {
+		l.opaque("the tool's " + field + " is past the limit on its size")
+		return
+	}
 	switch name {
 	case Shell, "Monitor":
 		l.command(policy)
@@ -54,11 +59,11 @@ func Lower(call *action.Call, policy *bytecode.File, name string) {
 	case "Edit":
 		l.edit("file_path", l.input.Get("new_string").Str)
 	case "MultiEdit":
-		var added []string
+		var added strings.Builder
 		for _, edit := range l.input.Get("edits").ForEach {
-			added = append(added, edit.Get("new_string").Str)
+			added.WriteString(edit.Get("new_string").Str + "\n")
 		}
-		l.edit("file_path", strings.Join(added, "\n"))
+		l.edit("file_path", strings.TrimSuffix(added.String(), "\n"))
 	case "NotebookEdit":
 		l.edit("notebook_path", l.input.Get("new_source").Str)
 	case "Glob":
@@ -79,6 +84,25 @@ type lowering struct {
 	call  *action.Call
 	site  action.Site
 	input Object
+}
+
+// maxName bounds a path, a glob or a list of them. Windows allows the longest paths.
+const maxName = 32 << 10
+
+// overlong returns a field that no real call could have, and that would cost too much to lower.
+func (l *lowering) overlong(tool string) string {
+	if strings.HasPrefix(tool, "mcp_") {
+		return ""
+	}
+	for _, f := range l.input {
+		switch f.name {
+		case "file_path", "notebook_path", "path", "pattern", "glob", "include":
+			if len(f.value.Raw) > maxName {
+				return f.name
+			}
+		}
+	}
+	return ""
 }
 
 func (l *lowering) named(name string) *action.Action {
@@ -122,14 +146,26 @@ func (l *lowering) path(text string) pattern.Value {
 
 func (l *lowering) file(kind action.Kind, field string, content pattern.Value) {
 	if name, ok := l.text(field); ok {
-		l.call.AddPath(action.Action{Kind: kind, Subject: l.path(name), Site: l.site, Content: content})
+		l.addPath(action.Action{Kind: kind, Subject: l.path(name), Site: l.site, Content: content})
+	}
+}
+
+// addPath also reads `link/..` as the clients' own tools do, which drop both names before the system sees them.
+func (l *lowering) addPath(a action.Action) {
+	added := l.call.AddPath(a)
+	if a.Subject.Has("..") {
+		a.Subject = l.call.Place.Clean(a.Cwd, a.Subject)
+		real := l.call.Resolve(&a.Site, a.Subject)
+		if !slices.ContainsFunc(added, func(other *action.Action) bool { return other.Subject == real }) {
+			l.call.AddPath(a)
+		}
 	}
 }
 
 // edit is a read too: it shows the lines around the change, and whether a guess at the old text was right.
 func (l *lowering) edit(field, added string) {
 	if name, ok := l.text(field); ok {
-		l.call.AddPath(action.Action{Kind: action.Read, Subject: l.path(name), Site: l.site, Standing: action.Incidental})
+		l.addPath(action.Action{Kind: action.Read, Subject: l.path(name), Site: l.site, Standing: action.Incidental})
 		l.file(action.Write, field, pattern.Literal(added))
 	}
 }
@@ -171,5 +207,5 @@ func (l *lowering) grep() {
 			}
 		}
 	}
-	l.call.AddPath(read)
+	l.addPath(read)
 }

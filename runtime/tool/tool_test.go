@@ -2,11 +2,14 @@ package tool_test
 
 import (
 	"encoding/json"
+	"errors"
+	"os"
 	"strings"
 	"testing"
 
 	"rulec/runtime"
 	"rulec/runtime/action"
+	"rulec/runtime/disk"
 	"rulec/runtime/tool"
 )
 
@@ -26,6 +29,7 @@ func TestLower(t *testing.T) {
 	for _, c := range []struct{ tool, input, want string }{
 		{"Read", `{"file_path": "a", "file_path": " ~/b "}`, "read /home/dev/b"},
 		{"Read", `{"file_path": 7}`, "opaque"},
+		{"Read", `{"file_path": "` + strings.Repeat("a/", 20_000) + `"}`, "opaque"},
 		{"Read", `[]`, "opaque"},
 		{"Edit", `{"file_path": "a"}`, "read /p/a; write /p/a"},
 		{"Monitor", `{"ws": {"url": "ws://a.test/x"}}`, "send a.test; fetch a.test"},
@@ -66,6 +70,14 @@ func wantVerdict(t *testing.T, call runtime.Call, want runtime.Verdict) {
 	if decision.Verdict != want {
 		t.Errorf("%s%s: got %s, want %s: %s", call.Command, call.Input, decision.Verdict, want, decision.Reason())
 	}
+}
+
+func TestDotsAfterALinkAreReadBothWays(t *testing.T) {
+	project := t.TempDir()
+	if err := errors.Join(os.MkdirAll(project+"/a/b", 0o755), os.Symlink("a/b", project+"/deep"), os.Symlink(".env", project+"/notes")); err != nil {
+		t.Skip(err)
+	}
+	wantVerdict(t, runtime.Call{Tool: "Read", Input: `{"file_path": "deep/../notes"}`, Place: disk.Here(project, project)}, runtime.SoftDeny)
 }
 
 func TestPowerShell(t *testing.T) {
