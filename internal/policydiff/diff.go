@@ -1,0 +1,174 @@
+// Package policydiff finds the calls on which two policies disagree.
+package policydiff
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"rulec/compiler"
+	"rulec/internal/golden"
+	"rulec/internal/history"
+	"rulec/internal/visible"
+	"rulec/runtime"
+	"rulec/runtime/decisionlog"
+	"rulec/runtime/redact"
+)
+
+// Bounds on what is remembered of the changes. Their totals are exact.
+const (
+	maxChanges = 10_000
+	maxSubject = 200
+)
+
+// Side is one of the two policies.
+type Side struct {
+	Engine  *runtime.Engine
+	Sources *compiler.Policy
+}
+
+// Report is how the new policy differs from the old.
+type Report struct {
+	history.Summary
+	Cases     int     `json:"cases"`
+	Loosened  Changes `json:"loosened"`
+	Tightened Changes `json:"tightened"`
+	// Settings are those that differ. They change no verdict, but may change what follows from one.
+	Settings []Setting `json:"settings"`
+	// StopsEnforcing says that only the new policy is in shadow mode.
+	StopsEnforcing bool `json:"stops_enforcing"`
+}
+
+// Changes are the calls that changed in one direction.
+type Changes struct {
+	Total int `json:"total"`
+	// List has the distinct calls, the greatest change first.
+	List  []Counted `json:"changes"`
+	tally *history.Tally[Change]
+}
+
+// Change is a call whose verdict differs.
+type Change struct {
+	Call     string          `json:"call"`
+	Old      runtime.Verdict `json:"old"`
+	New      runtime.Verdict `json:"new"`
+	OldRules string          `json:"old_rules"`
+	NewRules string          `json:"new_rules"`
+	// CaseOf is the rule that has the call as a case. It is empty for a call of the history.
+	CaseOf string `json:"case_of,omitempty"`
+}
+
+// Counted is a change, and the number of times that its call was made.
+type Counted struct {
+	Change
+	Calls int `json:"calls"`
+}
+
+// Setting is one whose value differs.
+type Setting struct {
+	Key string `json:"key"`
+	Old string `json:"old"`
+	New string `json:"new"`
+}
+
+// Loosens reports whether anything gets through more easily under the new policy.
+func (r *Report) Loosens() bool { return r.Loosened.Total > 0 || r.StopsEnforcing }
+
+// Compare judges the cases of both policies, and a history, by each.
+func Compare(before, after Side, h *history.History) (*Report, error) {
+	shadow := func(s Side) bool { return decisionlog.Settings{Policy: s.Engine.Policy()}.Shadow() }
+	r := &Report{Settings: changedSettings(before, after), StopsEnforcing: shadow(after) && !shadow(before)}
+	r.Loosened.tally, r.Tightened.tally = history.NewTally[Change](maxChanges), history.NewTally[Change](maxChanges)
+	seen := map[string]bool{}
+	for _, rule := range slices.Concat(before.Sources.Rules, after.Sources.Rules) {
+		for _, c := range rule.Cases {
+			if seen[c.String()] {
+				continue
+			}
+			call := golden.Call(c)
+			seen[c.String()], call.Place.Now = true, time.Now()
+			change, err := compare(before, after, call)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", c.Pos, err)
+			}
+			change.Call += visible.Line(strings.TrimPrefix(c.String(), c.Call.String())) // its folder, branch and subagent
+			change.CaseOf = rule.Name
+			r.add(change)
+		}
+	}
+	var err error
+	r.Cases = len(seen)
+	r.Summary, err = history.Scan(h, func(call *history.Call) (Change, error) { return compare(before, after, call.Call) },
+		func(_ *history.Call, change Change) { r.add(change) })
+	r.Loosened.rank()
+	r.Tightened.rank()
+	return r, err
+}
+
+// compare returns the zero Change if the policies agree.
+func compare(before, after Side, call runtime.Call) (Change, error) {
+	old, err := before.Engine.Decide(call)
+	if err != nil {
+		return Change{}, err
+	}
+	now, err := after.Engine.Decide(call)
+	if err != nil || old.Verdict == now.Verdict {
+		return Change{}, err
+	}
+	return Change{
+		Call: visible.Clipped(history.Scrubbed(call).Subject(), maxSubject), Old: old.Verdict, New: now.Verdict,
+		OldRules: decidingRules(old, now), NewRules: decidingRules(now, old),
+	}, nil
+}
+
+// decidingRules names the rules behind a verdict. Of allows, it names those that the other policy did not apply too.
+func decidingRules(d, other *runtime.Decision) string {
+	names := d.RuleNames()
+	if own := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return golden.Matched(other, name) }); d.Verdict == runtime.Allow && len(own) > 0 {
+		names = own
+	}
+	return strings.Join(names, ", ")
+}
+
+func (r *Report) add(change Change) {
+	if change.New == change.Old {
+		return
+	}
+	changes := &r.Tightened
+	if change.New < change.Old {
+		changes = &r.Loosened
+	}
+	changes.Total++
+	changes.tally.Add(change)
+}
+
+func (c *Changes) rank() {
+	c.List = []Counted{}
+	for _, counted := range c.tally.Top(maxChanges) {
+		c.List = append(c.List, Counted{counted.Key, counted.Count})
+	}
+	slices.SortStableFunc(c.List, func(a, b Counted) int {
+		return cmp.Or(cmp.Compare(max(b.Old, b.New), max(a.Old, a.New)), cmp.Compare(min(a.Old, a.New), min(b.Old, b.New)),
+			cmp.Compare(a.OldRules, b.OldRules), cmp.Compare(a.NewRules, b.NewRules))
+	})
+}
+
+func changedSettings(before, after Side) []Setting {
+	keys := slices.Concat(slices.Collect(maps.Keys(before.Sources.Settings)), slices.Collect(maps.Keys(after.Sources.Settings)))
+	slices.Sort(keys)
+	changed := []Setting{}
+	for _, key := range slices.Compact(keys) {
+		old, now := before.Engine.Policy().Setting(key), after.Engine.Policy().Setting(key)
+		only := func(values, others []string) string {
+			values = slices.DeleteFunc(slices.Clone(values), func(value string) bool { return slices.Contains(others, value) })
+			return visible.Clipped(redact.Text(strings.Join(values, "; ")), maxSubject)
+		}
+		if setting := (Setting{key, only(old, now), only(now, old)}); setting.Old+setting.New != "" {
+			changed = append(changed, setting)
+		}
+	}
+	return changed
+}

@@ -1,0 +1,178 @@
+// Package suggest finds the few narrow rules that would have allowed the most of a history's
+// unknown calls. It reads the history twice: to gather conditions, and to measure them.
+package suggest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"rulec/compiler"
+	"rulec/grammar"
+	"rulec/internal/history"
+	"rulec/runtime"
+	"rulec/runtime/redact"
+)
+
+// Bounds that keep memory flat.
+const (
+	maxGathered = 20_000
+	maxTried    = 1_000
+	maxWhens    = 8 // in one rule, so that it can be reviewed
+)
+
+// Options choose how much is suggested.
+type Options struct {
+	Top int // the most rules
+	Min int // the fewest calls that a condition must save
+}
+
+// Result is the suggested rules, and what they would have done with the history.
+type Result struct {
+	history.Summary
+	Allowed int    `json:"allowed"` // by the policy as it is
+	Saved   int    `json:"saved"`   // allowed besides, with all the rules
+	Rules   []Rule `json:"rules"`
+}
+
+// Rule is one suggestion.
+type Rule struct {
+	Name string `json:"name"`
+	// Saves counts the calls that it allows beyond the rules before it, less the edits of its scripts, which become soft cases.
+	Saves int    `json:"saves"`
+	Text  string `json:"text"`
+}
+
+// Run suggests rules to add to a policy. sources gives the policy's cases, if it has any.
+func Run(policy *runtime.Engine, sources *compiler.Policy, h *history.History, options Options) (*Result, error) {
+	if h.Size() < 0 {
+		return nil, errors.New("suggest reads its history twice, so it takes files and no stream")
+	}
+	clauses, err := gather(policy, h, options.Min)
+	if err != nil {
+		return nil, err
+	}
+	t, own, err := newTrial(policy, clauses)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(t.banFalseClaims(own), t.banAgainstCases(sources.Rules)); err != nil {
+		return nil, err
+	}
+	result := &Result{Rules: []Rule{}}
+	s, err := t.measure(h, result)
+	if err != nil {
+		return nil, err
+	}
+	taken := map[string]bool{}
+	for _, rule := range policy.Policy().Rules() {
+		taken[rule.Name()] = true
+	}
+	for _, pick := range s.choose(options) {
+		name := pick.clauses[0].rule
+		for n := 2; taken[name]; n++ {
+			name = fmt.Sprint(pick.clauses[0].rule, "_", n)
+		}
+		text, err := grammar.Format(name+compiler.Extension, pick.text(name))
+		if err != nil {
+			return nil, err
+		}
+		taken[name], result.Saved = true, result.Saved+pick.saves
+		result.Rules = append(result.Rules, Rule{name, pick.saves, text})
+	}
+	return result, nil
+}
+
+// gather returns the conditions that recur in the calls of which every unknown action has one.
+func gather(policy *runtime.Engine, h *history.History, atLeast int) (clauses []clause, err error) {
+	seen := history.NewTally[clause](maxGathered)
+	_, err = history.Scan(h, func(call *history.Call) (found []clause, err error) {
+		d, err := policy.Decide(call.Call)
+		if err != nil || d.Verdict != runtime.Unknown || d.Shadow > runtime.Unknown || history.Scrubbed(call.Call).Redacted || strings.Contains(call.Input, redact.Mark) {
+			return nil, err
+		}
+		for _, f := range d.Deciding() {
+			c := clauseFor(policy.Policy(), d.Call, f.Action)
+			if c == (clause{}) {
+				return nil, nil
+			}
+			if !slices.Contains(found, c) {
+				found = append(found, c)
+			}
+		}
+		return found, nil
+	}, func(_ *history.Call, found []clause) {
+		for _, c := range found {
+			seen.Add(c)
+		}
+	})
+	calls := map[string]int{}
+	for _, c := range seen.Top(maxGathered) {
+		if calls[c.Key.when] == 0 { // its most frequent spelling is the example
+			clauses = append(clauses, c.Key)
+		}
+		calls[c.Key.when] += c.Count
+	}
+	clauses = slices.DeleteFunc(clauses, func(c clause) bool { return calls[c.when] < atLeast })
+	return clauses[:min(len(clauses), maxTried)], err
+}
+
+// measure tries the clauses on the history.
+func (t *trial) measure(h *history.History, result *Result) (s *savings, err error) {
+	s = &savings{clauses: t.clauses, banned: t.banned, edits: make([]int, len(t.clauses))}
+	demands, examples := map[string]*demand{}, map[string]runtime.Call{}
+	result.Summary, err = history.Scan(h, func(call *history.Call) (effect, error) { return t.try(call.Call) }, func(call *history.Call, e effect) {
+		if t.ban(e.crossed); e.verdict == runtime.Allow {
+			result.Allowed++
+			for _, n := range e.edited {
+				s.edits[n]++
+			}
+		}
+		if e.needs == nil {
+			return
+		}
+		key := fmt.Sprint(e.needs)
+		if demands[key] == nil {
+			demands[key] = &demand{needs: e.needs}
+		}
+		if demands[key].calls++; len(examples) < maxGathered {
+			examples[key+call.Place.Project] = call.Call
+		}
+	})
+	for _, call := range examples {
+		err = cmp.Or(err, t.lookInside(call))
+	}
+	for _, key := range slices.Sorted(maps.Keys(demands)) {
+		s.demands = append(s.demands, demands[key])
+	}
+	return s, err
+}
+
+func (p *pick) text(name string) string {
+	lines := []string{fmt.Sprintf("# Saves %d of the history's calls.", p.saves), "allow " + name + " {"}
+	var matches, ignores []string
+	for _, c := range p.clauses {
+		lines, matches = append(lines, "when "+c.when), append(matches, "matches "+c.matches)
+		if !slices.Contains(ignores, "ignores "+c.ignores) {
+			ignores = append(ignores, "ignores "+c.ignores)
+		}
+	}
+	return strings.Join(slices.Concat(lines, matches, ignores, []string{"}\n"}), "\n")
+}
+
+// Text returns the rules as a .gate file.
+func (r *Result) Text() string {
+	share := func(calls int) float64 { return 100 * float64(calls) / float64(max(1, r.Calls)) }
+	if len(r.Rules) == 0 {
+		return fmt.Sprintf("# No narrow rule would help. The policy allows %.1f%% of the history's %d calls.\n", share(r.Allowed), r.Calls)
+	}
+	text := fmt.Sprintf("# With these rules the policy allows %.1f%% of the history's %d calls, up from %.1f%%.\n", share(r.Allowed+r.Saved), r.Calls, share(r.Allowed)) +
+		"# They rest on names and on how often a call was made, so read each one before you add it.\n"
+	for _, rule := range r.Rules {
+		text += "\n" + rule.Text
+	}
+	return text
+}
