@@ -7,6 +7,8 @@
 package compiler
 
 import (
+	"math"
+
 	"rulec/grammar"
 	"rulec/runtime/bytecode"
 )
@@ -59,6 +61,7 @@ func (c *compiler) checkSources() {
 	c.checkDefinitions()
 	c.compileRules()
 	c.compileBlocks()
+	c.expanded = math.MinInt // an analysis may now compile the same conditions again, any number of times
 }
 
 func (c *compiler) compile() (*Policy, error) {
@@ -86,6 +89,7 @@ type compiler struct {
 	diagnostics Diagnostics
 	loading     Layer // the layer whose files are being read
 	size, seen  int   // the bytes read, and the entries of folders listed
+	expanded    int   // the patterns that braces and sets have given
 	trusted     ScriptHashes
 
 	sets       namespace[*set]

@@ -12,8 +12,12 @@ import (
 	"rulec/runtime/pattern"
 )
 
-// maxAlternatives bounds what one pattern's braces expand to.
-const maxAlternatives = 1000
+const (
+	// maxAlternatives bounds what one pattern's braces expand to.
+	maxAlternatives = 1000
+	// maxTerms bounds what braces and sets within sets multiply to in one policy.
+	maxTerms = 500_000
+)
 
 // set is a named list of patterns. What they mean depends on where the set is used.
 type set struct {
@@ -82,6 +86,19 @@ func (c *compiler) listTerms(list *grammar.List, bareIsText bool) []term {
 
 // terms flattens a value. A bare word names a set, unless bareIsText.
 func (c *compiler) terms(v *grammar.Value, bareIsText bool) []term {
+	if c.expanded > maxTerms {
+		return nil
+	}
+	terms := c.expand(v, bareIsText)
+	if c.expanded <= maxTerms && v.List == nil && !c.inStd(v.Pos) && len(terms) > 1 {
+		if c.expanded += len(terms); c.expanded > maxTerms {
+			c.errorf(v.Pos, "braces and sets expand past the limit of %d patterns in one policy", maxTerms)
+		}
+	}
+	return terms
+}
+
+func (c *compiler) expand(v *grammar.Value, bareIsText bool) []term {
 	switch {
 	case v.List != nil:
 		return c.listTerms(v.List, bareIsText)

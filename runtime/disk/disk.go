@@ -22,7 +22,7 @@ import (
 const (
 	// maxEntries bounds one look at the disk, to a few milliseconds.
 	maxEntries = 4000
-	// maxListed bounds all the looks of one call. Past it Disk panics, which the engine returns as an error.
+	// maxListed bounds all the looks of a hook's call. Past it Disk panics, which the engine returns as an error.
 	maxListed = 100 * maxEntries
 	// maxFileSize bounds a script or manifest that is read.
 	maxFileSize = 1 << 20
@@ -34,8 +34,9 @@ const (
 
 // Disk implements action.Disk. It remembers the links that it has read, so it serves one call.
 type Disk struct {
-	links  map[string]link
-	listed int
+	links   map[string]link
+	listed  int
+	bounded bool
 }
 
 // Native turns a clean path into one that the operating system takes.
@@ -121,7 +122,7 @@ func (d *Disk) readDir(dir string, budget *int) (entries []fs.DirEntry, whole bo
 	defer file.Close()
 	entries, err = file.ReadDir(max(1, *budget))
 	*budget -= len(entries) + 1
-	if d.listed += len(entries) + 1; d.listed > maxListed {
+	if d.listed += len(entries) + 1; d.bounded && d.listed > maxListed {
 		// Looking no further would let one part of a call hide what the next one reads.
 		panic(fmt.Errorf("it needs a look at more than the limit of %d files; split it into several calls", maxListed))
 	}

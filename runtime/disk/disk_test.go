@@ -82,7 +82,7 @@ func TestGlobSaysWhenItMayHaveMissedSomething(t *testing.T) {
 
 func TestTooManyLooksAreAnError(t *testing.T) {
 	root := tree(t, map[string]string{"a": "", "b": ""})
-	place := Here(root, root)
+	place := HereBounded(root, root)
 	place.Disk.(*Disk).listed = maxListed - 1
 	if _, err := runtime.Std().Decide(runtime.Call{Command: "grep -r x .", Place: place}); err == nil || !strings.Contains(err.Error(), "limit") {
 		t.Errorf("got %v", err)

@@ -14,8 +14,12 @@ import (
 
 // Here returns the place of a live call made in cwd. If project is empty, it is the top of
 // cwd's repository, or else cwd.
-func Here(cwd, project string) action.Place {
-	d := &Disk{}
+func Here(cwd, project string) action.Place { return new(Disk).here(cwd, project) }
+
+// HereBounded is Here for one call that must not take long: deciding it fails if it lists too many files.
+func HereBounded(cwd, project string) action.Place { return (&Disk{bounded: true}).here(cwd, project) }
+
+func (d *Disk) here(cwd, project string) action.Place {
 	home, _ := os.UserHomeDir() // without one, what may be in it is in doubt
 	place := action.Place{Cwd: cwd, Project: project, Home: home, OS: runtime.GOOS, Now: time.Now(), Disk: d}
 	if temp := os.TempDir(); temp != "/tmp" && isScratch(d.Resolve(string(place.Clean("", pattern.Literal(temp))))) {

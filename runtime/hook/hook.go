@@ -185,7 +185,7 @@ func (c *call) respond(agent client.Client, payload string) (r ruling, err error
 		return r, err
 	}
 	// The rules of a project's layer speak of the folder that holds it, wherever in it the agent started.
-	c.event.Call.Place = disk.Here(c.event.Cwd, cmp.Or(c.origin.Root(), c.event.Project))
+	c.event.Call.Place = disk.HereBounded(c.event.Cwd, cmp.Or(c.origin.Root(), c.event.Project))
 	c.event.Call.Place.Subagent = c.event.AgentType
 	c.publish()
 	return c.rule()

@@ -1,0 +1,29 @@
+package compiler
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestPoliciesPastALimitAreRefused(t *testing.T) {
+	const thousand = "{0,1,2,3,4,5,6,7,8,9}{0,1,2,3,4,5,6,7,8,9}{0,1,2,3,4,5,6,7,8,9}"
+	var multiplied strings.Builder
+	for i := range maxTerms/1000 + 1 {
+		fmt.Fprintf(&multiplied, "set s%d = [%q]\n", i, thousand)
+	}
+	half := "#" + strings.Repeat(" ", MaxSourceSize/2)
+	for want, sources := range map[string][]string{"limit of 500000 patterns": {multiplied.String()}, "limit of 8 MB": {half, half}} {
+		dir := t.TempDir()
+		for i, text := range sources {
+			if err := os.WriteFile(filepath.Join(dir, fmt.Sprint(i, Extension)), []byte(text), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if _, err := Compile(dir); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %.200v, want %s", err, want)
+		}
+	}
+}
