@@ -41,11 +41,11 @@ func evalCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		decision, err := decide(engine, line)
+		decision, err := line.Decide(engine)
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "%s\n%s\n", decision.Verdict, decision.Reason())
+		fmt.Fprintf(cmd.OutOrStdout(), "%s\n%s\n", decision.Final(), decision.Reason())
 		return nil
 	}
 	return cmd
@@ -60,6 +60,7 @@ func callFlags(cmd *cobra.Command) func(args []string) (*calls.Line, error) {
 	flags.StringVar(&line.ProjectRoot, "project-root", "", "the project; with it, the disk is not consulted")
 	flags.StringVar(&line.Home, "home", "", "the home folder")
 	flags.StringVar(&line.Branch, "branch", "", "the current branch")
+	flags.StringArrayVar(&line.UserMessages, "user", nil, "a message that the user has typed; repeat it for more, oldest first")
 	return func(args []string) (*calls.Line, error) {
 		text := strings.Join(args, " ")
 		switch {
@@ -72,14 +73,6 @@ func callFlags(cmd *cobra.Command) func(args []string) (*calls.Line, error) {
 		}
 		return &line, nil
 	}
-}
-
-func decide(engine *runtime.Engine, line *calls.Line) (*runtime.Decision, error) {
-	call, err := line.Call()
-	if err != nil {
-		return nil, err
-	}
-	return engine.Decide(call)
 }
 
 type decisionLine struct {
@@ -113,11 +106,11 @@ func evalLine(engine *runtime.Engine, text []byte) (decisionLine, error) {
 	if err != nil {
 		return decisionLine{}, err
 	}
-	decision, err := decide(engine, line)
+	decision, err := line.Decide(engine)
 	if err != nil {
 		return decisionLine{}, err
 	}
-	return decisionLine{Verdict: decision.Verdict, Rules: decision.RuleNames(), Reason: decision.Reason()}, nil
+	return decisionLine{Verdict: decision.Final(), Rules: decision.RuleNames(), Reason: decision.Reason()}, nil
 }
 
 // flushingReader sends the answers so far before it waits for more input, so that a program can converse with eval.

@@ -1,20 +1,29 @@
 package main
 
 import (
+	"fmt"
+	"io"
+
 	"github.com/spf13/cobra"
 
 	"rulec/internal/explain"
+	"rulec/runtime/classifier"
+	"rulec/runtime/classifier/provider"
 )
 
 func init() { commands = append(commands, explainCommand) }
 
 func explainCommand() *cobra.Command {
+	var prompt bool
 	cmd := &cobra.Command{
-		Use:     "explain COMMAND",
-		Short:   "Show a command's actions, the rule that decides each, and how to allow it",
-		Example: "  rulec explain 'cd ops && terraform apply'\n  rulec explain --tool Read '{\"file_path\": \".env\"}'",
+		Use:   "explain COMMAND",
+		Short: "Show a command's actions, the rule that decides each, and how to allow it",
+		Example: `  rulec explain 'cd ops && terraform apply'
+  rulec explain --tool Read '{"file_path": ".env"}'
+  rulec explain --prompt --user 'Force-push my branch.' 'git push --force'`,
 	}
 	open, readCall := policyFlag(cmd), callFlags(cmd)
+	cmd.Flags().BoolVar(&prompt, "prompt", false, "print the requests that the classifier would get, and send nothing")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		engine, err := open()
 		if err != nil {
@@ -24,11 +33,38 @@ func explainCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		decision, err := decide(engine, line)
+		c, err := line.Case(engine)
+		switch {
+		case err != nil:
+			return err
+		case prompt:
+			return writeRequests(cmd.OutOrStdout(), &c)
+		case len(c.Judged.Holds) > 0:
+			fmt.Fprintf(cmd.OutOrStdout(), "verdict: %s\n%s\n\nWithout the hold:\n\n", c.Judged.Final(), c.Judged.Reason())
+		}
+		return explain.Write(cmd.OutOrStdout(), c.Judged.Decision)
+	}
+	return cmd
+}
+
+func writeRequests(out io.Writer, c *classifier.Case) error {
+	if !c.Soft() {
+		_, err := fmt.Fprintf(out, "The rules settle this call (%s), so the classifier gets no request.\n", c.Judged.Final())
+		return err
+	}
+	prompt, err := c.Prompt()
+	if err != nil {
+		return err
+	}
+	for i, request := range prompt.Requests() {
+		described, err := provider.Describe(classifier.ConfigOf(c.Engine.Policy()), request)
 		if err != nil {
 			return err
 		}
-		return explain.Write(cmd.OutOrStdout(), decision)
+		if i > 0 {
+			fmt.Fprint(out, "\nOnly if that flags the call:\n\n")
+		}
+		fmt.Fprintln(out, described)
 	}
-	return cmd
+	return nil
 }

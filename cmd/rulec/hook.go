@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"rulec/internal/policy"
+	"rulec/runtime/classifier/provider"
 	"rulec/runtime/hook"
 )
 
@@ -17,7 +18,7 @@ func hookCommand() *cobra.Command {
 		Example: "  rulec hook --policy team.gate < payload.json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			services := hook.Services{Compile: policy.Build}
+			services := hook.Services{Compile: policy.Build, Model: provider.Ask}
 			return exitStatus(hook.Run(options, services, cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()))
 		},
 	}

@@ -14,6 +14,9 @@ import (
 	"time"
 
 	"rulec/runtime"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/classifier"
+	"rulec/runtime/conversation"
 	"rulec/runtime/disk"
 	"rulec/runtime/hook"
 )
@@ -70,6 +73,26 @@ func (l *Line) Call() (runtime.Call, error) {
 	place.Home, place.OS = cmp.Or(l.Home, place.Home), cmp.Or(l.OS, place.OS)
 	place.Branch, place.Subagent = l.Branch, l.Subagent
 	return call, nil
+}
+
+// Decide judges the call by the rules, and by the holds that its user messages put.
+func (l *Line) Decide(engine *runtime.Engine) (conversation.Judged, error) {
+	c, err := l.Case(engine)
+	return c.Judged, err
+}
+
+// Case is Decide with all that the classifier would be shown.
+func (l *Line) Case(engine *runtime.Engine) (c classifier.Case, err error) {
+	defer bytecode.Recover(&err)
+	c = classifier.Case{Engine: engine, Conversation: conversation.New(engine.Policy(), l.UserMessages...)}
+	if c.Call, err = l.Call(); err != nil {
+		return c, err
+	}
+	decision, err := engine.Decide(c.Call)
+	if err == nil {
+		c.Judged = c.Conversation.Judge(decision)
+	}
+	return c, err
 }
 
 // Lines yields each line that is not blank, with its number. A line is valid until the next.

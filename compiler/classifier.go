@@ -1,0 +1,84 @@
+package compiler
+
+import (
+	"net/url"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"rulec/grammar"
+	"rulec/runtime/classifier"
+)
+
+func init() {
+	blocks["classifier"] = compileClassifier
+	blocks["soft_cases"] = settings(map[string]setting{
+		"unknown":                choiceSetting("classifier", "client", "ask", "deny"),
+		"print_mode":             choiceSetting("consent", "no_consent"),
+		"blocks_in_a_row":        singleSetting(checkLimit),
+		"blocks_in_conversation": singleSetting(checkLimit),
+	})
+	blocks["wording"] = settings(map[string]setting{"forbids": wordsSetting, "standing": wordsSetting, "harmless": wordsSetting})
+}
+
+func compileClassifier(c *compiler, block *grammar.Block) {
+	settings(map[string]setting{
+		"provider": choiceSetting("anthropic", "openai"),
+		"url":      singleSetting(checkServer),
+		"model":    singleSetting(func(string) string { return "" }),
+		"effort":   choiceSetting("none", "minimal", "low", "medium", "high"),
+		"timeout":  singleSetting(checkTimeout),
+		"key_env":  singleSetting(checkHeadersVariable),
+		"key_file": singleSetting(checkFixedPath),
+		"proxy":    singleSetting(checkServer),
+		"ca_file":  singleSetting(checkFixedPath),
+	})(c, block)
+	get := func(key string) string { return strings.Join(c.policy.Settings["classifier."+key], "") }
+	switch pos := block.Kind.Pos; {
+	case get("provider") == "" || get("model") == "":
+		c.errorf(pos, "a classifier needs a `provider` and a `model`")
+	case get("provider") == "openai" && get("url") == "":
+		c.errorf(pos, `the provider openai needs a `+"`url`"+`, such as "http://127.0.0.1:11434/v1"`)
+	case get("provider") == "anthropic" && strings.HasSuffix(strings.TrimRight(get("url"), "/"), "/v1"):
+		c.errorf(pos, "the provider anthropic adds /v1/messages to its `url`; leave out the /v1")
+	case get("provider") == "anthropic" && get("url")+get("key_env")+get("key_file") == "":
+		c.errorf(pos, "Anthropic's API needs a `key_env` or a `key_file`")
+	case get("provider") == "anthropic" && (get("effort") == "none" || get("effort") == "minimal"):
+		c.errorf(pos, "the `effort` of the provider anthropic is low, medium or high")
+	case get("key_env") != "" && get("key_file") != "":
+		c.errorf(pos, "give `key_env` or `key_file`, not both")
+	}
+}
+
+func checkServer(text string) string {
+	switch server, err := url.Parse(text); {
+	case err != nil || server.Host == "" || server.Scheme != "http" && server.Scheme != "https":
+		return "is a URL that starts with http:// or https://"
+	case server.User != nil || server.RawQuery != "":
+		return "takes no user, password or query; give a key through key_env or key_file"
+	}
+	return ""
+}
+
+func checkTimeout(text string) string {
+	if timeout, err := time.ParseDuration(text); err != nil || timeout <= 0 || timeout > classifier.MaxTimeout {
+		return `is a duration such as "10s", of at most ` + classifier.MaxTimeout.String()
+	}
+	return ""
+}
+
+// checkFixedPath refuses a relative path, which would name a file of whichever repository the agent is in.
+func checkFixedPath(text string) string {
+	if !strings.HasPrefix(text, "/") && !strings.HasPrefix(text, "~/") && !filepath.IsAbs(text) {
+		return "is an absolute path, or one that starts with ~/"
+	}
+	return ""
+}
+
+func checkLimit(text string) string {
+	if n, err := strconv.Atoi(text); err != nil || n < 1 {
+		return "is a whole number, 1 or more"
+	}
+	return ""
+}

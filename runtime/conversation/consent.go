@@ -1,0 +1,154 @@
+package conversation
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"rulec/runtime"
+	"rulec/runtime/bytecode"
+)
+
+// Consent is a quote that has been checked.
+type Consent struct {
+	message int
+	topics  []string
+}
+
+// Check says why a quote is no consent to a call, or returns the consent. The quote must stand
+// word for word in a typed message, in a sentence that names a topic of every rule behind the
+// verdict and forbids nothing. That consent must be unspent, and later than every prohibition.
+func (c *Conversation) Check(quote string, call Judged) (Consent, error) {
+	var rules []bytecode.RuleInfo
+	if call.Final() == runtime.SoftDeny {
+		rules = call.Behind()
+	}
+	for _, rule := range rules {
+		if len(rule.Topics) == 0 {
+			return Consent{}, fmt.Errorf("rule %s has no topic, so only a person can clear it", rule.Name)
+		}
+	}
+	quote = strings.Trim(strings.ReplaceAll(normalize(quote), "\n", " "), `"' .。`)
+	if quote == "" {
+		return Consent{}, errors.New("no words of the user ask for it")
+	}
+	messages, err := c.Messages()
+	if err != nil {
+		return Consent{}, err
+	}
+	var nearest error
+	for _, m := range slices.Backward(messages) {
+		if m.Source != Typed {
+			continue
+		}
+		text := normalize(m.Text)
+		all, oneLine := sentences(text), strings.ReplaceAll(text, "\n", " ")
+		for at := find(oneLine, quote, 0); at >= 0; at = find(oneLine, quote, at+1) {
+			for i, s := range all {
+				if s.end <= at || s.start >= at+len(quote) {
+					continue
+				}
+				err := c.checkSentence(all[i:], m.Number, rules, call.Holds)
+				if err == nil && c.usedElsewhere(m) {
+					err = errors.New("the user's consent has been used in another branch of this conversation")
+				}
+				if err == nil {
+					return Consent{m.Number, append(allTopics(rules), sentenceKey(s.text, rules)...)}, nil
+				} else if nearest == nil {
+					nearest = err
+				}
+			}
+		}
+	}
+	if nearest == nil {
+		nearest = errors.New("the quoted words are in no message that the user typed")
+	}
+	return Consent{}, nearest
+}
+
+// checkSentence checks the first of the sentences; the others follow it in its message.
+func (c *Conversation) checkSentence(from []sentence, message int, rules []bytecode.RuleInfo, holds []Hold) error {
+	words, text := wordingOf(c.policy), from[0].text
+	if words.prohibits(text) {
+		return errors.New("the user's sentence holds a prohibition")
+	}
+	if key := sentenceKey(text, rules); key != nil && c.spent[key[0]] >= message {
+		return errSpent
+	}
+	for _, rule := range rules {
+		named := slices.DeleteFunc(topicsOf(rule), func(topic string) bool { return !words.asks(text, topic) })
+		if len(named) == 0 {
+			return fmt.Errorf("the user's sentence does not ask for a topic of rule %s, such as %q", rule.Name, rule.Topics[0])
+		}
+		if !slices.ContainsFunc(named, func(topic string) bool { return c.spent[topic] < message }) {
+			return errSpent
+		}
+	}
+	var later []string
+	for _, s := range from[1:] {
+		if words.prohibits(s.text) {
+			later = append(later, s.text)
+		}
+	}
+	for _, p := range c.prohibitions {
+		if p.message > message {
+			later = append(later, p.text)
+		}
+	}
+	for _, h := range holds {
+		if h.message >= message {
+			return fmt.Errorf("the user has not asked for it since saying %q", Clip(h.Said, 200))
+		}
+	}
+	topics := allTopics(rules)
+	for _, said := range later {
+		if retracts(said) || slices.ContainsFunc(topics, func(topic string) bool { return mentions(said, topic) }) {
+			return fmt.Errorf("the user later said %q", Clip(said, 200))
+		}
+	}
+	return nil
+}
+
+var errSpent = errors.New("the user's consent has been used once already")
+
+// sentenceKey stands in for a topic where the policy's prose asks for consent, and no rule does.
+func sentenceKey(text string, rules []bytecode.RuleInfo) []string {
+	if len(rules) > 0 {
+		return nil
+	}
+	return []string{"#" + digest([]byte(text))}
+}
+
+func allTopics(rules []bytecode.RuleInfo) (topics []string) {
+	for _, rule := range rules {
+		topics = append(topics, topicsOf(rule)...)
+	}
+	return topics
+}
+
+// Spend uses up a consent, and any earlier one on the same topics, for the call with this id.
+func (c *Conversation) Spend(consent Consent, callID string) {
+	c.use(consent)
+	c.consented = remember(c.consented, callID)
+}
+
+func (c *Conversation) use(consent Consent) {
+	if c.spend(consent); len(consent.topics) > 0 {
+		c.used = append(c.used, consent.message)
+	}
+}
+
+func (c *Conversation) spend(consent Consent) {
+	if c.spent == nil {
+		c.spent = map[string]int{}
+	}
+	for _, topic := range consent.topics {
+		c.spent[topic] = max(c.spent[topic], consent.message)
+	}
+}
+
+// Consented reports whether a consent was spent on the call with this id.
+func (c *Conversation) Consented(callID string) bool {
+	return callID != "" && slices.Contains(c.consented, callID)
+}

@@ -1,0 +1,193 @@
+// Package conversation knows what a person has said and answered in one conversation with an
+// agent: the messages that they typed, the topics that they forbade, and the consent that is used up.
+// It needs no model.
+package conversation
+
+import (
+	"slices"
+	"strings"
+
+	"rulec/runtime/bytecode"
+	"rulec/runtime/redact"
+)
+
+// Source says how far a message can be trusted to be a person's.
+type Source string
+
+// The sources.
+const (
+	Typed      Source = "typed"
+	PrintMode  Source = "print" // given to the client by a script or an SDK
+	Unverified Source = "unverified"
+)
+
+// Message is a prompt, redacted and without what was pasted into it.
+type Message struct {
+	Number int // from 1
+	Source Source
+	ID     string // the client's id, a dot and a digest; the same in a fork of the conversation
+	Text   string
+}
+
+// maxMessage bounds a message that is kept. One that had to be cut cannot be consent.
+const maxMessage = 32 << 10
+
+// prohibition is a sentence that may forbid something. Which topics it holds depends on the policy.
+type prohibition struct {
+	id      int
+	message int // the Number of the last message that it overrules
+	text    string
+	lifted  []string // names of rules
+}
+
+// Conversation is the state of one conversation. It is not safe for concurrent use; Store.Update
+// is how processes share it.
+type Conversation struct {
+	Project string
+	// BlocksInARow and Blocks count the classifier's refusals since a person last approved.
+	BlocksInARow, Blocks int
+	// Warnings about subagents wait here for the parent.
+	Warnings []string
+	// Answered holds what the person answered in the part of the transcript that was just read.
+	Answered []Answer
+
+	policy       *bytecode.File
+	transcript   cursor
+	count        int  // of messages
+	awaited      bool // a prompt was submitted that the transcript does not show yet
+	lastID       int
+	prohibitions []prohibition
+	spent        map[string]int // by topic, the last message whose consent is used up
+	questions    []question
+	verdicts     []cached
+	consented    []string // ids of calls
+
+	lastCall []byte    // the latest record of a tool call, while something is awaited
+	used     []int     // the messages whose consent was spent since the last save
+	folder   string    // empty if the conversation is only in memory
+	fresh    []Message // not yet in the folder
+	stale    bool      // saving would spare the next call some work
+}
+
+// New returns a conversation, held in memory, in which a person has typed these messages.
+func New(policy *bytecode.File, typed ...string) *Conversation {
+	c := &Conversation{policy: policy}
+	for _, text := range typed {
+		c.Hear(Message{Source: Typed, Text: text})
+	}
+	return c
+}
+
+// Hear adds a message as the client gives it.
+func (c *Conversation) Hear(m Message) {
+	own, pasted := ownWords(m.Text)
+	if own == "" {
+		return
+	}
+	c.count++
+	c.noteProhibitions(own+"\n"+pasted, c.count)
+	if m.Number, m.Text = c.count, own; len(own) > maxMessage {
+		m.Source, m.Text = Unverified, Clip(own, maxMessage)
+	}
+	c.fresh, c.stale = append(c.fresh, m), true
+}
+
+// Expect takes the prohibitions of a prompt that the transcript will show later, if a person typed it.
+func (c *Conversation) Expect(prompt string) {
+	if own, pasted := ownWords(prompt); own != "" {
+		c.noteProhibitions(own+"\n"+pasted, c.count+1)
+		c.awaited = true
+	}
+}
+
+func (c *Conversation) noteProhibitions(text string, message int) {
+	words := wordingOf(c.policy)
+	for _, s := range sentences(normalize(text)) {
+		if words.prohibits(s.text) {
+			c.prohibit(s.text, message)
+		}
+	}
+}
+
+// prohibit renews a prohibition that was said before, even if it was lifted.
+func (c *Conversation) prohibit(text string, message int) {
+	c.lastID++
+	c.prohibitions = slices.DeleteFunc(c.prohibitions, func(p prohibition) bool { return p.text == text })
+	c.prohibitions = append(c.prohibitions, prohibition{id: c.lastID, message: message, text: text})
+}
+
+// maxPasted bounds the pasted text in which prohibitions count. More than this is a log or a file.
+const maxPasted = 16 << 10
+
+// ownWords parts a prompt into what the person wrote and what they pasted, both redacted, and drops what the client added.
+func ownWords(prompt string) (own, pasted string) {
+	if strings.HasPrefix(strings.TrimSpace(prompt), "<task-notification>") {
+		return "", ""
+	}
+	own, pasted = cutElements(prompt, "pasted_content", "[pasted text]")
+	for _, added := range [...]string{"system-reminder", "task-notification", "ide_selection", "ide_opened_file", "bash-stdout", "bash-stderr", "local-command-stdout", "command-message"} {
+		own, _ = cutElements(own, added, "")
+	}
+	for _, tag := range [...]string{"</command-name>\n", "<command-name>", "</command-name>", "<command-args>", "</command-args>"} {
+		own = strings.ReplaceAll(own, tag, " ")
+	}
+	if len(pasted) > maxPasted {
+		pasted = ""
+	}
+	return redact.Text(strings.TrimSpace(own)), redact.Text(pasted)
+}
+
+// cutElements replaces each <name …>…</name …>. An element reaches to the last closing tag that
+// repeats its attributes, so that its content cannot close it early.
+func cutElements(text, name, replacement string) (kept, cut string) {
+	for {
+		before, rest, found := strings.Cut(text, "<"+name)
+		if !found {
+			return kept + text, cut
+		}
+		attributes, content, _ := strings.Cut(rest, ">")
+		kept, text = kept+before+replacement, ""
+		for _, closing := range [...]string{"</" + name + attributes + ">", "</" + name + ">"} {
+			if end := strings.LastIndex(content, closing); end >= 0 {
+				content, text = content[:end], content[end+len(closing):]
+				break
+			}
+		}
+		cut += content + "\n"
+	}
+}
+
+// Turn changes whenever the person says something.
+func (c *Conversation) Turn() int { return c.count + c.lastID }
+
+// cached is the classifier's answer on a call that may come again.
+type cached struct {
+	key     string
+	allowed bool
+	reason  string
+}
+
+// maxRemembered bounds each list of past calls, so that the state stays small.
+const maxRemembered = 64
+
+func remember[T any](list []T, item T) []T {
+	return append(list[max(0, len(list)+1-maxRemembered):], item)
+}
+
+// Remember keeps the classifier's answer on a call.
+func (c *Conversation) Remember(key string, allowed bool, reason string) {
+	c.verdicts = remember(slices.DeleteFunc(c.verdicts, func(v cached) bool { return v.key == key }), cached{key, allowed, reason})
+}
+
+// Recall returns what Remember kept.
+func (c *Conversation) Recall(key string) (allowed bool, reason string, found bool) {
+	for _, v := range c.verdicts {
+		if v.key == key {
+			return v.allowed, v.reason, true
+		}
+	}
+	return false, "", false
+}
+
+// Warn keeps a warning about a subagent for its parent.
+func (c *Conversation) Warn(warning string) { c.Warnings = remember(c.Warnings, warning) }

@@ -1,0 +1,211 @@
+package conversation
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"rulec/runtime"
+	"rulec/runtime/bytecode"
+)
+
+// Hold is a rule whose topic the person has forbidden.
+type Hold struct {
+	Rule  bytecode.RuleInfo
+	Topic string
+	Said  string // the sentence, normalized
+	// Standing says that an approval does not lift the hold.
+	Standing bool
+	// GoAhead says that a later message asks for the topic again.
+	GoAhead bool
+
+	prohibition, message int
+}
+
+func holdable(rule bytecode.Rule) bool {
+	return rule.Tier() != bytecode.HardDeny && rule.Tier() != bytecode.Ask && !rule.Has(bytecode.Shadow)
+}
+
+// Holdable returns the rules through which a call can be held: those with a topic that match it.
+// Without one, the call needs nothing from its conversation.
+func Holdable(d *runtime.Decision) (rules []bytecode.RuleInfo) {
+	if d.Verdict > runtime.SoftDeny {
+		return nil
+	}
+	var seen []bytecode.Rule
+	for i := range d.Findings {
+		f := &d.Findings[i]
+		for _, m := range f.Matches {
+			// A soft_deny that stands needs consent anyway; one that an allow overrides can be held.
+			if !holdable(m.Rule) || slices.Contains(seen, m.Rule) || m.Rule.Tier() == bytecode.SoftDeny && slices.Contains(f.Rules(), m.Rule) {
+				continue
+			}
+			seen = append(seen, m.Rule)
+			if info := m.Rule.Info(); len(info.Topics) > 0 {
+				rules = append(rules, info)
+			}
+		}
+	}
+	return rules
+}
+
+// HoldableRules returns every rule of a policy that can be held.
+func HoldableRules(policy *bytecode.File) (rules []bytecode.RuleInfo) {
+	all := policy.Rules()
+	for _, rule := range all {
+		overridden := func(other bytecode.Rule) bool { return other.Overrides(rule) }
+		if !holdable(rule) || rule.Tier() == bytecode.SoftDeny && !slices.ContainsFunc(all, overridden) {
+			continue
+		}
+		if info := rule.Info(); len(info.Topics) > 0 {
+			rules = append(rules, info)
+		}
+	}
+	return rules
+}
+
+// Holds returns the holds that stand on these rules, oldest first for each rule.
+func (c *Conversation) Holds(rules []bytecode.RuleInfo) (holds []Hold) {
+	if len(c.prohibitions) == 0 {
+		return nil
+	}
+	words := wordingOf(c.policy)
+	for _, rule := range rules {
+		topics := topicsOf(rule)
+		for _, p := range c.prohibitions {
+			if slices.Contains(p.lifted, rule.Name) {
+				continue
+			}
+			if i := slices.IndexFunc(topics, func(topic string) bool { return words.forbids(p.text, topic) }); i >= 0 {
+				holds = append(holds, Hold{
+					Rule: rule, Topic: rule.Topics[i], Said: p.text, Standing: containsAny(p.text, words.standing),
+					prohibition: p.id, message: p.message,
+				})
+			}
+		}
+	}
+	c.markGoAheads(holds, words)
+	return holds
+}
+
+func (c *Conversation) markGoAheads(holds []Hold, words wording) {
+	if len(holds) == 0 {
+		return
+	}
+	messages, _ := c.Messages() // without them there is no go-ahead
+	for i := range holds {
+		for _, m := range messages {
+			if m.Number <= holds[i].message || m.Source != Typed {
+				continue
+			}
+			for _, s := range sentences(normalize(m.Text)) {
+				asks := func(topic string) bool { return c.spent[topic] < m.Number && words.asks(s.text, topic) }
+				holds[i].GoAhead = holds[i].GoAhead || slices.ContainsFunc(topicsOf(holds[i].Rule), asks) && !words.prohibits(s.text)
+			}
+		}
+	}
+}
+
+func topicsOf(rule bytecode.RuleInfo) []string {
+	topics := make([]string, len(rule.Topics))
+	for i, topic := range rule.Topics {
+		topics[i] = normalize(topic)
+	}
+	return topics
+}
+
+// About reports whether a word is one of a rule's topics, or its name.
+func About(rule bytecode.RuleInfo, word string) bool {
+	return rule.Name == word || slices.Contains(topicsOf(rule), normalize(word))
+}
+
+// Forbid adds a hold on a topic, as if the person had just said so.
+func (c *Conversation) Forbid(topic string, standing bool) {
+	lead := "don't "
+	if standing {
+		lead = "never "
+	}
+	c.prohibit(lead+normalize(topic), c.count)
+}
+
+// Lift ends a hold, even a standing one.
+func (c *Conversation) Lift(h Hold) { c.lift(h.prohibition, h.Rule.Name) }
+
+func (c *Conversation) lift(id int, rule string) {
+	if i := slices.IndexFunc(c.prohibitions, func(p prohibition) bool { return p.id == id }); i >= 0 {
+		c.prohibitions[i].lifted = append(c.prohibitions[i].lifted, rule)
+	}
+}
+
+// Judged is the rules' decision on a call, with the holds that tighten it.
+type Judged struct {
+	*runtime.Decision
+	Holds []Hold
+}
+
+// Judge applies the conversation's holds to a decision.
+func (c *Conversation) Judge(d *runtime.Decision) Judged {
+	if len(c.prohibitions) == 0 {
+		return Judged{Decision: d}
+	}
+	return Judged{d, c.Holds(Holdable(d))}
+}
+
+// Final returns the verdict, which a hold raises to soft_deny.
+func (j Judged) Final() runtime.Verdict {
+	if len(j.Holds) > 0 {
+		return max(j.Verdict, runtime.SoftDeny)
+	}
+	return j.Verdict
+}
+
+// Behind returns the rules that gave the call its final verdict, once each.
+func (j Judged) Behind() (rules []bytecode.RuleInfo) {
+	if j.Verdict == j.Final() {
+		for _, rule := range j.Rules() {
+			rules = append(rules, rule.Info())
+		}
+	}
+	for _, h := range j.Holds {
+		if !slices.ContainsFunc(rules, func(r bytecode.RuleInfo) bool { return r.Name == h.Rule.Name }) {
+			rules = append(rules, h.Rule)
+		}
+	}
+	return rules
+}
+
+// RuleNames returns the names of Behind, in alphabetical order.
+func (j Judged) RuleNames() []string {
+	if len(j.Holds) == 0 {
+		return j.Decision.RuleNames()
+	}
+	var names []string
+	for _, rule := range j.Behind() {
+		names = append(names, rule.Name)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Reason explains the final verdict.
+func (j Judged) Reason() string {
+	if len(j.Holds) == 0 {
+		return j.Decision.Reason()
+	}
+	const maxSaid = 200
+	var reasons []string
+	for i, h := range j.Holds {
+		if i+1 < len(j.Holds) && j.Holds[i+1].Rule.Name == h.Rule.Name {
+			continue // the latest speaks for its rule
+		}
+		reason := fmt.Sprintf("Hold on %q (rule %s): the user said %q.", h.Topic, h.Rule.Name, Clip(h.Said, maxSaid))
+		if h.GoAhead {
+			reason += " A later message may be a go-ahead."
+		}
+		reasons = append(reasons, reason)
+	}
+	if j.Verdict != runtime.Allow {
+		reasons = append(reasons, j.Decision.Reason())
+	}
+	return strings.Join(reasons, "\n")
+}

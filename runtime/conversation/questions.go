@@ -1,0 +1,64 @@
+package conversation
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"rulec/runtime"
+)
+
+// Answer is what a person said to a call that was put to them.
+type Answer struct {
+	CallID, Tool string
+	Rules        []string
+	Approved     bool
+}
+
+// question is a call that was put to the person, whose answer the transcript will show.
+type question struct {
+	Answer
+	// subagent is how far that subagent's transcript has been read. Its path is empty for the main agent.
+	subagent cursor
+	consent  Consent  // what the answer uses up
+	lifts    []string // the holds that an approval lifts, each as "ID RULE"
+}
+
+// Ask notes that a call was put to the person. Transcript is the subagent's own, or empty.
+func (c *Conversation) Ask(callID, tool, transcript string, call Judged) {
+	q := question{Answer: Answer{CallID: callID, Tool: tool, Rules: call.RuleNames()}, subagent: cursor{path: transcript}}
+	if call.Final() == runtime.SoftDeny {
+		q.consent = Consent{c.count, allTopics(call.Behind())}
+	}
+	for _, h := range call.Holds {
+		if !h.Standing {
+			q.lifts = append(q.lifts, strconv.Itoa(h.prohibition)+" "+h.Rule.Name)
+		}
+	}
+	c.questions = remember(slices.DeleteFunc(c.questions, func(old question) bool { return old.CallID == callID }), q)
+}
+
+// settle applies a call's result to the question about it, if there is one.
+func (c *Conversation) settle(r result) {
+	i := slices.IndexFunc(c.questions, func(q question) bool { return q.CallID == r.callID })
+	if i < 0 {
+		return
+	}
+	q := c.questions[i]
+	c.questions, c.stale = slices.Delete(c.questions, i, i+1), true
+	if r.byPerson || r.ran {
+		c.use(q.consent)
+	}
+	if !r.byPerson {
+		return
+	}
+	q.Approved = r.ran
+	if c.Answered = append(c.Answered, q.Answer); q.Approved {
+		c.BlocksInARow, c.Blocks = 0, 0
+		for _, hold := range q.lifts {
+			id, rule, _ := strings.Cut(hold, " ")
+			number, _ := strconv.Atoi(id) // 0 is no prohibition's id
+			c.lift(number, rule)
+		}
+	}
+}

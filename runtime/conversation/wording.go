@@ -1,0 +1,182 @@
+package conversation
+
+import (
+	"slices"
+	"strings"
+
+	"rulec/runtime/bytecode"
+)
+
+// wording tells what a normalized sentence forbids. It is strict about consent and sparing with
+// holds: any sign of a prohibition spoils consent, but a hold needs the topic to be what is forbidden.
+type wording struct{ forbidding, standing, harmless []string }
+
+func wordingOf(policy *bytecode.File) wording {
+	with := func(usual []string, key string) []string {
+		for _, phrase := range policy.Setting(key) {
+			usual = append(slices.Clip(usual), normalize(phrase))
+		}
+		return usual
+	}
+	return wording{with(forbidding, "wording.forbids"), with(standing, "wording.standing"), with(harmless, "wording.harmless")}
+}
+
+// plain replaces the harmless phrases with a word that means nothing.
+func (w wording) plain(text string) string {
+	for _, phrase := range w.harmless {
+		var out strings.Builder
+		from := 0
+		for at := find(text, phrase, 0); at >= 0; at = find(text, phrase, from) {
+			out.WriteString(text[from:at] + " _ ")
+			from = at + len(phrase)
+		}
+		if from > 0 {
+			text = out.String() + text[from:]
+		}
+	}
+	return text
+}
+
+// prohibits reports whether a sentence may forbid anything at all.
+func (w wording) prohibits(text string) bool {
+	plain := w.plain(text)
+	return len(w.scopes(plain)) > 0 || containsAny(plain, w.forbidding) || containsAny(plain, deferring) || retracts(text)
+}
+
+// forbids reports whether a sentence forbids a topic.
+func (w wording) forbids(text, topic string) bool {
+	if !strings.Contains(text, stem(topic)) || startsWithAny(text, asking) && strings.HasSuffix(text, "?") {
+		return false
+	}
+	text = w.plain(text)
+	return slices.ContainsFunc(w.scopes(text), func(scope string) bool { return listed(scope, topic) })
+}
+
+// asks reports whether a sentence that prohibits nothing can be a request on a topic.
+func (w wording) asks(text, topic string) bool {
+	for clause := range strings.FieldsFuncSeq(w.plain(text), func(r rune) bool { return r == ',' || r == ';' }) {
+		if mentions(clause, topic) && !containsAny(clause, doubting) && !startsWithAny(clause, asking) {
+			return true
+		}
+	}
+	return false
+}
+
+// maxScope bounds the work on a sentence that never ends.
+const maxScope = 400
+
+// scopes returns the parts of a sentence that each start with something forbidden.
+func (w wording) scopes(text string) (scopes []string) {
+	after := func(phrases []string, applies func(before, after string) bool) {
+		for _, phrase := range phrases {
+			for at := find(text, phrase, 0); at >= 0; at = find(text, phrase, at+1) {
+				end := at + len(phrase)
+				if rest := text[end:min(len(text), end+maxScope)]; applies(text[max(0, at-maxScope):at], rest) {
+					scopes = append(scopes, rest)
+				}
+			}
+		}
+	}
+	after(w.forbidding, func(before, _ string) bool {
+		return !endsWithAny(before, subjects) && !strings.HasSuffix(before, "要")
+	})
+	after(opening, func(before, rest string) bool {
+		clause, _, _ := strings.Cut(rest, ",")
+		return opensClause(before) && strings.TrimSpace(clause) != "" && !containsAny(clause, reports)
+	})
+	after([]string{"before"}, func(before, rest string) bool {
+		return containsAny(before, consulting) || containsAny(rest, consulting)
+	})
+	after([]string{"再", "才能", "才可以"}, func(before, _ string) bool { return containsAny(before, awaiting) })
+	after([]string{"我自己", "我来", "我來"}, func(string, string) bool { return true })
+	return append(scopes, deferred(text)...)
+}
+
+func opensClause(before string) bool {
+	before = strings.TrimRight(before, " ")
+	return before == "" || strings.ContainsAny(before[len(before)-1:], ",;:(-") || endsWithAny(before, connectives)
+}
+
+// deferred returns the clauses whose topic is put off by what follows it: "push only when I say so".
+func deferred(text string) (scopes []string) {
+	previous := ""
+	for clause := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == ';' }) {
+		if bare, found := cutAny(strings.TrimSpace(clause), deferring); found && strings.Trim(bare, ".!。 ") == "" {
+			scopes = append(scopes, previous)
+		}
+		previous = clause
+		if !startsWithAny(clause, deferring) && containsAny(clause, deferring) {
+			scopes = append(scopes, skipAll(clause, connectives, speakers))
+		}
+	}
+	return scopes
+}
+
+// skipAll removes blanks, punctuation and the listed words from the start of the text.
+func skipAll(text string, lists ...[]string) string {
+	for again := true; again; {
+		text, again = strings.TrimLeft(text, ` :"'-(,!。`), false
+		for _, list := range lists {
+			if rest, found := cutAny(text, list); found {
+				text, again = rest, true
+			}
+		}
+	}
+	return text
+}
+
+// listed reports whether a topic is what a scope starts with, or a further item of the same list.
+func listed(scope, topic string) bool {
+	if strings.HasPrefix(scope, ",") && !startsWithAny(scope[1:], []string{"under", "ever", "for"}) {
+		return false // "if not, push"
+	}
+	if heads(scope, topic) {
+		return true
+	}
+	scope = strings.TrimLeft(scope, " ,")
+	for _, contrast := range contrasts {
+		if at := find(scope, contrast, 1); at >= 0 {
+			scope = scope[:at]
+		}
+	}
+	clauses := strings.Split(scope, ",")
+	for i, clause := range clauses {
+		// A comma goes on with the list only if the list ends as lists do.
+		rest := strings.Join(clauses[i:], ",")
+		if i > 0 && !containsAny(rest, alternatives) && (len(clauses) == 2 || len(strings.Fields(clause)) > 2) {
+			break
+		}
+		if heads(clause, topic) {
+			return true
+		}
+		for _, word := range append(slices.Clip(alternatives), "and") {
+			for at := find(clause, word, 0); at >= 0; at = find(clause, word, at+1) {
+				// "Don't touch the tests and commit when done" starts a new request.
+				if (word != "and" || len(strings.Fields(clause[:at])) <= 2) && heads(clause[at+len(word):], topic) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// heads reports whether only fillers stand before a topic.
+func heads(text, topic string) bool {
+	for found := true; found; text, found = cutAny(text, fillers) {
+		text = skipAll(text)
+		if rest, ok := cutTopic(text, topic); ok {
+			hasObject := strings.Contains(topic, " ") || !spaced([]rune(topic)[0])
+			return !hasObject || !startsWithAny(rest, narrowing) || startsWithAny(rest, everywhere)
+		}
+		if clause, _, _ := strings.Cut(text, ","); startsWithAny(clause, fronting) {
+			return mentions(clause, topic)
+		}
+	}
+	return false
+}
+
+// retracts reports whether a sentence does nothing but take back what came before: "Actually, don't."
+func retracts(text string) bool {
+	return containsAny(text, retractions) && strings.Trim(skipAll(text, retractions, asides), ". ") == ""
+}
