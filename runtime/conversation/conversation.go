@@ -102,9 +102,15 @@ func (c *Conversation) Expect(prompt string) {
 
 func (c *Conversation) noteProhibitions(text string, message int) {
 	words := wordingOf(c.policy)
-	for _, s := range sentences(normalize(text)) {
-		if words.prohibits(s.text) {
-			c.prohibit(s.text, message)
+	parts := strings.Split(text, "```")
+	for i, part := range parts {
+		if i%2 == 1 && i < len(parts)-1 {
+			continue // a block of code quotes, and does not tell
+		}
+		for _, s := range sentences(normalize(part)) {
+			if words.prohibits(s.text) {
+				c.prohibit(s.text, message)
+			}
 		}
 	}
 }

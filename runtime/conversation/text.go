@@ -105,7 +105,7 @@ func splitsWord(text string, at int) bool {
 
 // find returns where a phrase next stands as whole words, or -1.
 func find(text, phrase string, from int) int {
-	for phrase != "" {
+	for phrase != "" && from < len(text) {
 		i := strings.Index(text[from:], phrase)
 		if i < 0 {
 			break
