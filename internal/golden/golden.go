@@ -78,40 +78,49 @@ func folderOf(source *compiler.Source) string {
 	return filepath.Join(Dir, filepath.FromSlash(name))
 }
 
-func testRule(engine *runtime.Engine, rule *compiler.Rule, file string, update bool) (Result, error) {
-	result := Result{Name: rule.Name, Pos: rule.Pos, Cases: len(rule.Cases)}
-	fail := func(kind Kind, pos grammar.Position, message string) {
-		result.Failures = append(result.Failures, Failure{Pos: pos, Kind: kind, Message: message})
-	}
+// Claims checks a rule's cases, and returns what its golden file should hold.
+func Claims(engine *runtime.Engine, rule *compiler.Rule) (failures []Failure, records string, err error) {
 	for _, claim := range []string{"matches", "ignores"} {
 		if !slices.ContainsFunc(rule.Cases, func(c compiler.Case) bool { return c.Matches == (claim == "matches") }) {
-			fail(MissingCase, rule.Pos, fmt.Sprintf("%s has no `%s` case", rule.Name, claim))
+			failures = append(failures, Failure{rule.Pos, MissingCase, fmt.Sprintf("%s has no `%s` case", rule.Name, claim)})
 		}
 	}
-	var records strings.Builder
+	var all strings.Builder
 	for _, c := range rule.Cases {
 		decision, err := engine.Decide(Call(c))
 		if err != nil {
-			return result, fmt.Errorf("%s: %w", c.Pos, err)
+			return nil, "", fmt.Errorf("%s: %w", c.Pos, err)
 		}
 		for _, problem := range FalseClaims(rule, c, decision) {
-			fail(FalseClaim, c.Pos, problem)
+			failures = append(failures, Failure{c.Pos, FalseClaim, problem})
 		}
-		records.WriteString(record(c, decision))
+		all.WriteString(record(c, decision))
+	}
+	return failures, all.String(), nil
+}
+
+func testRule(engine *runtime.Engine, rule *compiler.Rule, file string, update bool) (Result, error) {
+	failures, records, err := Claims(engine, rule)
+	result := Result{Name: rule.Name, Pos: rule.Pos, Cases: len(rule.Cases), Failures: failures}
+	if err != nil {
+		return result, err
+	}
+	fail := func(message string) {
+		result.Failures = append(result.Failures, Failure{rule.Pos, GoldenFile, message})
 	}
 	_, recorded, err := read(file)
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case err != nil && !missing:
 		return result, err
-	case !missing && recorded == records.String():
+	case !missing && recorded == records:
 	case update:
 		result.Updated = true
-		return result, write(file, rule.Source, records.String())
+		return result, write(file, rule.Source, records)
 	case missing:
-		fail(GoldenFile, rule.Pos, fmt.Sprintf("%s has no golden file %s; write it with --update", rule.Name, filepath.ToSlash(file)))
+		fail(fmt.Sprintf("%s has no golden file %s; write it with --update", rule.Name, filepath.ToSlash(file)))
 	default:
-		fail(GoldenFile, rule.Pos, fmt.Sprintf("the decisions differ from %s (-recorded +now); if that is intended, use --update\n%s",
-			filepath.ToSlash(file), diff(recorded, records.String())))
+		fail(fmt.Sprintf("the decisions differ from %s (-recorded +now); if that is intended, use --update\n%s",
+			filepath.ToSlash(file), diff(recorded, records)))
 	}
 	return result, nil
 }
