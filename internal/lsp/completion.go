@@ -46,13 +46,8 @@ func (s *server) Completion(_ context.Context, p *protocol.CompletionParams) (pr
 // words are tokens as they are written. A line end is "\n".
 type words []string
 
-// last returns the word that has n more after it, or "".
-func (w words) last(n int) string {
-	if n >= len(w) {
-		return ""
-	}
-	return w[len(w)-1-n]
-}
+func (w words) first() string { return strings.Join(w[:min(1, len(w))], "") }
+func (w words) last() string  { return strings.Join(w[max(0, len(w)-1):], "") }
 
 // from returns the words from the last of those that starts accepts.
 func (w words) from(starts func(string) bool) words {
@@ -84,7 +79,7 @@ func splitTyped(text string) (decl words, typed string, ok bool) {
 		case atCursor && t.Type != grammar.Punct && t.Type != grammar.Newline:
 			return nil, "", false
 		case t.Type == grammar.Comment:
-		case t.Type == grammar.Newline && depth == 0 && decl.last(0) != ",":
+		case t.Type == grammar.Newline && depth == 0 && decl.last() != ",":
 			decl = nil
 		default:
 			if decl = append(decl, t.Source); oneOf("{", "[", "(")(t.Source) {
@@ -122,7 +117,7 @@ func (c completer) offerWords(names []string) {
 
 func (c completer) complete(decl words) {
 	inBody := slices.Contains(decl, "{")
-	switch first := decl.last(len(decl) - 1); {
+	switch first := decl.first(); {
 	case len(decl) == 0:
 		c.keywords(slices.Concat(grammar.Keywords, compiler.BlockKinds())...)
 	case first == "use":
@@ -155,10 +150,10 @@ func (c completer) softDenies() {
 }
 
 func (c completer) description(item words) {
-	switch key := item.last(len(item) - 1); {
+	switch key := item.first(); {
 	case len(item) == 0:
 		c.keywords(compiler.ItemKeywords...)
-	case item.last(0) == "in":
+	case item.last() == "in":
 		c.sets()
 	case key == "like":
 		c.offerWords(c.Names(compiler.TemplateName))
@@ -173,13 +168,13 @@ func (c completer) description(item words) {
 
 func (c completer) rule(item words) {
 	code := slices.DeleteFunc(slices.Clone(item), oneOf("\n"))
-	continues := oneOf("and", "or", "not", "(", "[", ",")(code.last(0))
+	continues := oneOf("and", "or", "not", "(", "[", ",")(code.last())
 	switch {
-	case item.last(0) == "\n" && !continues, item.last(0) == "{" && !oneOf("matches", "ignores")(item[0]):
+	case item.last() == "\n" && !continues, item.last() == "{" && !oneOf("matches", "ignores")(item[0]):
 		c.keywords(compiler.RuleKeywords...)
 	case item[0] == "when":
 		c.condition(code)
-	case item.last(0) == "gives":
+	case item.last() == "gives":
 		for _, verdict := range runtime.Verdicts {
 			c.offer(protocol.CompletionItemKindEnumMember, verdict.String())
 		}
@@ -195,19 +190,19 @@ func (c completer) condition(when words) {
 	for len(test) > 0 && oneOf("not", "from", "any", "every")(test[0]) {
 		test = test[1:]
 	}
-	subject, phrase := test.last(len(test)-1), oneOf("run", "by")
+	subject, phrase := test.first(), oneOf("run", "by")
 	list := test.from(oneOf("[", "]"))
 	inList := len(list) > 0 && list[0] == "["
 	if inList {
 		test = test[:len(test)-len(list)]
 	}
 	switch {
-	case when.last(0) == ")":
+	case when.last() == ")":
 		c.keywords("and", "or")
 	case subject == "":
 		c.keywords(append(compiler.Subjects(), "not", "from", "any", "every", "no")...)
 		c.offer(protocol.CompletionItemKindVariable, c.Names(compiler.ConditionName)...)
-	case test.last(0) == "in", inList && !phrase(subject):
+	case test.last() == "in", inList && !phrase(subject):
 		c.sets()
 	case subject == "no" && len(test) == 1:
 		c.keywords("operands", "options", "subcommand")
