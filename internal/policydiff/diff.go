@@ -14,6 +14,7 @@ import (
 	"rulec/internal/history"
 	"rulec/internal/visible"
 	"rulec/runtime"
+	"rulec/runtime/bytecode"
 	"rulec/runtime/decisionlog"
 	"rulec/runtime/redact"
 )
@@ -124,13 +125,17 @@ func compare(before, after Side, call runtime.Call) (Change, error) {
 	}, nil
 }
 
-// decidingRules names the rules behind a verdict. Of allows, it names those that the other policy did not apply too.
+// decidingRules names the rules behind a verdict. Of allows, it leaves out the plain ones that both policies applied.
 func decidingRules(d, other *runtime.Decision) string {
 	names := d.RuleNames()
-	if own := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return golden.Matched(other, name) }); d.Verdict == runtime.Allow && len(own) > 0 {
-		names = own
+	if d.Verdict == runtime.Allow {
+		names = slices.DeleteFunc(names, func(name string) bool { return golden.Matched(other, name) && !overrides(d, name) })
 	}
 	return strings.Join(names, ", ")
+}
+
+func overrides(d *runtime.Decision, name string) bool {
+	return slices.ContainsFunc(d.Rules(), func(rule bytecode.Rule) bool { return rule.Name() == name && len(rule.Info().Overrides) > 0 })
 }
 
 func (r *Report) add(change Change) {
