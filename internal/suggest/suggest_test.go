@@ -116,7 +116,7 @@ func TestWhatIsNeverSuggested(t *testing.T) {
 	result := suggestFrom(t, golden.Project, plenty,
 		// Interpreters and wrappers.
 		`python3 -c 'print(1)'`, `node -e 1`, "mylisp test a.lisp", "newsh check", "acme run list", "acme exec status", "acme -c status",
-		"acme status -- id", "acme ls -l", "acme a.py", "echo a | acme feed", "acme", "bash /tmp/a.sh", "bash run.sh", "mcp__db__query",
+		"acme status -- id", "acme ls a/b", "acme a.py", "echo a | acme feed", "acme", "bash /tmp/a.sh", "bash run.sh", "mcp__db__query",
 		// What a deny matches, or the policy's tests keep unknown.
 		"rm a", "acme audit x", "acme show public", "acme show private", "acme lint",
 		// What sounds grave, or happens elsewhere.
