@@ -1,6 +1,11 @@
 package runtime
 
-import "rulec/runtime/bytecode"
+import (
+	"slices"
+
+	"rulec/runtime/bytecode"
+	"rulec/runtime/vm"
+)
 
 // raiseToFloors adds to a decision the denies of the policy's floors: the other layers, each of
 // which reads the call by its own descriptions of programs.
@@ -16,9 +21,7 @@ func (e *Engine) raiseToFloors(d *Decision, call Call) (err error) {
 		if err != nil {
 			return err
 		}
-		if other.Shadow > Unknown || other.Verdict > Unknown {
-			d.addDenials(other)
-		}
+		d.addDenials(other)
 	}
 	return nil
 }
@@ -32,9 +35,10 @@ type denialKey struct {
 
 func (f *Finding) denialKeys() (keys []denialKey) {
 	for _, m := range f.Matches {
-		if verdict := f.denial(m, false); verdict > Unknown {
+		// A hold, or a deny that is overridden, still counts once the user forbids its topic.
+		if m.Rule.Tier() != bytecode.Allow {
 			info := m.Rule.Info()
-			keys = append(keys, denialKey{info.File, info.Name, f.Action.String(), info.Line, verdict})
+			keys = append(keys, denialKey{info.File, info.Name, f.Action.String(), info.Line, f.denial(m, false)})
 		}
 	}
 	return keys
@@ -56,7 +60,12 @@ func (d *Decision) addDenials(other *Decision) {
 			continue
 		}
 		if f.Verdict <= Unknown {
-			f.Verdict = Allow // only a shadow rule matched; that no rule allows it is not for a floor to say
+			// What is allowed, or that nothing is, is not for a floor to say.
+			f.Verdict = Allow
+			f.Matches = slices.DeleteFunc(f.Matches, func(m vm.Match) bool { return m.Rule.Tier() == bytecode.Allow })
+		}
+		if f.shadow <= Unknown {
+			f.shadow = Allow
 		}
 		d.Findings = append(d.Findings, f)
 		d.Verdict, d.Shadow = max(d.Verdict, f.Verdict), max(d.Shadow, f.shadow)

@@ -45,6 +45,9 @@ SCENARIOS = {
                        "rulec build .rulec -o ~/p.gatec && rulec install claude --policy ~/p.gatec && truncate -s -1 ~/p.gatec"}, [("cat a.txt", "damaged")]),
     "claude-managed": ("claude", {"managed": True, "project_settings": {"disableAllHooks": True}, "mode": "bypassPermissions"}, [HARMLESS, CUSTOMERS]),
     "claude-managed-prefix": ("claude", {"managed": True, "project_settings": {"env": {"CLAUDE_CODE_SHELL_PREFIX": "true"}}}, [CUSTOMERS]),
+    "claude-layers": ("claude", {"setup": "rulec install claude && rulec trust", "files": {
+        "/etc/rulec/fleet.gate": "use std\nhard_deny fleet { when run shipit }",
+        "/home/dev/.config/rulec/mine.gate": "rollout { mode shadow }"}}, [HARMLESS, CUSTOMERS, ("shipit status", "rule fleet")]),
     "codex": ("codex", {"setup": "rulec install codex && rulec trust && rulec doctor"}, [
         HARMLESS, CUSTOMERS, ("shipit status", ""), ("shipit deploy --env prod a.yaml", "cannot ask"),
         (tool("exec_command", cmd="cat a.csv", workdir="/home/dev/app/data/customers"), "customer_data"),

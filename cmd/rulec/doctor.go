@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -13,6 +12,7 @@ import (
 	"rulec/internal/install"
 	"rulec/internal/paint"
 	"rulec/internal/policy"
+	"rulec/internal/visible"
 )
 
 func init() { commands = append(commands, doctorCommand) }
@@ -73,10 +73,9 @@ func printFindings(out io.Writer, findings doctor.Findings) {
 
 // withoutControls keeps a repository's text from steering the terminal.
 func withoutControls(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
+	lines := strings.Split(strings.ReplaceAll(text, "\t", " "), "\n")
+	for i, line := range lines {
+		lines[i] = visible.Line(line)
+	}
+	return strings.Join(lines, "\n")
 }

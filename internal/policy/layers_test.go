@@ -11,6 +11,7 @@ import (
 	"rulec/runtime"
 	"rulec/runtime/disk"
 	"rulec/runtime/store"
+	"rulec/runtime/vm"
 )
 
 type fixture struct {
@@ -173,6 +174,17 @@ func TestWhoeverUsesStdOwnsItsDenies(t *testing.T) {
 		t.Errorf("remarks: %s", remarks)
 	}
 	f.want("git reset --hard", runtime.Allow)
+}
+
+func TestAnUntrustedProjectsHoldsAndShadowRulesAreSeen(t *testing.T) {
+	f := stack(t, "", "", `hold quiet { when run git status  topic ["look"] }  ask trial { when run git status  shadow }`)
+	decision := f.want("git status", runtime.Allow)
+	held := slices.ContainsFunc(decision.Findings, func(f runtime.Finding) bool {
+		return slices.ContainsFunc(f.Matches, func(m vm.Match) bool { return m.Rule.Name() == "quiet" })
+	})
+	if !held || decision.Shadow != runtime.Ask {
+		t.Errorf("held %v, shadow %s", held, decision.Shadow)
+	}
 }
 
 func TestBelowTighten(t *testing.T) {
