@@ -32,9 +32,10 @@ const (
 	maxDepth = 100
 )
 
-// Disk implements action.Disk. It remembers the links that it has read, so it serves one call.
+// Disk implements action.Disk. It remembers the links and the branch that it has read, so it serves one call.
 type Disk struct {
 	links   map[string]link
+	last    struct{ dir, branch string }
 	listed  int
 	bounded bool
 }

@@ -103,6 +103,13 @@ func (d *Disk) worktrees(top, gitDir string) (dirs []string) {
 
 // Branch implements action.Disk.
 func (d *Disk) Branch(dir string) string {
+	if d.last.dir != dir {
+		d.last.dir, d.last.branch = dir, d.readBranch(dir)
+	}
+	return d.last.branch
+}
+
+func (d *Disk) readBranch(dir string) string {
 	_, gitDir := d.repository(dir)
 	head, _ := d.ReadFile(gitDir + "/HEAD")
 	// A repository that keeps its refs in a table has a placeholder here.
