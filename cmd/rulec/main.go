@@ -10,6 +10,7 @@ import (
 
 	"rulec/compiler"
 	"rulec/internal/policy"
+	"rulec/internal/reports"
 	"rulec/runtime"
 )
 
@@ -37,6 +38,7 @@ func main() {
 	for _, command := range commands {
 		root.AddCommand(command())
 	}
+	finishHelp(root)
 	os.Exit(int(report(root.Execute())))
 }
 
@@ -47,7 +49,7 @@ func report(err error) exitStatus {
 	case err == nil, errors.As(err, &status):
 		return status
 	case errors.As(err, &diagnostics):
-		fmt.Fprintln(os.Stderr, diagnostics)
+		_ = reports.Diagnostics(os.Stderr, diagnostics) // there is nowhere else to report to
 		return exitFinding
 	}
 	fmt.Fprintln(os.Stderr, "rulec:", err)
@@ -81,9 +83,4 @@ func compileArgs(args []string) (*compiler.Policy, error) {
 	return compiler.Compile(paths...)
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
+var count = reports.Count

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"rulec/internal/paint"
 	"rulec/runtime"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
@@ -15,17 +16,18 @@ import (
 // Write prints the actions of a decision, the rules behind each, and the verdict.
 func Write(w io.Writer, d *runtime.Decision) error {
 	var out strings.Builder
+	brush := paint.For(w)
 	for i := range d.Findings {
 		f := &d.Findings[i]
 		if f.Action.Standing != action.Plain && f.Action.Kind != action.Run && f.Verdict == runtime.Allow {
 			continue
 		}
-		fmt.Fprintf(&out, "%-10s %s\n", f.Verdict, f.Shown())
+		fmt.Fprintf(&out, "%s %s\n", painted(brush, f.Verdict, 10), f.Shown())
 		for _, note := range notes(f) {
 			fmt.Fprintf(&out, "%-10s   %s\n", "", note)
 		}
 	}
-	fmt.Fprintf(&out, "\nverdict: %s\n", d.Verdict)
+	fmt.Fprintf(&out, "\nverdict: %s\n", painted(brush, d.Verdict, 0))
 	if d.Verdict != runtime.Allow {
 		fmt.Fprintf(&out, "%s\n\n", d.Reason())
 		if rule, obstacle := SmallestRule(d); obstacle != "" {
@@ -36,6 +38,17 @@ func Write(w io.Writer, d *runtime.Decision) error {
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+func painted(brush paint.Brush, verdict runtime.Verdict, width int) string {
+	text := fmt.Sprintf("%-*s", width, verdict)
+	switch verdict {
+	case runtime.Allow:
+		return brush.Good(text)
+	case runtime.HardDeny:
+		return brush.Bad(text)
+	}
+	return brush.Doubtful(text)
 }
 
 func notes(f *runtime.Finding) (notes []string) {
