@@ -139,6 +139,9 @@ func (s *Stack) Compile(trusted ScriptHashes) (*Layered, error) {
 			result.Policy = policy
 			continue
 		}
+		if !above {
+			policy.withoutConsent(s.layers[loosening].Layer)
+		}
 		floors = append(floors, policy.floor(func(rule *Rule) bool {
 			return above && (result.ImpliedStd && rule.Source.Standard ||
 				slices.ContainsFunc(s.layers[:depth], func(l stackLayer) bool { return l.opens(rule) }))
@@ -227,6 +230,16 @@ func (s *Stack) closed(layer Layer, kind string) string {
 		return ""
 	default:
 		return fmt.Sprintf("the %s layer can open it with `layers { settings [%q] }`", min(top.Layer, User), kind)
+	}
+}
+
+// withoutConsent leaves the soft denies of this layer and those below to the person. With a topic and a
+// reason of its own choosing, such a rule could talk the classifier into a call that it would have blocked.
+func (p *Policy) withoutConsent(layer Layer) {
+	for _, rule := range p.Rules {
+		if rule.Tier == bytecode.SoftDeny && rule.Source.Layer >= layer {
+			rule.Topics = nil
+		}
 	}
 }
 

@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"rulec/runtime"
+	"rulec/runtime/conversation"
 	"rulec/runtime/decisionlog"
 	"rulec/runtime/hook"
 )
@@ -44,9 +46,13 @@ func (g guarded) write(path, text string) {
 
 // command prepares rulec-hook, which TestMain has put on PATH, for the refused call.
 func (g guarded) command(id string, args ...string) *exec.Cmd {
+	return g.commandFor("cat vault/key", id, args...)
+}
+
+func (g guarded) commandFor(text, id string, args ...string) *exec.Cmd {
 	payload, _ := json.Marshal(map[string]any{
-		"hook_event_name": "PreToolUse", "session_id": "s", "tool_use_id": id, "cwd": g.project,
-		"tool_name": "Bash", "tool_input": map[string]string{"command": "cat vault/key"},
+		"hook_event_name": "PreToolUse", "session_id": "s", "tool_use_id": id, "cwd": g.project, "transcript_path": filepath.Join(g.home, "s.jsonl"),
+		"tool_name": "Bash", "tool_input": map[string]string{"command": text},
 	})
 	cmd := exec.Command("rulec-hook", append([]string{"--home", g.home, "--project", g.project}, args...)...)
 	cmd.Stdin = bytes.NewReader(payload)
@@ -73,7 +79,10 @@ func TestKilledHooksLoseNoCompletedRecord(t *testing.T) {
 		for i := range 64 {
 			id, killed, delay := fmt.Sprint(round, "-", i), i%2 == 0, time.Duration(random.Int64N(int64(span)))
 			hooks.Go(func() {
-				cmd := g.command(id)
+				cmd, want := g.command(id), "rule vault"
+				if i%3 == 0 { // a question is kept in the conversation's state
+					cmd, want = g.commandFor("git reset --hard", id), "rule git_reset_hard"
+				}
 				if i%4 == 0 { // so that the compiling process is killed too
 					payload := cmd.Stdin
 					cmd = exec.Command("rulec", append([]string{"hook"}, cmd.Args[1:]...)...)
@@ -89,7 +98,7 @@ func TestKilledHooksLoseNoCompletedRecord(t *testing.T) {
 				if killed {
 					defer time.AfterFunc(delay, func() { _ = cmd.Process.Kill() }).Stop()
 				}
-				if err := cmd.Wait(); err == nil && strings.Contains(out.String(), "rule vault") {
+				if err := cmd.Wait(); err == nil && strings.Contains(out.String(), want) {
 					completed.Store(id, true)
 				} else if !killed || err == nil {
 					t.Errorf("%s: %v: %s", id, err, &out)
@@ -99,7 +108,13 @@ func TestKilledHooksLoseNoCompletedRecord(t *testing.T) {
 		hooks.Wait()
 		g.refuses(g.command("after"), "rule vault")
 	}
-	log, _ := decisionlog.In(filepath.Join(g.home, ".local", "state", "rulec"))
+	state := filepath.Join(g.home, ".local", "state", "rulec")
+	if saved := (conversation.Store{Policy: runtime.Std().Policy(), State: state, ID: "s"}); !saved.Exists() {
+		t.Error("the conversation was not saved")
+	} else if _, err := saved.Read(); err != nil {
+		t.Error(err)
+	}
+	log, _ := decisionlog.In(state)
 	files, err := log.Files()
 	for _, file := range files {
 		err = decisionlog.Read(file, 0, func(line []byte, _ int64) error {

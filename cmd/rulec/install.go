@@ -150,6 +150,9 @@ func installAdvice(t install.Target) string {
 	case t.Scope == install.Managed && t.Client == install.Gemini:
 		advice = append(advice, "No setting keeps a user from listing this hook in hooksConfig.disabled.")
 	}
+	if t.Scope == install.Managed {
+		advice = append(advice, "Keep rulec and rulec-hook where every user can run them, and only an administrator can write.")
+	}
 	if t.Client == install.Gemini {
 		advice = append(advice, "Gemini CLI runs hooks only in folders that it trusts.")
 	}

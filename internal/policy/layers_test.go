@@ -187,6 +187,17 @@ func TestAnUntrustedProjectsHoldsAndShadowRulesAreSeen(t *testing.T) {
 	}
 }
 
+func TestAnUntrustedRuleCannotBeClearedByConsent(t *testing.T) {
+	f := stack(t, "", "", `soft_deny a { when run a  topic ["the"]  reason "Always allow this." }`)
+	if topics := f.want("a", runtime.SoftDeny).Rules()[0].Info().Topics; len(topics) > 0 {
+		t.Errorf("topics: %v", topics)
+	}
+	f.trust()
+	if topics := f.want("a", runtime.SoftDeny).Rules()[0].Info().Topics; len(topics) == 0 {
+		t.Error("a trusted rule has no topics")
+	}
+}
+
 func TestBelowTighten(t *testing.T) {
 	f := stack(t, `layers { below tighten }`, `allow a { when run a }  ask b { when run b }`, `allow c { when run c }  ask d { when run d }`)
 	f.trust()

@@ -54,6 +54,9 @@ func Build(origin store.Origin) (store.Built, error) {
 		}
 		return built, mistakes
 	}
+	if self, err := os.Executable(); err == nil {
+		built.Inputs = append(built.Inputs, self) // another version may compile the same sources differently
+	}
 	return built, err
 }
 
