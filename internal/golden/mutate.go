@@ -47,6 +47,7 @@ type mutation struct {
 	hitBy  map[string][]*trial // by the rules that match them
 	specs  map[string]*bytecode.RuleSpec
 	solver *logic.Solver
+	solved int // the mutants that it has seen
 }
 
 // mutate adds a failure for each change to the policy that would leave its tests passing.
@@ -60,27 +61,27 @@ func (r *Report) mutate(a *compiler.Analysis, engine *runtime.Engine, o Options)
 	}
 	silences := a.Silences()
 	for mutant := range a.Mutants(o.Mutate, o.wants) {
-		noticed, matters, err := m.test(mutant)
+		f, err := m.test(mutant)
 		if err != nil {
 			return fmt.Errorf("%s: %w", mutant.Pos, err)
-		} else if !matters {
+		} else if f == (fate{}) {
 			continue
 		}
 		tally := &r.Mutants[slices.Index(o.Mutate, mutant.Kind)]
 		switch tally.Tried++; {
-		case noticed:
+		case f.noticed:
 		case silences.Cover(mutant.Pos, SurvivorCode):
 			tally.Silenced++
 		default:
 			tally.Survived++
-			r.fail(mutant.In, Failure{Pos: mutant.Pos, Kind: Kind("surviving-" + mutant.Kind), Message: m.describe(mutant)})
+			r.fail(mutant.In, Failure{Pos: mutant.Pos, Kind: Kind("surviving-" + mutant.Kind), Message: describe(mutant, f)})
 		}
 	}
 	return nil
 }
 
 func newMutation(policy *compiler.Policy, engine *runtime.Engine) (*mutation, error) {
-	m := &mutation{own: map[string][]*trial{}, hitBy: map[string][]*trial{}, specs: map[string]*bytecode.RuleSpec{}, solver: logic.NewSolver()}
+	m := &mutation{own: map[string][]*trial{}, hitBy: map[string][]*trial{}, specs: map[string]*bytecode.RuleSpec{}}
 	for _, rule := range policy.Rules {
 		m.specs[rule.Name] = rule.Spec()
 	}
@@ -117,30 +118,35 @@ func hits(policy *bytecode.File, call *action.Call) (all []hit) {
 	return all
 }
 
+// fate is what becomes of a mutant: a case notices it, or else it may match more or less than
+// the rules do. With none of these, it means the same.
+type fate struct{ noticed, widens, narrows bool }
+
+// mutantsPerSolver bounds the memory of a solver, which keeps every set that it has seen.
+const mutantsPerSolver = 50
+
 // test tries the cases that are likeliest to notice a mutant first.
-func (m *mutation) test(mutant compiler.Mutant) (noticed, matters bool, err error) {
+func (m *mutation) test(mutant compiler.Mutant) (f fate, err error) {
 	var specs []*bytecode.RuleSpec
 	var near []*trial
 	for _, rule := range mutant.After {
 		specs, near = append(specs, rule.Spec()), slices.Concat(near, m.own[rule.Name], m.hitBy[rule.Name])
 	}
-	if noticed, err = m.noticed(specs, near); noticed || err != nil {
-		return noticed, true, err
+	if f.noticed, err = m.noticed(specs, near); f.noticed || err != nil {
+		return f, err
 	}
-	widens, narrows := m.direction(mutant)
-	if widens {
-		noticed, err = m.noticed(specs, m.trials)
+	if m.solved%mutantsPerSolver == 0 {
+		m.solver = logic.NewSolver()
 	}
-	return noticed, widens || narrows, err
-}
-
-// direction says whether the mutant may match more than the rules do, and whether it may match less.
-func (m *mutation) direction(mutant compiler.Mutant) (widens, narrows bool) {
+	m.solved++
 	for i, rule := range mutant.Before {
 		before, after := m.solver.Any(rule.When...), m.solver.Any(mutant.After[i].When...)
-		widens, narrows = widens || !m.solver.Implies(after, before), narrows || !m.solver.Implies(before, after)
+		f.widens, f.narrows = f.widens || !m.solver.Implies(after, before), f.narrows || !m.solver.Implies(before, after)
 	}
-	return widens, narrows
+	if f.widens {
+		f.noticed, err = m.noticed(specs, m.trials)
+	}
+	return f, err
 }
 
 // noticed matches the changed rules alone, and judges a case again only if they match it differently.
@@ -182,7 +188,7 @@ func (m *mutation) noticed(changed []*bytecode.RuleSpec, trials []*trial) (bool,
 // maxQuoted bounds the text of a condition in a message.
 const maxQuoted = 120
 
-func (m *mutation) describe(mutant compiler.Mutant) string {
+func describe(mutant compiler.Mutant, f fate) string {
 	text := []rune(mutant.Text)
 	if len(text) > maxQuoted {
 		text = append(text[:maxQuoted], '…')
@@ -192,9 +198,9 @@ func (m *mutation) describe(mutant compiler.Mutant) string {
 		change = "negating"
 	}
 	advice := "a case that turns on it"
-	if widens, narrows := m.direction(mutant); !widens {
+	if !f.widens {
 		advice = "a `matches` case that needs it"
-	} else if !narrows {
+	} else if !f.narrows {
 		advice = "an `ignores` case that only it rules out"
 	}
 	if mutant.In.Rule == nil {

@@ -80,7 +80,8 @@ func (r *rule) standsInFor(other *rule) bool {
 }
 
 func (l *linter) warnDuplicate(r *rule, line line, first said, examples []example) {
-	if examples == nil && len(l.warnings) < maxWitnessed {
+	if examples == nil && l.witnessed < maxWitnessed {
+		l.witnessed++
 		examples = l.examples(r, line)
 	}
 	l.warn(Duplicate, l.at(line.pos, "`%s` already matches all that this condition of `%s` does", first.Name, r.Name),
@@ -88,7 +89,7 @@ func (l *linter) warnDuplicate(r *rule, line line, first said, examples []exampl
 }
 
 // maxWitnessed bounds the duplicates that get a witness, since each witness is matched against all of its twins.
-const maxWitnessed = 200
+const maxWitnessed = 20
 
 // checkCovered finds an allow's line that is a part of a wider one. A narrower deny is
 // left alone, since it can give a better reason.

@@ -56,6 +56,8 @@ type linter struct {
 	byName   map[string]*rule
 	silences compiler.Silences
 	warnings compiler.Diagnostics
+	// witnessed counts the exact duplicates that have a witness.
+	witnessed int
 }
 
 // rule is a rule, with what has been worked out about it so far.

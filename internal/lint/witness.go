@@ -59,7 +59,8 @@ func (l *linter) examples(r *rule, line line) []example {
 			}
 		}
 	}
-	return append(l.confirm(r, facts(l.solver.Example(line.formula)).call()), r.examples...)
+	made := facts(l.solver.Example(line.formula)).call()
+	return append(l.confirm(r, made), r.examples...)
 }
 
 // facts are what must be true of one action.

@@ -223,3 +223,17 @@ func TestFormatting(t *testing.T) {
 		t.Errorf("a file that does not parse got %+v", edits)
 	}
 }
+
+func TestCompletionAnswersAtEveryPointOfTyping(t *testing.T) {
+	const text = "use std/git\nextend program a { flag -x: wrapper } ) ] }\nallow a overrides b, c {\n when (run [git, \"a\"] in s -x or not [ in [a]) and any option\n matches T { a: [] } gives ask }\n{ when"
+	e := start(t)
+	document := e.write(text).TextDocument
+	for line, content := range strings.Split(text, "\n") {
+		for column := range len(content) + 2 {
+			at := protocol.TextDocumentPositionParams{TextDocument: document, Position: protocol.Position{Line: uint32(line), Character: uint32(column)}}
+			if _, err := e.Completion(t.Context(), &protocol.CompletionParams{TextDocumentPositionParams: at}); err != nil {
+				t.Errorf("at %d:%d: %v", line, column, err)
+			}
+		}
+	}
+}
