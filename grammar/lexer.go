@@ -103,6 +103,8 @@ func (s *scanner) scan() {
 		s.fail(s.lineEnd(), "strings are written between double quotes")
 	case r == '–' || r == '—':
 		s.fail(size, "%q is a typographic dash; write - or --", r)
+	case unicode.IsControl(r):
+		s.fail(s.lineEnd(), "%q is a control character, as in text copied with a terminal's colours; remove it", r)
 	default:
 		s.fail(size, "unexpected character %q; patterns are written between double quotes", r)
 	}

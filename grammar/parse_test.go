@@ -84,6 +84,7 @@ func TestErrorsNameTheCauseAndThePlace(t *testing.T) {
 		{asUTF16("use std", false), "1:1", "UTF-16"},
 		{"# caf\xe9\nuse std", "1:1", "not valid UTF-8"},
 		{"use std\ruse std/git\r", "1:1", "carriage return"},
+		{"\x1b[1muse std", "1:1", "control character"},
 		{"set a = [“x”]", "1:10", "curly quote"},
 		{"set a = [\"x”]", "1:10", "no closing straight quote"},
 		{"set a = ['x']", "1:10", "double quotes"},

@@ -9,6 +9,8 @@ import (
 	"rulec/compiler"
 	"rulec/internal/golden"
 	"rulec/internal/reports"
+	"rulec/internal/trial"
+	"rulec/runtime/classifier/provider"
 )
 
 func init() { commands = append(commands, testCommand) }
@@ -34,6 +36,12 @@ func testCommand() *cobra.Command {
 	mutate := choiceFlag(cmd, "mutate", "", mutantKinds, "fail if no case notices a small change to a rule; conditions includes alternatives")
 	cmd.Flags().Lookup("mutate").NoOptDefVal = "all"
 	format := choiceFlag(cmd, "format", "text", reports.TestFormats, "how to write the results")
+	conversations := choiceFlag(cmd, "classifier", "", trial.Selections,
+		"put conversation cases to the policy's classifier instead; own takes the standard cases if the policy has none")
+	cmd.Flags().Lookup("classifier").NoOptDefVal = "own"
+	for _, other := range []string{"update", "respell", "mutate", "format"} {
+		cmd.MarkFlagsMutuallyExclusive("classifier", other)
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if options.Mutate = mutate.value(); run != "" {
 			if options.Run, err = regexp.Compile(run); err != nil {
@@ -44,6 +52,12 @@ func testCommand() *cobra.Command {
 		var results *golden.Report
 		switch {
 		case err != nil:
+		case len(analysis.Errors) == 0 && conversations.name != "":
+			passed, err := trial.Run(cmd.Context(), cmd.OutOrStdout(), analysis.Policy, provider.Ask, conversations.value(), options.Run)
+			if err == nil && !passed {
+				return exitFinding
+			}
+			return err
 		case len(analysis.Errors) == 0:
 			results, err = golden.Run(analysis, options)
 		case format.name == "text":

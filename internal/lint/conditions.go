@@ -72,11 +72,15 @@ func (r *rule) outlasts(other *rule) bool {
 
 // standsInFor reports whether, for an action that both match, other adds nothing to r.
 func (r *rule) standsInFor(other *rule) bool {
-	if r.Tier == bytecode.Hold && !slices.Equal(r.Topics, other.Topics) {
+	// A topic on a hold or an allow lets the user forbid what the rule matches.
+	if _, denies := golden.Denials[r.Tier]; !denies && !holdsAll(r.Topics, other.Topics) {
 		return false
 	}
-	return r.Tier == other.Tier && r.outlasts(other) && r.Marks&bytecode.ReadOnly >= other.Marks&bytecode.ReadOnly &&
-		!slices.ContainsFunc(other.Overrides, func(name string) bool { return !slices.Contains(r.Overrides, name) })
+	return r.Tier == other.Tier && r.outlasts(other) && r.Marks&bytecode.ReadOnly >= other.Marks&bytecode.ReadOnly && holdsAll(r.Overrides, other.Overrides)
+}
+
+func holdsAll(list, wanted []string) bool {
+	return !slices.ContainsFunc(wanted, func(text string) bool { return !slices.Contains(list, text) })
 }
 
 func (l *linter) warnDuplicate(r *rule, line line, first said, examples []example) {
