@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"rulec/runtime"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/conversation"
 	"rulec/runtime/decisionlog"
 )
 
@@ -47,6 +49,17 @@ type Call struct {
 	Time         time.Time // zero if it is not recorded
 	// Altered says that the log kept less than the whole input.
 	Altered bool
+	// UserMessages are those that a line gives with its call, which may put it on hold.
+	UserMessages []string
+}
+
+// Decide judges the call as `rulec eval` does.
+func (c *Call) Decide(engine *runtime.Engine) (judged conversation.Judged, err error) {
+	defer bytecode.Recover(&err)
+	if judged.Decision, err = engine.Decide(c.Call); err == nil && len(c.UserMessages) > 0 {
+		judged = conversation.New(engine.Policy(), c.UserMessages...).Judge(judged.Decision)
+	}
+	return judged, err
 }
 
 // Scrubbed returns a call as the log would keep it. All that is shown of a call comes from here.

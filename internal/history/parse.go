@@ -83,7 +83,7 @@ func fromCallLine(l line) ([]*Call, error) {
 	parsed.ProjectRoot = "/" // so that neither the disk nor the environment is consulted
 	call, err := parsed.Call()
 	call.Place.Project, call.Place.Cwd = project, cwd
-	return []*Call{{Call: call, Conversation: gjson.GetBytes(l.text, "conversation").Str}}, err
+	return []*Call{{Call: call, Conversation: gjson.GetBytes(l.text, "conversation").Str, UserMessages: parsed.UserMessages}}, err
 }
 
 // fromRecord reads a line that has a type, as those of transcripts do.

@@ -18,7 +18,9 @@ const maxSubject = 200
 // Line shows an entry in one line.
 func Line(e *decisionlog.Entry) string {
 	var notes []string
-	if e.Verdict != "" && e.Verdict != runtime.Allow.String() {
+	if e.Layer == string(hook.ByPerson) {
+		notes = append(notes, "the answer to call "+e.CallID)
+	} else if e.Verdict != "" && e.Verdict != runtime.Allow.String() {
 		notes = append(notes, strings.TrimSpace(e.Verdict+" "+strings.Join(e.Rules, ", ")))
 	}
 	if len(e.ShadowRules) > 0 {
@@ -47,9 +49,9 @@ func advice(e *decisionlog.Entry, engine *runtime.Engine) string {
 	switch {
 	case e.Layer == string(hook.ByFailure) && e.Verdict == "":
 		return "The rules were not reached. `rulec doctor` checks the installation."
-	case e.Layer == string(hook.ByHold):
+	case e.Layer == string(hook.ByHold) && e.Verdict == runtime.SoftDeny.String():
 		return "To allow it, tell the agent that it may go ahead, or see `rulec hold list`."
-	case engine == nil:
+	case engine == nil, e.Layer == string(hook.ByHold), e.Layer == string(hook.ByPerson):
 		return ""
 	case e.Redacted:
 		return "A rule for this call might hold its credential. Pass that in a variable, and give the command to `rulec explain`."

@@ -4,8 +4,8 @@ package policydiff
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -15,8 +15,7 @@ import (
 	"rulec/internal/visible"
 	"rulec/runtime"
 	"rulec/runtime/bytecode"
-	"rulec/runtime/decisionlog"
-	"rulec/runtime/redact"
+	"rulec/runtime/conversation"
 )
 
 // Bounds on what is remembered of the changes. Their totals are exact.
@@ -39,8 +38,6 @@ type Report struct {
 	Tightened Changes `json:"tightened"`
 	// Settings are those that differ. They change no verdict, but may change what follows from one.
 	Settings []Setting `json:"settings"`
-	// StopsEnforcing says that only the new policy is in shadow mode.
-	StopsEnforcing bool `json:"stops_enforcing"`
 }
 
 // Changes are the calls that changed in one direction.
@@ -73,36 +70,42 @@ type Setting struct {
 	Key string `json:"key"`
 	Old string `json:"old"`
 	New string `json:"new"`
+	// Loosens says how the change is known to let more through, or is empty.
+	Loosens string `json:"loosens,omitempty"`
 }
 
 // Loosens reports whether anything gets through more easily under the new policy.
-func (r *Report) Loosens() bool { return r.Loosened.Total > 0 || r.StopsEnforcing }
+func (r *Report) Loosens() bool {
+	return r.Loosened.Total > 0 || slices.ContainsFunc(r.Settings, func(s Setting) bool { return s.Loosens != "" })
+}
 
 // Compare judges the cases of both policies, and a history, by each.
 func Compare(before, after Side, h *history.History) (*Report, error) {
-	shadow := func(s Side) bool { return decisionlog.Settings{Policy: s.Engine.Policy()}.Shadow() }
-	r := &Report{Settings: changedSettings(before, after), StopsEnforcing: shadow(after) && !shadow(before)}
+	r := &Report{Settings: changedSettings(before, after)}
 	r.Loosened.tally, r.Tightened.tally = history.NewTally[Change](maxChanges), history.NewTally[Change](maxChanges)
 	seen := map[string]bool{}
 	for _, rule := range slices.Concat(before.Sources.Rules, after.Sources.Rules) {
 		for _, c := range rule.Cases {
-			if seen[c.String()] {
+			call, setting := &history.Call{Call: golden.Call(c)}, strings.TrimPrefix(c.String(), c.Call.String())
+			if rule.Tier == bytecode.Hold && len(rule.Topics) > 0 { // a hold shows only once its topic is forbidden
+				call.UserMessages = []string{"Don't " + rule.Topics[0] + "."}
+				setting += " after " + strconv.Quote(call.UserMessages[0])
+			}
+			if seen[c.Call.String()+setting] {
 				continue
 			}
-			call := golden.Call(c)
-			seen[c.String()], call.Place.Now = true, time.Now()
+			seen[c.Call.String()+setting], call.Place.Now = true, time.Now()
 			change, err := compare(before, after, call)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", c.Pos, err)
 			}
-			change.Call += visible.Line(strings.TrimPrefix(c.String(), c.Call.String())) // its folder, branch and subagent
-			change.CaseOf = rule.Name
+			change.Call, change.CaseOf = change.Call+visible.Line(setting), rule.Name
 			r.add(change)
 		}
 	}
 	var err error
 	r.Cases = len(seen)
-	r.Summary, err = history.Scan(h, func(call *history.Call) (Change, error) { return compare(before, after, call.Call) },
+	r.Summary, err = history.Scan(h, func(call *history.Call) (Change, error) { return compare(before, after, call) },
 		func(_ *history.Call, change Change) { r.add(change) })
 	r.Loosened.rank()
 	r.Tightened.rank()
@@ -110,26 +113,26 @@ func Compare(before, after Side, h *history.History) (*Report, error) {
 }
 
 // compare returns the zero Change if the policies agree.
-func compare(before, after Side, call runtime.Call) (Change, error) {
-	old, err := before.Engine.Decide(call)
+func compare(before, after Side, call *history.Call) (Change, error) {
+	old, err := call.Decide(before.Engine)
 	if err != nil {
 		return Change{}, err
 	}
-	now, err := after.Engine.Decide(call)
-	if err != nil || old.Verdict == now.Verdict {
+	now, err := call.Decide(after.Engine)
+	if err != nil || old.Final() == now.Final() {
 		return Change{}, err
 	}
 	return Change{
-		Call: visible.Clipped(history.Scrubbed(call).Subject(), maxSubject), Old: old.Verdict, New: now.Verdict,
+		Call: visible.Clipped(history.Scrubbed(call.Call).Subject(), maxSubject), Old: old.Final(), New: now.Final(),
 		OldRules: decidingRules(old, now), NewRules: decidingRules(now, old),
 	}, nil
 }
 
 // decidingRules names the rules behind a verdict. Of allows, it leaves out the plain ones that both policies applied.
-func decidingRules(d, other *runtime.Decision) string {
+func decidingRules(d, other conversation.Judged) string {
 	names := d.RuleNames()
-	if d.Verdict == runtime.Allow {
-		names = slices.DeleteFunc(names, func(name string) bool { return golden.Matched(other, name) && !overrides(d, name) })
+	if d.Final() == runtime.Allow {
+		names = slices.DeleteFunc(names, func(name string) bool { return golden.Matched(other.Decision, name) && !overrides(d.Decision, name) })
 	}
 	return strings.Join(names, ", ")
 }
@@ -159,21 +162,4 @@ func (c *Changes) rank() {
 		return cmp.Or(cmp.Compare(max(b.Old, b.New), max(a.Old, a.New)), cmp.Compare(min(a.Old, a.New), min(b.Old, b.New)),
 			cmp.Compare(a.OldRules, b.OldRules), cmp.Compare(a.NewRules, b.NewRules))
 	})
-}
-
-func changedSettings(before, after Side) []Setting {
-	keys := slices.Concat(slices.Collect(maps.Keys(before.Sources.Settings)), slices.Collect(maps.Keys(after.Sources.Settings)))
-	slices.Sort(keys)
-	changed := []Setting{}
-	for _, key := range slices.Compact(keys) {
-		old, now := before.Engine.Policy().Setting(key), after.Engine.Policy().Setting(key)
-		only := func(values, others []string) string {
-			values = slices.DeleteFunc(slices.Clone(values), func(value string) bool { return slices.Contains(others, value) })
-			return visible.Clipped(redact.Text(strings.Join(values, "; ")), maxSubject)
-		}
-		if setting := (Setting{key, only(old, now), only(now, old)}); setting.Old+setting.New != "" {
-			changed = append(changed, setting)
-		}
-	}
-	return changed
 }

@@ -38,8 +38,10 @@ func (r *Report) format(s style, limit int) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "Loosened: %d. Tightened: %d. Judged: %d of the policies' cases and %d of the history's calls.\n",
 		r.Loosened.Total, r.Tightened.Total, r.Cases, r.Calls)
-	if r.StopsEnforcing {
-		out.WriteString("\nThe new policy is in shadow mode, and so enforces nothing.\n")
+	for _, setting := range r.Settings {
+		if setting.Loosens != "" {
+			fmt.Fprintf(&out, "\nLoosened by %s: %s.\n", s.code(setting.Key), setting.Loosens)
+		}
 	}
 	r.Loosened.format(&out, s, "Loosened", limit)
 	r.Tightened.format(&out, s, "Tightened", limit)

@@ -97,11 +97,13 @@ type outcome struct {
 }
 
 func judge(engine *runtime.Engine, call *history.Call, withRow bool) (o outcome, err error) {
-	d, err := engine.Decide(call.Call)
+	d, err := call.Decide(engine)
 	if err != nil {
 		return o, err
 	}
-	o = outcome{verdict: d.Verdict, shadow: d.Shadow, deciding: d.Rules()}
+	if o = (outcome{verdict: d.Final(), shadow: max(d.Shadow, d.Final())}); o.verdict == d.Verdict {
+		o.deciding = d.Rules()
+	}
 	for i := range d.Findings {
 		f := &d.Findings[i]
 		for _, m := range f.Matches {
@@ -116,7 +118,7 @@ func judge(engine *runtime.Engine, call *history.Call, withRow bool) (o outcome,
 		}
 	}
 	if withRow {
-		o.row = row{d.Verdict, visible.Clipped(history.Scrubbed(call.Call).Subject(), maxSubject), strings.Join(d.RuleNames(), ", ")}
+		o.row = row{o.verdict, visible.Clipped(history.Scrubbed(call.Call).Subject(), maxSubject), strings.Join(d.RuleNames(), ", ")}
 	}
 	return o, nil
 }

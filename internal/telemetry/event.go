@@ -74,10 +74,13 @@ func decision(e *decisionlog.Entry) string {
 }
 
 func source(e *decisionlog.Entry) string {
-	if e.Layer == string(hook.ByPerson) {
+	switch {
+	case e.Layer != string(hook.ByPerson):
+		return "hook"
+	case e.Outcome == "allow":
 		return "user_temporary"
 	}
-	return "hook"
+	return "user_reject"
 }
 
 func parameters(e *decisionlog.Entry) string {

@@ -23,12 +23,15 @@ func In(state string) (Log, error) {
 	return Log(filepath.Join(state, "log")), err
 }
 
-// Append adds an entry, and reports whether it began a new day's file.
-func (l Log) Append(e *Entry) (began bool, err error) {
+// Append adds entries of one moment, and reports whether they began a new day's file.
+func (l Log) Append(entries ...*Entry) (began bool, err error) {
+	if len(entries) == 0 {
+		return false, nil
+	}
 	// os.OpenFile would spend five more system calls on setting up a poller.
 	// O_NONBLOCK keeps a pipe of this name from stalling the hook.
 	const appending = syscall.O_WRONLY | syscall.O_APPEND | syscall.O_CLOEXEC | syscall.O_NONBLOCK
-	path := l.File(e.Time)
+	path := l.File(entries[0].Time)
 	file, err := syscall.Open(path, appending, 0o600)
 	if began = errors.Is(err, fs.ErrNotExist); began {
 		if err = os.MkdirAll(string(l), 0o700); err == nil {
@@ -39,9 +42,12 @@ func (l Log) Append(e *Entry) (began bool, err error) {
 		return false, &fs.PathError{Op: "open", Path: path, Err: err}
 	}
 	defer func() { err = errors.Join(err, syscall.Close(file)) }()
-	line := e.Line()
-	n, err := syscall.Write(file, line)
-	if err == nil && n < len(line) {
+	lines := entries[0].Line()
+	for _, e := range entries[1:] {
+		lines = append(lines, e.Line()...)
+	}
+	n, err := syscall.Write(file, lines)
+	if err == nil && n < len(lines) {
 		err = io.ErrShortWrite
 	}
 	return began, err

@@ -3,11 +3,13 @@ package hook
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"rulec/runtime"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/client"
+	"rulec/runtime/conversation"
 	"rulec/runtime/decisionlog"
 )
 
@@ -21,8 +23,7 @@ func (c *call) conclude(r ruling) client.Answer {
 	if err != nil {
 		settings.Policy = nil
 	}
-	// In shadow mode nobody was asked, so a call that ran says nothing of what a person thinks.
-	if r.Layer != "" && (!shadow || r.Layer != ByPerson) {
+	if r.Layer != "" || len(r.Answered) > 0 {
 		_ = c.log(r, settings) // a log that cannot be written never changes the answer
 	}
 	if shadow {
@@ -43,34 +44,61 @@ func (c *call) log(r ruling, settings decisionlog.Settings) (err error) {
 	if err != nil {
 		return err
 	}
-	e := decisionlog.Entry{
-		Client: c.Client, Outcome: r.Outcome.String(), Layer: string(r.Layer), Shadow: settings.Shadow(), Telemetry: settings.Destination(),
-		Classifier: r.ClassifierVerdict, InputTokens: int64(r.InputTokens), OutputTokens: int64(r.OutputTokens),
-	}
+	common := decisionlog.Entry{Time: time.Now().Truncate(time.Millisecond), Client: c.Client, Shadow: settings.Shadow(), Telemetry: settings.Destination()}
 	if settings.Policy != nil {
-		e.Policy = settings.Policy.Hash()
+		common.Policy = settings.Policy.Hash()
 	}
 	if c.event != nil {
-		noteEvent(&e, c.event)
+		noteEvent(&common, c.event)
 	}
-	if r.Decision != nil {
-		noteDecision(&e, r.Decision)
+	var entries []*decisionlog.Entry
+	if !common.Shadow { // else it was the client that asked
+		for _, answer := range r.Answered {
+			entries = append(entries, answerEntry(common, answer))
+		}
 	}
-	if r.Layer != ByRule || r.Outcome != client.Allow { // that reason only lists the rules
-		e.SetReason(r.Reason)
+	if r.Layer != "" {
+		entries = append(entries, c.rulingEntry(common, r))
 	}
-	now := time.Now()
-	e.Time, e.Microseconds = now.Truncate(time.Millisecond), now.Sub(c.started).Microseconds()
-	began, err := log.Append(&e)
+	began, err := log.Append(entries...)
 	switch {
 	case err != nil:
 		return err
-	case e.Telemetry != "": // the sender prunes, once it has delivered
+	case common.Telemetry != "": // the sender prunes, once it has delivered
 		return c.startSender(log, settings)
 	case began && settings.Policy != nil:
-		return log.Prune(now, settings.KeepDays())
+		return log.Prune(common.Time, settings.KeepDays())
 	}
 	return nil
+}
+
+// answerEntry has no input, which stands in the earlier entry with the same call id.
+func answerEntry(e decisionlog.Entry, answer conversation.Answer) *decisionlog.Entry {
+	e.Layer, e.CallID, e.Tool, e.Rules, e.Outcome = string(ByPerson), answer.CallID, answer.Tool, answer.Rules, client.Deny.String()
+	if answer.Approved {
+		e.Outcome = client.Allow.String()
+	}
+	return &e
+}
+
+func (c *call) rulingEntry(e decisionlog.Entry, r ruling) *decisionlog.Entry {
+	e.Outcome, e.Layer = r.Outcome.String(), string(r.Layer)
+	e.Classifier, e.InputTokens, e.OutputTokens = r.ClassifierVerdict, int64(r.InputTokens), int64(r.OutputTokens)
+	if c.event != nil && c.event.Call.Tool != "" {
+		e.SetCall(c.event.Call.Tool, c.event.Call.Input)
+	}
+	if r.Decision != nil {
+		noteDecision(&e, r.judged())
+	}
+	switch {
+	case c.event != nil && c.event.Kind == client.SubagentStop:
+		warning, _, _ := strings.Cut(r.Reason, "\n") // the calls that it goes on to quote have entries of their own
+		e.SetReason(warning)
+	case r.Layer != ByRule || r.Outcome != client.Allow: // that reason only lists the rules
+		e.SetReason(r.Reason)
+	}
+	e.Microseconds = time.Since(c.started).Microseconds()
+	return &e
 }
 
 func noteEvent(e *decisionlog.Entry, event *client.Event) {
@@ -78,16 +106,13 @@ func noteEvent(e *decisionlog.Entry, event *client.Event) {
 	e.Conversation, e.CallID, e.Mode, e.Subagent = event.Conversation, event.CallID, event.ModeName, event.AgentType
 	e.Cwd, e.Project, e.Worktrees = cmp.Or(place.Cwd, event.Cwd), cmp.Or(place.Project, event.Project), place.Worktrees
 	e.Home, e.Temp, e.OS = place.Home, place.Temp, place.OS
-	if event.Call.Tool != "" {
-		e.SetCall(event.Call.Tool, event.Call.Input)
-	}
 }
 
-func noteDecision(e *decisionlog.Entry, d *runtime.Decision) {
-	e.Verdict = d.Verdict.String()
-	for _, rule := range d.Rules() {
-		if e.Rules = append(e.Rules, rule.Name()); e.Category == "" && d.Verdict > runtime.Unknown {
-			e.Category = rule.Info().Category
+func noteDecision(e *decisionlog.Entry, d conversation.Judged) {
+	e.Verdict, e.Rules = d.Final().String(), d.RuleNames()
+	if d.Final() > runtime.Unknown {
+		for _, rule := range d.Behind() {
+			e.Category = cmp.Or(e.Category, rule.Category)
 		}
 	}
 	if actions := d.Call.Actions; len(actions) > 0 && actions[0].Branch.Known() {

@@ -1,0 +1,4 @@
+# Replay agrees with eval on the corpus and with real clients on their transcripts, and its memory is flat.
+need_claude
+need_npm codex @openai/codex@0.177.4
+python3 .ci/checks/replay.py
