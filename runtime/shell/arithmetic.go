@@ -11,8 +11,16 @@ import (
 // arithmetic follows an expression. Shells evaluate the values in one as expressions in turn,
 // and so run what a subscript in them holds: only numbers are safe.
 func (w *walker) arithmetic(expr syntax.ArithmExpr) {
+	if expr == nil || !w.spend(stepWork) {
+		return
+	}
+	if w.depth >= maxDepth {
+		w.tooDeep()
+		return
+	}
+	w.depth++
+	defer func() { w.depth-- }()
 	switch expr := expr.(type) {
-	case nil:
 	case *syntax.Word:
 		w.number(w.scalar(expr))
 	case *syntax.ParenArithm:
@@ -26,7 +34,9 @@ func (w *walker) arithmetic(expr syntax.ArithmExpr) {
 			w.arithmetic(expr.X)
 		}
 		before := w.state
-		w.arithmetic(expr.Y)
+		if w.arithmetic(expr.Y); mayFail(expr) {
+			w.jump(aborts)
+		}
 		switch op := expr.Op.String(); {
 		case op == "&&" || op == "||" || op == "?" || op == ":":
 			w.merge(&before)
@@ -38,9 +48,35 @@ func (w *walker) arithmetic(expr syntax.ArithmExpr) {
 	}
 }
 
+// mayFail reports whether an operation may divide by zero, or take a negative power.
+func mayFail(expr *syntax.BinaryArithm) bool {
+	switch expr.Op {
+	case syntax.Quo, syntax.Rem, syntax.Pow, syntax.QuoAssgn, syntax.RemAssgn:
+		right, ok := expr.Y.(*syntax.Word)
+		return !ok || right.Lit() == "0" || !isInteger(right.Lit())
+	}
+	return false
+}
+
+// isInteger reports whether text is a number that every shell reads, which 08 is not.
+func isInteger(text string) bool {
+	return pattern.Value(text).Numeric() && (text[0] != '0' || len(text) == 1)
+}
+
+// subscript follows an index or offset, which may be out of range.
+func (w *walker) subscript(index syntax.ArithmExpr) {
+	if literal, ok := index.(*syntax.Word); index != nil && (!ok || !isInteger(literal.Lit())) {
+		w.jump(aborts)
+	}
+	w.arithmetic(index)
+}
+
 func (w *walker) assignNumber(target syntax.ArithmExpr, checked bool) {
 	if name, ok := target.(*syntax.Word); ok && syntax.ValidName(name.Lit()) {
-		w.assign(name.Lit(), word{Value: pattern.Number}, false)
+		old := w.variable(name.Lit())
+		if w.assign(name.Lit(), word{Value: pattern.Number}, false); old == nil || !old.Value.Numeric() {
+			w.mark(name.Lit(), integer)
+		}
 		return
 	}
 	if w.opaque("arithmetic that assigns to a computed name"); !checked {
@@ -53,62 +89,14 @@ func (w *walker) number(value word) {
 	if syntax.ValidName(string(value.Value)) {
 		value = w.lookup(string(value.Value))
 	}
-	if text := string(value.Value); strings.Trim(text, "0123456789+-*/%#. \t\n"+string(pattern.Number)) != "" {
+	text := string(value.Value)
+	if isInteger(strings.TrimPrefix(text, "-")) {
+		return
+	}
+	if w.jump(aborts); strings.Trim(text, "0123456789+-*/%#. \t\n"+string(pattern.Number)) != "" {
 		w.opaque("arithmetic on a value that is not certainly a number", value.From...)
 		if strings.ContainsAny(text, "(`") {
-			w.nested(func() stream { w.salvagePieces(text); return stream{} })
+			w.salvagePieces(text)
 		}
-	}
-}
-
-// test follows the expression of `[[ … ]]`.
-func (w *walker) test(expr syntax.TestExpr) {
-	switch expr := expr.(type) {
-	case *syntax.Word:
-		w.scalar(expr)
-	case *syntax.ParenTest:
-		w.test(expr.X)
-	case *syntax.UnaryTest:
-		name, isWord := expr.X.(*syntax.Word)
-		switch {
-		case isWord && (expr.Op == syntax.TsVarSet || expr.Op == syntax.TsRefVar):
-			w.variableName(w.scalar(name))
-		case isWord && expr.Op == syntax.TsFdTerm:
-			w.number(w.scalar(name))
-		default:
-			w.test(expr.X)
-		}
-	case *syntax.BinaryTest:
-		before := w.state
-		for _, side := range [...]syntax.TestExpr{expr.X, expr.Y} {
-			operand, isWord := side.(*syntax.Word)
-			switch {
-			case isWord && expr.Op >= syntax.TsEql && expr.Op <= syntax.TsGtr:
-				w.number(w.scalar(operand))
-			case isWord && expr.Op == syntax.TsReMatch:
-				w.checkRegexp(operand)
-			default:
-				w.test(side)
-			}
-		}
-		w.merge(&before)
-	}
-}
-
-func (w *walker) checkRegexp(operand *syntax.Word) {
-	for _, part := range operand.Parts {
-		if lit, ok := part.(*syntax.Lit); ok && (strings.ContainsAny(lit.Value, "`;&") || strings.Contains(lit.Value, "$(") ||
-			strings.Contains(lit.Value, "<(") || strings.Contains(lit.Value, ">(")) {
-			w.opaque("a regexp that shells read differently")
-			w.salvagePieces(lit.Value)
-		}
-	}
-	matched := w.scalar(operand)
-	for _, name := range [...]string{"BASH_REMATCH", "MATCH", "match"} {
-		all := word{Value: pattern.Any, From: matched.From}
-		if earlier := w.variable(name); earlier != nil {
-			all.From = append(all.From[:len(all.From):len(all.From)], earlier.From...)
-		}
-		w.put(variable{name: name, word: all})
 	}
 }

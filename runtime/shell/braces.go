@@ -17,32 +17,58 @@ func hasBraces(written *syntax.Word) bool {
 	return slices.ContainsFunc(written.Parts, func(part syntax.WordPart) bool {
 		lit, ok := part.(*syntax.Lit)
 		return ok && strings.Contains(lit.Value, "{")
+	}) && multiplies(written)
+}
+
+// multiplies reports whether a word with braces may expand to others.
+func multiplies(written *syntax.Word) bool {
+	return slices.ContainsFunc(written.Parts, func(part syntax.WordPart) bool {
+		lit, ok := part.(*syntax.Lit)
+		return ok && (strings.Contains(lit.Value, ",") || strings.Contains(lit.Value, ".."))
 	})
 }
 
 // expandBraces returns the words that braces make of one, and false past maxWords.
-func expandBraces(written *syntax.Word) ([][]syntax.WordPart, bool) {
-	braces := 0
+func (w *walker) expandBraces(written *syntax.Word) ([][]syntax.WordPart, bool) {
+	braces, size := 0, 0
 	for _, part := range written.Parts {
 		if lit, ok := part.(*syntax.Lit); ok {
-			braces += strings.Count(lit.Value, "{")
+			braces, size = braces+strings.Count(lit.Value, "{"), size+len(lit.Value)
 		}
 	}
-	if braces > maxBraces {
+	if braces > maxBraces || len(written.Parts) > maxBraces*4 {
 		return nil, false
 	}
 	split := syntax.Word{Parts: slices.Clone(written.Parts)}
 	syntax.SplitBraces(&split)
-	return multiply(split.Parts)
+	if count := countWords(split.Parts); count > maxWords || !w.spend(count*(braces+1)*(size+variableWork*len(split.Parts))/4) {
+		return nil, false
+	}
+	return multiply(split.Parts), true
 }
 
-func multiply(parts []syntax.WordPart) ([][]syntax.WordPart, bool) {
+// countWords returns how many words multiply makes, or a number past maxWords.
+func countWords(parts []syntax.WordPart) int {
+	count := 1
+	for _, part := range parts {
+		if brace, ok := part.(*syntax.BraceExp); ok && brace.Sequence {
+			count *= len(sequence(brace))
+		} else if ok {
+			options := 0
+			for _, element := range brace.Elems {
+				options += countWords(element.Parts)
+			}
+			count *= min(options, maxWords+1)
+		}
+		count = min(count, maxWords+1)
+	}
+	return count
+}
+
+func multiply(parts []syntax.WordPart) [][]syntax.WordPart {
 	words := [][]syntax.WordPart{nil}
 	for _, part := range parts {
-		options, ok := braceOptions(part)
-		if !ok || len(words)*len(options) > maxWords {
-			return nil, false
-		}
+		options := braceOptions(part)
 		next := make([][]syntax.WordPart, 0, len(words)*len(options))
 		for _, head := range words {
 			for _, option := range options {
@@ -51,7 +77,7 @@ func multiply(parts []syntax.WordPart) ([][]syntax.WordPart, bool) {
 		}
 		words = next
 	}
-	return words, true
+	return words
 }
 
 // joinParts merges the literals that meet, since a tilde or a glob may span them.
@@ -70,25 +96,22 @@ func joinParts(head, tail []syntax.WordPart) []syntax.WordPart {
 	return slices.Concat(head, tail)
 }
 
-func braceOptions(part syntax.WordPart) ([][]syntax.WordPart, bool) {
+func braceOptions(part syntax.WordPart) [][]syntax.WordPart {
 	brace, ok := part.(*syntax.BraceExp)
 	if !ok {
-		return [][]syntax.WordPart{{part}}, true
+		return [][]syntax.WordPart{{part}}
 	}
 	var options [][]syntax.WordPart
 	if brace.Sequence {
 		for _, text := range sequence(brace) {
 			options = append(options, []syntax.WordPart{&syntax.Lit{Value: text}})
 		}
-		return options, true
+		return options
 	}
 	for _, element := range brace.Elems {
-		more, ok := multiply(element.Parts)
-		if options = append(options, more...); !ok || len(options) > maxWords {
-			return nil, false
-		}
+		options = append(options, multiply(element.Parts)...)
 	}
-	return options, true
+	return options
 }
 
 // sequence lists `{a..e}`. Numbers need no listing: one hole stands for them all.

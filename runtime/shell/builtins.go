@@ -11,12 +11,13 @@ import (
 )
 
 // builtin follows the commands that change the shell's own state. It reports false for any other.
-func (w *walker) builtin(name string, args []word, in stream) (r result, ok bool) {
+func (w *walker) builtin(name string, args []word, in stream, direct bool) (r result, ok bool) {
+	first := len(w.call.Actions)
 	switch name {
 	case "true", "false", ":", "wait", "jobs", "disown", "dirs", "times":
 		w.plainBuiltin(name, args, name == "wait" || name == "jobs")
 		if name == "jobs" || name == "dirs" || name == "times" {
-			r.out = unknownOutput()
+			r.out, w.stack = unknownOutput(), nil // dirs can replace the stack
 		}
 	case "pwd":
 		w.plainBuiltin(name, args, false)
@@ -31,7 +32,7 @@ func (w *walker) builtin(name string, args []word, in stream) (r result, ok bool
 		r = w.prefix(name, args, in)
 	case "eval":
 		w.builtinAction(name, args)
-		r.out = w.nested(func() stream { return w.source(joinWords(dropDashes(args)), in) })
+		r.out = w.eval(joinWords(dropDashes(args)), in)
 	case "source", ".":
 		r.out = w.sourceFile(name, dropDashes(args), in)
 	case "trap":
@@ -46,19 +47,47 @@ func (w *walker) builtin(name string, args []word, in stream) (r result, ok bool
 		w.unset(args)
 	case "export", "declare", "typeset", "local", "readonly":
 		// Reached through `command` or a quoted name, so the parser did not take the arguments apart.
-		for _, arg := range args {
-			w.declareWord(arg, true)
-		}
-		if len(args) == 0 {
-			r.out = w.printsEnvironment(name, nil)
-		}
+		w.builtinAction(name, args)
+		r.out = w.declare(name, declaredWords(args))
 	case "alias", "shopt", "setopt", "unsetopt", "emulate", "enable", "disable", "hash", "rehash", "autoload", "zmodload", "functions",
 		"let", "integer", "float", "bind", "compgen", "complete", "fc", "r", "repeat", "foreach", "coproc", "sched", "zcompile", "vared":
 		r.out = w.unfollowed(name, args)
 	default:
 		return r, false
 	}
+	if (!direct || !inEveryShell(name)) && first < len(w.call.Actions) {
+		w.mayBeProgram(w.call.Actions[first])
+	}
 	return r, true
+}
+
+// inEveryShell reports whether a builtin is one of bash, zsh and dash alike.
+func inEveryShell(name string) bool {
+	switch name {
+	case "chdir", "logout", "noglob", "nocorrect", "-", "--", "mapfile", "readarray",
+		"builtin", "source", "pushd", "popd", "dirs", "disown", "declare", "typeset":
+		return false
+	}
+	return true
+}
+
+// mayBeProgram covers a builtin's name being looked for on PATH, where the call may have put a program.
+func (w *walker) mayBeProgram(run *action.Action) {
+	if run.Kind != action.Run {
+		return
+	}
+	if w.environment(run.Command); run.Command.Altered != "" {
+		run.Standing = w.standing
+	}
+}
+
+// eval runs code in the current shell. zsh leaves it at any error, and goes on after it.
+func (w *walker) eval(code word, in stream) stream {
+	inEval := w.inEval
+	w.inEval = true
+	out := w.nested(func() stream { return w.source(code, in) })
+	w.inEval = inEval
+	return out
 }
 
 // builtinAction records a builtin, so that a deny can name it.
@@ -108,27 +137,6 @@ func (w *walker) unfollowed(name string, args []word) stream {
 	return unknownOutput(unknown)
 }
 
-func (w *walker) leave(name string, args []word) {
-	w.builtinAction(name, args)
-	for _, arg := range args {
-		w.number(arg)
-	}
-	switch {
-	case name == "return" && w.frame != nil:
-		w.frame.returns = append(w.frame.returns, w.state)
-		w.dead = true
-	case name == "break" || name == "continue":
-		if len(args) > 0 {
-			w.opaque(name + " across several loops")
-		}
-		if w.loop != nil {
-			*w.loop = append(*w.loop, w.state)
-		}
-	case name == "exit" && len(args) <= 1:
-		w.dead = true
-	}
-}
-
 // prefix follows the builtins that only modify how the next word runs.
 func (w *walker) prefix(name string, args []word, in stream) result {
 	run := w.builtinAction(name, args)
@@ -146,10 +154,6 @@ func (w *walker) prefix(name string, args []word, in stream) result {
 		}
 	}
 	if len(args) == 0 {
-		if name == "exec" && in.redirected {
-			// Every later command reads from here.
-			w.foreign = true
-		}
 		return result{}
 	}
 	// Whether the next word may be a builtin depends on the prefix and on the shell.
@@ -157,10 +161,8 @@ func (w *walker) prefix(name string, args []word, in stream) result {
 	out := w.nested(func() stream {
 		return w.settle(w.dispatch(args, in, name == "noglob" || name == "nocorrect" || name == "-"))
 	})
-	if name != "builtin" {
-		w.merge(&before)
-	}
-	return result{out: out}
+	w.merge(&before)
+	return result{out: out.doubted()}
 }
 
 func (w *walker) sourceFile(name string, args []word, in stream) stream {
@@ -181,21 +183,6 @@ func (w *walker) sourceFile(name string, args []word, in stream) stream {
 	}
 	w.foreign = true
 	return out
-}
-
-// trap keeps its code for the end of the text. It is also read now, since it may run at any time.
-func (w *walker) trap(args []word) {
-	w.builtinAction("trap", args)
-	if len(args) < 2 || args[0].Value == "-" || args[0].Value == "" {
-		return
-	}
-	for _, signal := range args[1:] {
-		if !slices.Contains([]string{"0", "EXIT", "INT", "TERM", "HUP"}, strings.TrimPrefix(string(signal.Value), "SIG")) {
-			w.opaque("a trap that runs between commands")
-		}
-	}
-	w.subshell(func() stream { return w.nested(func() stream { return w.source(args[0], unknownOutput()) }) })
-	w.pending = append(w.pending, &function{code: args[0], site: w.site})
 }
 
 func (w *walker) set(args []word) stream {
@@ -241,12 +228,15 @@ func (w *walker) shift(args []word) {
 
 func (w *walker) read(name string, args []word, in stream) {
 	w.builtinAction(name, args)
-	value := word{Value: pattern.Any, From: in.from}
+	if in.isCode {
+		w.opaque(name + " takes the shell code that follows it on the same input")
+	}
+	value := word{Value: pattern.Any, From: action.Flow(action.Flow(in.from, w.execIn...), joinWords(w.params).From...)}
 	names := []string{"REPLY", "MAPFILE", "OPTARG"}
 	for i := 0; i < len(args); i++ {
 		switch text := string(args[i].Value); {
-		case name == "getopts" && i == 0, text == "-r", text == "-a", text == "-ra", text == "-t" && name != "read":
-		case (text == "-d" || text == "-rd") && i+1 < len(args) && !args[i+1].Splits:
+		case name == "getopts" && i == 0 && !args[i].Splits && !args[i].Many, text == "-r", text == "-a", text == "-ra", text == "-t" && name != "read":
+		case (text == "-d" || text == "-rd") && i+1 < len(args) && !args[i+1].Splits && !args[i+1].Many:
 			i++
 		case strings.HasPrefix(text, "-"):
 			w.opaque(name + " with the option " + text)
@@ -255,6 +245,9 @@ func (w *walker) read(name string, args []word, in stream) {
 				names = append(names, variable)
 			}
 		}
+	}
+	if name == "getopts" {
+		w.assign("OPTIND", word{Value: pattern.Number}, false)
 	}
 	for _, variable := range names {
 		w.assign(variable, value, false)
@@ -271,18 +264,22 @@ func (w *walker) unset(args []word) {
 		if !ok {
 			continue
 		}
-		w.scrub(arg.Value)
 		if w.function(name) != nil {
-			w.functions = append(slices.Clip(w.functions), &function{name: name})
+			w.putFunction(&function{name: name})
 		}
-		if steersShell(name) || name == "PATH" || name == "path" || name == "HOME" {
+		old := w.variable(name)
+		if steersShell(name) || name == "PATH" || name == "path" || name == "HOME" || old != nil && old.attributes&readOnly != 0 {
 			w.assign(name, word{}, false)
-		} else if len(w.variables) < maxVariables {
+		} else if len(w.variables) < maxVariables && w.spend(variableWork*len(w.variables)) {
 			unset := variable{name: name}
-			if w.frame != nil {
+			if w.inFunction || holdsInteger(name) {
 				unset.Value = pattern.Any // unsetting a local variable uncovers the outer one
+			}
+			if old != nil && w.inFunction {
+				unset.attributes = old.attributes
 			}
 			w.put(unset)
 		}
+		w.scrubbed = w.scrubbed || name == "HOME" || name == "TMPDIR"
 	}
 }

@@ -105,52 +105,6 @@ func (c *invocation) pushed(refspec pattern.Value) pattern.Value {
 	return pattern.Value(strings.ReplaceAll(strings.TrimPrefix(strings.TrimPrefix(text, "refs/"), "heads/"), "*", string(pattern.Any)))
 }
 
-// skips returns what the program leaves out of a recursive read.
-func (c *invocation) skips() *pattern.Skip {
-	if c.skip == nil {
-		c.skip = &pattern.Skip{
-			Hidden:  c.Traits.Has(bytecode.SkipsHidden) && !c.Traits.Has(bytecode.Hidden) && !c.command.Loose,
-			Ignored: c.Traits.Has(bytecode.SkipsIgnored) && !c.Traits.Has(bytecode.Ignored) && !c.command.Loose,
-		}
-	}
-	return c.skip
-}
-
-func (c *invocation) narrow(b *argv.Binding) {
-	skip := c.skips()
-	text, negated := string(b.Value), false
-	if b.Role == bytecode.RoleFilter {
-		text, negated = strings.CutPrefix(text, "!")
-	}
-	includes := b.Role == bytecode.RoleInclude || b.Role == bytecode.RoleFilter && !negated
-	if includes {
-		globs, ok := pattern.Alternatives(text, maxUnrolled)
-		if !ok {
-			globs = []string{"*"}
-		}
-		for _, glob := range globs {
-			skip.Include = append(skip.Include, pattern.Wildcards(path.Base(glob), pattern.Name, true))
-		}
-		return
-	}
-	name := strings.TrimPrefix(text, "**/")
-	folderOnly := b.Role == bytecode.RoleExcludeFolder
-	if b.Role == bytecode.RoleFilter && strings.HasPrefix(text, "**/") {
-		name, folderOnly = strings.CutSuffix(name, "/**")
-	}
-	// An exclusion that is not fully understood excludes nothing, but still counts as one.
-	glob := pattern.Wildcards(name, pattern.Name, false)
-	if !b.Value.Known() || strings.ContainsAny(name, `/[{\`) || b.Role != bytecode.RoleFilter && name != text {
-		glob = "/"
-	}
-	if !folderOnly {
-		skip.Files = append(skip.Files, glob)
-	}
-	if b.Role != bytecode.RoleExclude {
-		skip.Folders = append(skip.Folders, glob)
-	}
-}
-
 // file adds an action on the path that an argument names.
 func (c *invocation) file(kind action.Kind, b *argv.Binding, name pattern.Value) []*action.Action {
 	if name == "-" && kind != action.Delete {
@@ -290,66 +244,5 @@ func (c *invocation) giveOut(b *argv.Binding) {
 		if !c.isRemote(b.Value) {
 			c.copyTo(b)
 		}
-	}
-}
-
-// copyTo writes each source to the target, or into it if it may be a folder.
-func (c *invocation) copyTo(target *argv.Binding) {
-	var sources []*argv.Binding
-	for i := range c.Bindings {
-		if c.Bindings[i].Role == bytecode.RoleSource {
-			sources = append(sources, &c.Bindings[i])
-		}
-	}
-	traits, standing := c.Traits, c.standing
-	if traits.Has(bytecode.Moves) {
-		c.Traits |= bytecode.Recursive
-	}
-	to, last := target.Value, path.Base(string(target.Value))
-	into := len(sources) > 1 || len(sources) == 1 && sources[0].Many || strings.HasSuffix(string(to), "/") || last == "." || last == ".." || !target.Operand
-	target = &argv.Binding{Operand: true, Word: target.Word}
-	if !into || len(sources) == 0 {
-		c.place(sources, target, to)
-		// It is not known whether the target is a folder, so denies also see the file inside it.
-		c.standing = max(c.standing, action.Incidental)
-	}
-	for i, source := range sources {
-		text := string(source.Value)
-		name := pattern.Value(path.Base(text[strings.LastIndexByte(text, ':')+1:]))
-		switch {
-		case name.Has(pattern.Any) || name == pattern.Deep:
-			name = pattern.Name
-		case name == ".." || name == "/" || traits.Has(bytecode.Remote) && strings.HasSuffix(text, "/"):
-			name = "."
-		}
-		c.place(sources[i:i+1], target, to+"/"+name)
-	}
-	c.standing = standing
-	for _, source := range sources {
-		if traits.Has(bytecode.Moves) && !c.isRemote(source.Value) {
-			c.file(action.Delete, source, source.Value)
-		}
-	}
-	c.Traits = traits
-}
-
-// place writes one destination, and notes it if it is a link.
-func (c *invocation) place(sources []*argv.Binding, target *argv.Binding, destination pattern.Value) {
-	if c.Traits.Has(bytecode.Moves|bytecode.Links) && strings.HasPrefix(string(destination), "/dev/") {
-		destination = "/." + destination // it replaces the device, and is no write to a stream
-	}
-	written := c.file(action.Write, target, destination)
-	if !c.Traits.Has(bytecode.Links) || len(written) == 0 {
-		return
-	}
-	link := written[len(written)-1].Subject
-	for _, source := range sources {
-		// A symbolic link's text is relative to its own folder, and a hard link's source to the current one.
-		symbolic, hard := c.call.Place.Clean(link+"/..", source.Value), c.call.Place.Clean(c.cwds[0], source.Value)
-		if symbolic != hard {
-			c.read(&argv.Binding{}, symbolic)
-			hard = anywhere
-		}
-		c.pendingLinks = append(c.pendingLinks, [2]pattern.Value{link, hard})
 	}
 }

@@ -38,18 +38,26 @@ var systemFolders = []pattern.Value{
 	"/c/program files/git/bin", "/c/program files/git/cmd", "/c/program files/git/usr/bin", "/c/windows/system32",
 }
 
+const readsCode = "it may read the shell code that follows it on the same input"
+
 // external lowers a program, or a builtin that acts like one.
 func (w *walker) external(words []word, in stream) stream {
 	c := invocation{walker: w, args: words[1:], in: in, command: &action.Command{Args: values(words[1:]), Piped: in.redirected}}
-	c.inputs = action.Flow(w.environment(c.command), in.from...)
+	c.inputs = action.Flow(action.Flow(w.environment(c.command), in.from...), w.execIn...)
 	for i := range c.args {
-		c.inputs = action.Flow(c.inputs, c.args[i].From...)
+		if c.inputs = action.Flow(c.inputs, c.args[i].From...); len(w.unseen) > 0 && c.args[i].Value.Has(pattern.Any) {
+			c.inputs = action.Flow(c.inputs, w.unseen...)
+		}
 	}
 	description, described, isScript := c.identify(string(words[0].Value))
 	run := w.action(action.Run, pattern.Value(c.command.Program))
 	run.Command = c.command
 	c.run = w.call.Add(run)
-	saved, site := w.state, w.site
+	if in.isCode && c.command.Program != "echo" && c.command.Program != "printf" {
+		c.command.Doubt(readsCode)
+	}
+	saved, process := w.state, w.process
+	w.jumps, w.traps = nil, nil
 	switch {
 	case isScript:
 		c.runScript(words[0], description, described)
@@ -61,10 +69,13 @@ func (w *walker) external(words []word, in stream) stream {
 		c.apply(description)
 	}
 	c.run.From = c.inputs
+	for _, sink := range w.execOut {
+		sink.From = action.Flow(sink.From, c.run)
+	}
 	out := stream{items: c.inner.items, from: action.Flow(c.inner.from, c.run)}
 	out.text = c.printed(&out.items)
 	branch, switched := w.branch, w.switched
-	if w.state, w.site = saved, site; c.Has(bytecode.RoleBranch) || c.wraps && switched && !saved.switched {
+	if w.state, w.process = saved, process; c.Has(bytecode.RoleBranch) || c.wraps && switched && !saved.switched {
 		w.branch, w.switched = branch, switched
 	}
 	if described && !isScript {
@@ -126,11 +137,14 @@ func (c *invocation) runScript(file word, description bytecode.Command, describe
 // guessArguments matches the arguments of a program that is not understood against the denies:
 // as files that it may read, and as a command that it may start.
 func (w *walker) guessArguments(parent *action.Action, args []word) {
-	if w.standing == action.Guessed {
+	if w.standing == action.Guessed || len(args) == 0 {
 		return
 	}
 	w.lookThrough(parent, action.Guessed, func() stream {
 		for i, arg := range args {
+			if !w.spend(stepWork) {
+				break
+			}
 			text := string(arg.Value)
 			if _, known := w.policy.Program(text); known && i+1 < len(args) && (i == 0 || args[i-1].Value == "--") {
 				return w.wrapped(args[i:], unknownOutput())

@@ -101,7 +101,7 @@ func (f *finder) next(options ...pattern.Value) bool {
 func (f *finder) alternatives(known names, depth int) names {
 	all := f.conjunction(known, depth)
 	for f.next("-o", "-or", ",") {
-		if more := f.conjunction(known, depth); all == nil || more == nil {
+		if more := f.conjunction(known, depth); all == nil || more == nil || len(all) > maxUnrolled {
 			all = nil
 		} else {
 			all = slices.Concat(all, more)
@@ -155,7 +155,7 @@ func (f *finder) primary(known names) names {
 		if f.pathAction(action.Write, f.take().Value, false); name == "-fprintf" {
 			f.take()
 		}
-		f.acts = true
+		f.acts, f.formats = true, true
 	case "-follow":
 		f.follows = true
 		f.command.Doubt("find follows symbolic links")
@@ -186,6 +186,9 @@ func (f *finder) test(primary word) {
 func (f *finder) paths(known names) (paths []pattern.Value) {
 	if f.follows {
 		return []pattern.Value{"/" + pattern.Any}
+	}
+	if !f.spend(stepWork * len(f.roots) * min(len(known)+1, maxUnrolled)) {
+		return nil
 	}
 	for _, root := range f.roots {
 		below := pattern.Value(strings.TrimSuffix(string(root.Value), "/")) + "/" + pattern.Deep
@@ -231,6 +234,10 @@ func (f *finder) execute(known names, inItsFolder bool) {
 			f.command.Doubt("a word that is not known may end the command of find")
 		}
 	}
+	// With `+`, one command gets many paths.
+	if len(words) > 0 && f.args[len(f.args)-len(f.rest)-1].Value == "+" {
+		words[len(words)-1].Many = true
+	}
 	for _, path := range f.paths(known) {
 		f.inner = f.inner.then(f.subshell(func() stream {
 			if inItsFolder {
@@ -239,7 +246,7 @@ func (f *finder) execute(known names, inItsFolder bool) {
 				f.cwds = []pattern.Value{f.call.Place.Clean("", pattern.Value(before)+"/"+pattern.Deep)}
 				f.command.Doubt("find runs the command in each file's folder")
 			}
-			return f.wrapped(substitute(words, "{}", argv.Word{Value: path}), f.in.consumed())
+			return f.wrapped(f.substitute(words, "{}", word{Value: path}), f.in.consumed())
 		}))
 	}
 }

@@ -12,29 +12,31 @@ func (w *walker) changeFolder(name string, args []word) result {
 	w.builtinAction(name, args)
 	failed := w.state
 	physical := false
-	for len(args) > 0 && (args[0].Value == "-P" || args[0].Value == "-L" || args[0].Value == "--") {
+	for len(args) > 0 && (args[0].Value == "-P" || args[0].Value == "-L") {
 		physical, args = physical || args[0].Value == "-P", args[1:]
 	}
+	args = dropDashes(args)
+	stack := w.stack
+	w.stack = nil // with zsh's auto_pushd, any change of folder moves it
 	var next []pattern.Value
 	switch {
-	case name == "popd" && len(args) == 0 && len(w.stack) > 0:
-		next, w.stack = w.stack[len(w.stack)-1], w.stack[:len(w.stack)-1]
+	case name == "popd" && len(args) == 0 && len(stack) > 0:
+		next, w.stack = stack[len(stack)-1], stack[:len(stack)-1]
 	case name == "popd" || len(args) > 1 || len(args) == 0 && name == "pushd":
-		w.stack = nil
 	case len(args) == 0:
 		next = w.folders(w.lookup("HOME").Value, false)
 	case args[0].Value == "-":
 		next = w.oldCwds
 	case args[0].Splits || strings.IndexAny(string(args[0].Value), "-+") == 0:
-		w.stack = nil
 	default:
-		if next = w.folders(args[0].Value, physical); name == "pushd" {
-			w.stack = append(slices.Clip(w.stack), w.cwds)
+		if next = w.folders(args[0].Value, physical); name == "pushd" && len(stack) < maxUnrolled {
+			w.stack = append(slices.Clip(stack), w.cwds)
 		}
 	}
 	if next == nil {
 		next = []pattern.Value{anywhere}
 	}
+	w.spend(len(next[0]))
 	w.oldCwds = w.cwds
 	w.moveTo(next)
 	var out stream
@@ -51,8 +53,8 @@ func (w *walker) folders(dir pattern.Value, physical bool) (next []pattern.Value
 		site := w.site
 		site.Cwd = cwd
 		// The shell goes by the path as written, and by its links when that fails or under -P.
-		real := w.call.Resolve(&site, logical)
-		if next = mergeCwds(next, []pattern.Value{real}); physical || dir.Has("..") {
+		// A later `cd ..` starts from the path as written too.
+		if next = mergeCwds(next, []pattern.Value{w.call.Resolve(&site, logical), logical}); physical || dir.Has("..") {
 			next = mergeCwds(next, []pattern.Value{w.call.Resolve(&site, dir)})
 		}
 	}

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,27 +10,48 @@ import (
 	"rulec/runtime/pattern"
 )
 
-// frame is a function's call in progress.
-type frame struct {
-	hidden  []variable // the outer variables that `local` hides; Value is Any for one that was not set
-	returns []state
+// maxFunctions bounds the functions of one shell.
+const maxFunctions = 256
+
+type function struct {
+	name           string
+	body           *syntax.Stmt // nil if it is not certain that, or how, it is defined
+	called, active bool
 }
 
 func (w *walker) define(decl *syntax.FuncDecl) {
-	f := &function{body: decl.Body, site: w.site}
+	f := &function{body: decl.Body}
 	if decl.Name != nil {
 		f.name = decl.Name.Value
 	}
-	if decl.Name == nil || !syntax.ValidName(strings.NewReplacer("-", "_", ":", "_", ".", "_").Replace(f.name)) || runsUncalled(f.name) {
+	if !isPlainFunction(f.name) {
 		w.opaque("a function that the shell may call by itself")
 	}
-	w.functions = append(slices.Clip(w.functions), f)
-	w.pending = append(w.pending, f)
+	if _, chained := decl.Body.Cmd.(*syntax.BinaryCmd); chained {
+		w.opaque("a function's definition in a chain, which the parser misreads")
+	}
+	if len(w.functions) == maxFunctions {
+		w.opaque(fmt.Sprintf("more than the limit of %d functions", maxFunctions))
+		return
+	}
+	w.spend(variableWork * len(w.functions))
+	w.putFunction(f)
+	w.defined = append(w.defined, f)
 }
 
-func runsUncalled(name string) bool {
-	return strings.HasPrefix(name, "TRAP") || strings.HasPrefix(name, "command_not_found_handle") ||
-		slices.Contains([]string{"chpwd", "precmd", "preexec", "periodic", "zshexit", "zshaddhistory", "zsh_directory_name"}, name)
+// isPlainFunction reports whether a function with this name runs exactly when a simple command names it.
+func isPlainFunction(name string) bool {
+	switch name {
+	case "chpwd", "precmd", "preexec", "periodic", "zshexit", "zshaddhistory", "zsh_directory_name",
+		"export", "local", "declare", "typeset", "readonly", "nameref", "let", "nocorrect", "repeat", "foreach", "end":
+		return false
+	}
+	return syntax.ValidName(strings.Map(func(r rune) rune {
+		if r == '-' || r == ':' || r == '.' {
+			return '_'
+		}
+		return r
+	}, name)) && !syntax.IsKeyword(name) && !strings.HasPrefix(name, "TRAP") && !strings.HasPrefix(name, "command_not_found_handle")
 }
 
 func (w *walker) callFunction(f *function, args []word, in stream) stream {
@@ -39,37 +61,53 @@ func (w *walker) callFunction(f *function, args []word, in stream) stream {
 	if f.active {
 		return unknownOutput(w.opaque("a function that calls itself"))
 	}
-	f.called, f.active = true, true
-	params, hasParams, outer := w.params, w.hasParams, w.frame
-	w.frame = &frame{}
+	caller, inFunction, first := w.state, w.inFunction, len(w.jumps)
+	f.called, f.active, w.inFunction, w.hidden = true, true, true, nil
 	w.setParams(args)
 	out := w.nested(func() stream { return w.settle(w.statement(f.body, in)) })
-	for i := range w.frame.returns {
-		w.merge(&w.frame.returns[i])
+	w.unwind(&w.state, &caller)
+	for i := range w.jumps[first:] {
+		w.unwind(&w.jumps[first+i].state, &caller)
 	}
-	for _, v := range slices.Backward(w.frame.hidden) {
-		w.put(v)
-	}
-	if len(w.frame.returns) > 0 {
-		out = out.blurred()
-	}
-	f.active, w.params, w.hasParams, w.frame = false, params, hasParams, outer
+	w.land(&w.state, returns, first)
+	f.active, w.inFunction = false, inFunction
 	return out
 }
 
-// finish lowers the traps, and the functions that were never seen to be called.
-func (w *walker) finish() {
-	for i := 0; i < len(w.pending) && w.spend(stepWork); i++ {
-		f := w.pending[i]
-		w.subshell(func() stream {
-			w.site, w.dead = f.site, false
-			switch {
-			case f.body == nil:
-				return w.nested(func() stream { return w.source(f.code, unknownOutput()) })
-			case !f.called:
-				return w.callFunction(f, []word{{Value: pattern.Any, Splits: true}}, unknownOutput())
+// unwind gives a state that leaves a function its caller's parameters and variables back.
+func (w *walker) unwind(s, caller *state) {
+	for _, v := range s.hidden {
+		if w.spend(variableWork * len(s.variables)) {
+			if inner := s.variable(v.name); inner != nil && v.Value == pattern.Any {
+				v.attributes |= inner.attributes // it may not have been local
 			}
-			return stream{}
-		})
+			s.put(v)
+		}
+	}
+	s.hidden, s.params, s.hasParams = caller.hidden, caller.params, caller.hasParams
+}
+
+// hide notes the value that a variable gets back when the function returns. With unsure set,
+// the declaration may be global.
+func (w *walker) hide(name string, unsure bool) {
+	if !w.inFunction || w.hidden.get(name) != nil && !unsure || len(w.hidden) >= maxVariables {
+		return
+	}
+	outer := variable{name: name, word: word{Value: pattern.Any}}
+	if old := w.variable(name); old != nil && !unsure {
+		outer = *old
+	}
+	w.hidden = w.hidden.with(outer)
+}
+
+// callUncalled lowers the functions that were never seen to be called, since code that was not seen may call them.
+func (w *walker) callUncalled() {
+	for i := 0; i < len(w.defined) && w.spend(stepWork); i++ {
+		if f := w.defined[i]; !f.called && !slices.ContainsFunc(w.defined[max(0, i-maxFunctions):i], func(g *function) bool { return g.body == f.body }) {
+			w.subshell(func() stream {
+				w.dead = false
+				return w.callFunction(f, []word{{Value: pattern.Any, Splits: true}}, unknownOutput())
+			})
+		}
 	}
 }

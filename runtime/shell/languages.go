@@ -89,6 +89,6 @@ func (c *invocation) addEffects(language string, code word, effects dialect.Effe
 	for _, command := range effects.Commands {
 		in := unknownOutput(c.run)
 		in.redirected = true
-		c.inner = c.inner.then(c.newShell(word{Value: pattern.Value(command)}, nil, in))
+		c.inner = c.inner.then(c.newShell("sh", word{Value: pattern.Value(command)}, nil, in))
 	}
 }

@@ -25,8 +25,11 @@ func (w *walker) lookup(name string) word {
 		}
 	case "PWD":
 		return word{Value: w.pwd()}
-	case "TMPDIR":
-		if temp := w.call.Place.Temp; len(temp) > 0 && w.site.Local() && !w.scrubbed {
+	case "TMPDIR", "TEMP", "TMP":
+		if w.call.Place.OS == "windows" && w.site.Local() && !w.scrubbed {
+			return word{Value: "/tmp"} // Git Bash's name for the user's temporary folder
+		}
+		if temp := w.call.Place.Temp; name == "TMPDIR" && len(temp) > 0 && w.site.Local() && !w.scrubbed {
 			return word{Value: pattern.Literal(temp[0])}
 		}
 	case "@", "*":
@@ -41,7 +44,19 @@ func (w *walker) lookup(name string) word {
 	if !syntax.ValidName(name) {
 		return word{Value: pattern.Any, From: joinWords(w.params).From}
 	}
-	return word{Value: pattern.Any, From: []*action.Action{w.call.Add(w.action(action.Variable, pattern.Value(name)))}}
+	return word{Value: pattern.Any, From: w.readVariable(name)}
+}
+
+// readVariable records the use of an environment variable, once for each place and standing.
+func (w *walker) readVariable(name string) []*action.Action {
+	read := w.action(action.Variable, pattern.Value(name))
+	for i, earlier := range w.call.Actions {
+		if earlier.Kind == action.Variable && earlier.Subject == read.Subject && earlier.Site == read.Site &&
+			earlier.Standing == read.Standing && earlier.Parent == read.Parent && earlier.Command == nil {
+			return w.call.Actions[i : i+1 : i+1]
+		}
+	}
+	return []*action.Action{w.call.Add(read)}
 }
 
 func (w *walker) pwd() pattern.Value {
@@ -94,7 +109,7 @@ func (w *walker) parameter(e *expansion, p *syntax.ParamExp, quoted bool) {
 	if index, ok := p.Index.(*syntax.Word); ok && (index.Lit() == "@" || index.Lit() == "*") {
 		all = true
 	} else {
-		w.arithmetic(p.Index)
+		w.subscript(p.Index)
 	}
 	switch {
 	case p.Length:
@@ -133,7 +148,7 @@ func (w *walker) operate(p *syntax.ParamExp) word {
 	switch {
 	case p.Slice != nil:
 		w.arithmetic(p.Slice.Offset)
-		w.arithmetic(p.Slice.Length)
+		w.subscript(p.Slice.Length)
 		return unknown
 	case p.Repl != nil:
 		w.operand(p.Repl.Orig)
@@ -147,6 +162,9 @@ func (w *walker) operate(p *syntax.ParamExp) word {
 	isSet := strings.Trim(string(value.Value), string(pattern.Any)) != ""
 	switch p.Exp.Op {
 	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
+		if !isSet {
+			w.jump(aborts)
+		}
 		return value
 	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull:
 		if isSet {
@@ -162,6 +180,7 @@ func (w *walker) operate(p *syntax.ParamExp) word {
 		w.assign(name, unknown, false)
 	case syntax.RemSmallSuffix, syntax.RemLargeSuffix, syntax.RemSmallPrefix, syntax.RemLargePrefix:
 		if value.Value.Known() && operand.Value.Known() && p.Exp.Word != nil && !strings.ContainsAny(p.Exp.Word.Lit(), `[\()|~^#<`) && p.Exp.Word.Lit() != "" {
+			w.spend(min(len(value.Value), maxTrimmed) * min(len(value.Value), maxTrimmed) / 4)
 			value.Value = trim(value.Value, pattern.Wildcards(string(operand.Value), pattern.Any, false), p.Exp.Op)
 			return value
 		}
@@ -192,6 +211,9 @@ func (w *walker) operand(written *syntax.Word) word {
 			w.salvagePieces(text)
 		}
 	}
+	// It is expanded only if it is needed.
+	before := w.state
+	defer w.merge(&before)
 	return w.scalar(written)
 }
 
@@ -199,7 +221,7 @@ func (w *walker) operand(written *syntax.Word) word {
 const maxTrimmed = 1024
 
 func trim(value, glob pattern.Value, op syntax.ParExpOperator) pattern.Value {
-	if len(value) > maxTrimmed {
+	if len(value) > maxTrimmed || len(glob) > maxUnrolled {
 		return pattern.Any
 	}
 	for step := range len(value) + 1 {

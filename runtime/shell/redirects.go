@@ -16,7 +16,10 @@ type redirection struct {
 	fed      bool             // a redirect has set its input
 	sinks    []*action.Action // the files and sockets that its output may reach
 	diverted bool             // its standard output goes elsewhere
-	mixed    bool             // other text joins its output
+	files    int              // how many of its redirects write to a file
+	mixed    bool             // other text joins what it writes to a file
+	joined   bool             // other text joins its output
+	mayFail  bool
 }
 
 func (w *walker) redirected(stmt *syntax.Stmt, in stream) result {
@@ -26,25 +29,50 @@ func (w *walker) redirected(stmt *syntax.Stmt, in stream) result {
 	before, r := w.state, redirection{in: in}
 	first := len(w.call.Actions)
 	for _, redirect := range stmt.Redirs {
-		w.redirect(&r, redirect)
+		if w.spend(stepWork) {
+			w.redirect(&r, redirect)
+		}
 	}
 	opened := len(w.call.Actions)
-	res := w.command(stmt.Cmd, r.in)
+	res := w.redirectedCommand(stmt, &r)
 	for _, sink := range r.sinks {
-		if sink.From = action.Flow(sink.From, res.out.from...); sink.Kind == action.Write && len(r.sinks) == 1 && !r.mixed && int(sink.Index) >= first {
+		if sink.From = action.Flow(sink.From, res.out.from...); sink.Kind == action.Write && r.files == 1 && !r.mixed && int(sink.Index) >= first {
 			sink.Content = res.out.text
 		}
 	}
 	w.attributeSockets(first, opened)
-	if r.diverted || r.mixed {
+	switch {
+	case r.diverted || r.mixed || r.joined:
 		// zsh also writes to the pipe when the output is redirected.
 		res.out = unknownOutput(res.out.from...)
+	case r.mayFail && res.out.items == nil && res.out.text != pattern.Number+"\n":
+		res.out = res.out.doubted()
 	}
 	// A redirect that fails stops the command from running at all.
-	if len(r.sinks) > 0 || r.in.file.Value != "" {
+	if r.mayFail {
 		failed := w.failure(res)
-		failed.merge(&before)
+		w.widen(&failed, &before)
 		res.failed = &failed
+	}
+	return res
+}
+
+func (w *walker) redirectedCommand(stmt *syntax.Stmt, r *redirection) result {
+	cmd, isSimple := stmt.Cmd.(*syntax.CallExpr)
+	if !isSimple {
+		w.stdin = r.in
+		return w.command(stmt.Cmd, r.in)
+	}
+	if len(cmd.Args) == 0 && slices.ContainsFunc(stmt.Redirs, func(r *syntax.Redirect) bool { return r.Word.Lit() == "" || r.Hdoc != nil }) {
+		w.opaque("assignments with a redirect that may use them, which shells order differently")
+	}
+	first := len(w.call.Actions)
+	res := w.simple(cmd, r.in, r.fed)
+	if slices.ContainsFunc(w.call.Actions[first:], func(a *action.Action) bool { return a.Kind == action.Run && a.Subject == "exec" }) {
+		// The redirects hold for every later command.
+		if w.execOut = action.Flow(w.execOut, r.sinks...); r.fed {
+			w.execIn, w.foreign = action.Flow(w.execIn, r.in.from...), true
+		}
 	}
 	return res
 }
@@ -63,21 +91,31 @@ func (w *walker) attributeSockets(first, opened int) {
 func (w *walker) redirect(r *redirection, redirect *syntax.Redirect) {
 	descriptor := ""
 	if redirect.N != nil {
-		if descriptor = redirect.N.Value; strings.HasPrefix(descriptor, "{") {
-			w.opaque("a descriptor kept in a variable")
+		if descriptor = redirect.N.Value; len(descriptor) > 1 {
+			w.opaque("a descriptor that is not one digit, which shells read differently")
 		}
 	}
-	switch redirect.Op {
+	substitutions := w.substitutions
+	var body word
+	var targets []word
+	switch w.stdin = r.in; redirect.Op {
 	case syntax.Hdoc, syntax.DashHdoc:
-		body := w.heredoc(redirect)
-		w.feed(r, descriptor, stream{text: body.Value, from: body.From})
-		return
+		body = w.heredoc(redirect)
 	case syntax.WordHdoc:
-		body := w.scalar(redirect.Word)
-		w.feed(r, descriptor, stream{text: body.Value + "\n", from: body.From})
-		return
+		body = w.scalar(redirect.Word)
+		body.Value += "\n"
+	default:
+		targets = w.fieldsInEitherShell([]*syntax.Word{redirect.Word})
+		r.mayFail = r.mayFail || len(targets) != 1
 	}
-	for _, target := range w.fieldsInEitherShell([]*syntax.Word{redirect.Word}) {
+	if w.substitutions != substitutions {
+		r.in = r.in.consumed()
+	}
+	if redirect.Op == syntax.Hdoc || redirect.Op == syntax.DashHdoc || redirect.Op == syntax.WordHdoc {
+		w.feed(r, descriptor, stream{text: body.Value, from: body.From})
+	}
+	for _, target := range targets {
+		r.mayFail = r.mayFail || target.Value != "/dev/null" && (redirect.Op != syntax.DplOut || target.Value != "1" && target.Value != "2")
 		if strings.HasPrefix(string(target.Value), "!") {
 			w.opaque("a redirect with !, which shells read differently")
 		}
@@ -104,40 +142,55 @@ func (w *walker) input(file word) stream {
 		return stream{}
 	}
 	in := unknownOutput(action.Flow(file.From, w.inEachFolder(action.Read, file)...)...)
-	in.file = file
+	in.file = &file
 	return in
 }
 
 func (w *walker) feed(r *redirection, descriptor string, in stream) {
 	if descriptor != "" && descriptor != "0" {
+		if descriptor == "1" || descriptor == "2" {
+			// /dev/stdout would open its file again, for writing.
+			w.opaque("an input in place of the standard output or error")
+		}
 		w.keepOpen(descriptor, in.from)
 		// The command may open it as /dev/fd/N.
 		r.in.from = action.Flow(r.in.from, in.from...)
 		return
 	}
-	if r.in.redirected && len(r.in.from) > 0 || r.fed {
+	if r.in.redirected || r.fed {
 		// zsh reads every input in turn, the pipe included.
-		in.text, in.from = r.in.text+"\n"+pattern.Any+"\n"+in.text, action.Flow(r.in.from, in.from...)
+		in.text, in.from = r.in.consumed().text+"\n"+gap+in.text, action.Flow(r.in.from, in.from...)
 	}
 	r.in, r.in.redirected, r.fed = in, true, true
 }
 
 func (w *walker) output(r *redirection, descriptor string, file word) {
 	sinks := w.inEachFolder(action.Write, file)
-	r.sinks = append(r.sinks, sinks...)
+	if r.sinks = append(r.sinks, sinks...); len(sinks) > 0 {
+		r.files++
+	}
+	if descriptor == "0" {
+		w.feed(r, "", unknownOutput())
+	}
+	r.joined = r.joined || len(sinks) == 0 && file.Value != "/dev/null"
 	r.diverted = r.diverted || descriptor == "" || descriptor == "1"
 	r.mixed = r.mixed || len(sinks) > 0 && descriptor != "" && descriptor != "1"
 	w.keepOpen(descriptor, sinks)
 }
 
 func (w *walker) duplicate(r *redirection, descriptor string, op syntax.RedirOperator, other string) {
-	if op == syntax.DplIn || descriptor == "0" {
-		w.feed(r, descriptor, unknownOutput(w.descriptors[other]...))
+	open := w.descriptors[other]
+	if descriptor == "0" || descriptor == "" && op == syntax.DplIn {
+		w.feed(r, "", unknownOutput(open...))
+		return
 	}
-	if op == syntax.DplOut {
-		r.sinks = append(r.sinks, w.descriptors[other]...)
-		r.diverted = r.diverted || descriptor == "" || descriptor == "1"
+	if other == "0" || slices.ContainsFunc(open, func(a *action.Action) bool { return a.Kind == action.Read }) {
+		// /dev/fd would open its file again, for writing.
+		w.opaque("a copy of an input descriptor")
 	}
+	w.keepOpen(descriptor, open)
+	r.sinks = append(r.sinks, open...)
+	r.diverted, r.joined = r.diverted || descriptor == "" || descriptor == "1", r.joined || other == "1"
 }
 
 func (w *walker) keepOpen(descriptor string, actions []*action.Action) {
@@ -171,44 +224,21 @@ func (w *walker) inEachFolder(kind action.Kind, file word) (opened []*action.Act
 	return opened
 }
 
-// path adds an action on a path, unless that only names a stream.
-func (w *walker) path(a action.Action) []*action.Action {
-	name := string(a.Subject)
-	if device, ok := strings.CutPrefix(name, "/dev/"); ok && a.Kind != action.Delete && a.Kind != action.Script {
-		if number, ok := strings.CutPrefix(device, "fd/"); ok && pattern.Value(number).Numeric() {
-			return w.descriptors[number]
-		}
-		switch device {
-		case "null", "stdin", "stdout", "stderr", "tty":
-			return nil
-		case "zero", "random", "urandom":
-			if a.Kind != action.Write {
-				return nil
-			}
-		}
-	}
-	if name == "" {
-		return nil
-	}
-	return w.call.AddPath(a)
-}
-
 func (w *walker) heredoc(r *syntax.Redirect) word {
 	if r.Hdoc == nil {
 		return word{}
 	}
 	_, quoted, _ := heredocEnd(r)
 	var e expansion
-	for _, part := range r.Hdoc.Parts {
-		if lit, ok := part.(*syntax.Lit); ok && quoted {
-			e.text(lit.Value)
-		} else if ok {
-			e.text(unescape(lit.Value, "$`\\"))
-		} else {
-			w.part(&e, part, true)
-		}
+	if quoted {
+		e.text(r.Hdoc.Lit())
+	} else {
+		w.quotedParts(&e, r.Hdoc.Parts, "$`\\")
 	}
 	body := e.joined()
+	if !w.spend(len(body.Value)) {
+		return word{Value: pattern.Any, From: body.From}
+	}
 	if r.Op == syntax.DashHdoc {
 		var stripped strings.Builder
 		for line := range strings.Lines(string(body.Value)) {

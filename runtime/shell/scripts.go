@@ -30,16 +30,31 @@ func (w *walker) script(file word, args []word, isShell bool, in stream, by *act
 		return out
 	}
 	script := scripts[len(scripts)-1]
+	if !w.enter(script.Subject) {
+		return out
+	}
+	defer w.exit()
 	for _, text := range w.contents(script.Subject) {
 		switch first, _, _ := strings.Cut(string(text), "\n"); {
 		case isShell || !strings.HasPrefix(first, "#!") && by != nil && by.Altered != "" || runsShell(first):
-			out = out.then(w.lookThrough(script, action.Inner, func() stream { return w.newShell(word{Value: text}, args, in) }))
+			out = out.then(w.lookThrough(script, action.Inner, func() stream { return w.newShell("bash", word{Value: text}, withName(args), in) }))
 		case len(script.From) > 0:
 			w.lookThrough(script, action.Inner, func() stream { return w.inlineCode(word{Value: text}, by) })
 		}
 	}
 	return out
 }
+
+// enter notes that a script or task is being looked through, unless it already is.
+func (w *walker) enter(name pattern.Value) bool {
+	if slices.Contains(w.running, name) {
+		return false
+	}
+	w.running = append(w.running, name)
+	return true
+}
+
+func (w *walker) exit() { w.running = w.running[:len(w.running)-1] }
 
 func runsShell(firstLine string) bool {
 	interpreter, ok := strings.CutPrefix(firstLine, "#!")
@@ -50,16 +65,23 @@ func runsShell(firstLine string) bool {
 
 // contents returns the texts that a file may hold: what the call wrote to it, and what is on the disk.
 func (w *walker) contents(file pattern.Value) (texts []pattern.Value) {
-	if !file.Known() {
+	if !file.Known() || !w.canLook() {
 		return nil
 	}
+	var appended strings.Builder
 	for _, write := range w.call.Writers(file) {
 		if write.Subject == file && write.Content != pattern.Any && write.Content != "" {
-			texts = append(texts, write.Content)
+			if texts = append(texts, write.Content); appended.Len() < maxJoined {
+				appended.WriteString(string(write.Content))
+			}
 		}
+	}
+	if len(texts) > 1 {
+		texts = append(texts, pattern.Value(appended.String()))
 	}
 	if disk := w.call.Place.Disk; disk != nil && w.site.Local() {
 		if text, ok := disk.ReadFile(string(file)); ok && !strings.Contains(text, "\x00") {
+			w.spend(len(text))
 			texts = append(texts, pattern.Literal(text))
 		}
 	}
@@ -70,11 +92,15 @@ func (w *walker) contents(file pattern.Value) (texts []pattern.Value) {
 func (w *walker) runInput(isShell bool, args []word, in stream, by *action.Command) stream {
 	code := word{Value: in.text, From: in.from}
 	switch {
-	case in.file.Value != "" && in.text == pattern.Any && !strings.HasPrefix(string(in.file.Value), "/dev/"):
-		return w.script(in.file, args, isShell, unknownOutput(), by)
+	case in.file != nil && in.text == pattern.Any && !strings.HasPrefix(string(in.file.Value), "/dev/"):
+		return w.script(*in.file, args, isShell, unknownOutput(), by)
 	case isShell:
 		// Its commands share that input, and may take lines of the code for themselves.
-		return w.newShell(code, args, unknownOutput())
+		rest, shell := unknownOutput(), "sh"
+		if rest.isCode = strings.Contains(strings.TrimSpace(string(in.text)), "\n"); by != nil {
+			shell = by.Program
+		}
+		return w.newShell(shell, code, withName(args), rest)
 	}
 	return w.inlineCode(code, by)
 }
@@ -86,26 +112,33 @@ func (w *walker) inlineCode(code word, by *action.Command) stream {
 }
 
 // task looks through a script of the nearest package.json, and those that run before and after it.
-func (w *walker) task(parent *action.Action, name pattern.Value) (out stream) {
-	if !name.Known() || !w.cwds[0].Known() || w.call.Place.Disk == nil && len(w.call.Writers(w.cwds[0])) == 0 {
+func (c *invocation) task(name pattern.Value) (out stream) {
+	if !name.Known() || !c.cwds[0].Known() {
 		return out
 	}
-	for dir := string(w.cwds[0]); dir != "/"; dir = path.Dir(dir) {
-		manifests := w.contents(pattern.Value(dir + "/package.json"))
+	for dir := string(c.cwds[0]); dir != "/"; dir = path.Dir(dir) {
+		file := pattern.Value(dir + "/package.json")
+		if slices.ContainsFunc(c.call.Writers(file), func(write *action.Action) bool { return write.Subject == file }) {
+			c.command.Doubt("the call changes package.json before it runs a script of it")
+		}
+		manifests := c.contents(file)
 		for _, manifest := range manifests {
 			for key, script := range gjson.Get(string(manifest), "scripts").ForEach {
-				if task := pattern.Value(key.Str); task != name && task != "pre"+name && task != "post"+name {
-					continue
+				if task := pattern.Value(key.Str); (task == name || task == "pre"+name || task == "post"+name) && c.enter(file+":"+task) {
+					out = out.then(c.lookThrough(c.run, action.Inner, func() stream {
+						c.cwds = []pattern.Value{pattern.Value(dir)}
+						return c.newShell("sh", word{Value: pattern.Literal(script.String())}, nil, unknownOutput())
+					}))
+					c.exit()
 				}
-				out = out.then(w.lookThrough(parent, action.Inner, func() stream {
-					w.cwds = []pattern.Value{pattern.Value(dir)}
-					return w.newShell(word{Value: pattern.Literal(script.String())}, nil, unknownOutput())
-				}))
 			}
 		}
 		if len(manifests) > 0 {
 			break
 		}
+	}
+	if c.call.Place.Disk != nil && !c.canLook() {
+		c.command.Doubt("its script is too long to look through")
 	}
 	return out
 }

@@ -22,6 +22,12 @@ const (
 	maxWork = 16 << 20
 	// stepWork is what a statement or word costs, against one for a byte.
 	stepWork = 256
+	// variableWork is what copying one variable costs.
+	variableWork = 16
+	// diskWork is what one bounded look at the disk costs.
+	diskWork = maxWork / 256
+	// maxDepth bounds statements within statements. Each `&&` or `|` of a chain is one level.
+	maxDepth = action.MaxActions
 	// maxNesting bounds commands within commands: functions, wrappers, `sh -c`, scripts.
 	maxNesting = 24
 	// maxWords bounds the words of one command, after brace expansion.
@@ -33,59 +39,43 @@ type word = argv.Word
 // Lower adds the actions of shell text to call, reading programs as policy describes them.
 func Lower(call *action.Call, policy *bytecode.File, text string) {
 	site := call.Start()
-	w := walker{call: call, policy: policy, site: site, stdin: unknownOutput()}
+	w := walker{call: call, policy: policy, process: process{site: site}}
 	w.state = state{cwds: []pattern.Value{site.Cwd}, branch: site.Branch}
-	w.source(word{Value: pattern.Literal(text)}, stream{text: pattern.Any})
-	w.finish()
+	w.source(word{Value: pattern.Literal(text)}, unknownOutput())
+	w.runTraps()
+	w.callUncalled()
 }
 
 type walker struct {
 	call   *action.Call
 	policy *bytecode.File
 	state
-	site     action.Site     // Cwd and Branch are filled in from state
+	process
 	standing action.Standing // the least weight that new actions have
 	parent   *action.Action  // what is being looked through
-	stdin    stream          // of the command whose words are being expanded
-	nesting  int
-	work     int
-	// pending are the functions and traps that may run when the text has ended.
-	pending []*function
-	// descriptors are the files and sockets that `exec` has left open, by number.
+	running  []pattern.Value // the scripts and tasks being looked through
+	defined  []*function     // by the text being walked
+	// descriptors are the files and sockets that have been opened, by number.
 	descriptors map[string][]*action.Action
-	frame       *frame   // the function being called, if any
-	loop        *[]state // the states in which `break` and `continue` leave the loops being walked
+	// substitutions counts those walked so far, each of which may have read some input.
+	substitutions  int
+	nesting, depth int
+	work           int
 }
 
-// stream is what is known of a command's input or output.
-type stream struct {
-	text       pattern.Value   // all of it
-	items      []pattern.Value // if it is a list of file names, their forms
-	from       []*action.Action
-	redirected bool // it is an input, and not the client's
-	file       word // the file that it is read from, if any
-}
+// process is what belongs to the shell process being walked, whichever way its commands go.
+type process struct {
+	site    action.Site      // Cwd and Branch are filled in from state
+	stdin   stream           // of the command whose words are being expanded
+	unseen  []*action.Action // the origins of the holes in the code being walked
+	execIn  []*action.Action // what `exec` has made the input of every command
+	execOut []*action.Action // and their output
+	jumps   []jump
+	traps   []*trap
 
-func unknownOutput(from ...*action.Action) stream { return stream{text: pattern.Any, from: from} }
-
-// then returns the output of s followed by next.
-func (s stream) then(next stream) stream {
-	if s.text == "" && s.from == nil {
-		return next
-	}
-	joined := unknownOutput(action.Flow(s.from, next.from...)...)
-	if s.text != pattern.Any && next.text != pattern.Any && len(s.text)+len(next.text) <= MaxSize {
-		joined.text = s.text + next.text
-	}
-	return joined
-}
-
-// blurred returns s with only its origin known.
-func (s stream) blurred() stream {
-	if s.text == "" {
-		return s
-	}
-	return unknownOutput(s.from...)
+	inFunction, inEval bool
+	// portable is set where the shell may be neither bash nor zsh.
+	portable bool
 }
 
 // action starts an action at the current site.
@@ -103,14 +93,23 @@ func (w *walker) opaque(why string, from ...*action.Action) *action.Action {
 
 // spend charges work, and reports whether there is any left.
 func (w *walker) spend(work int) bool {
+	if w.lookExhausted() {
+		return false
+	}
 	if w.work <= maxWork && w.work+work > maxWork {
-		// Even while looking through a script, running out hides the rest of the call.
 		a := w.action(action.Opaque, "the command expands past the limit on work")
 		a.Standing, a.Parent = action.Plain, nil
 		w.call.Add(a)
 	}
 	w.work += work
 	return w.work <= maxWork && !w.call.Full()
+}
+
+// lookExhausted reports whether looking through must stop, to leave room for the call's own commands.
+func (w *walker) lookExhausted() bool { return w.standing >= action.Inner && !w.canLook() }
+
+func (w *walker) canLook() bool {
+	return w.work < maxWork/2 && len(w.call.Actions) < action.MaxActions*3/4
 }
 
 // nested runs lower one level deeper, unless that is too deep.
@@ -126,10 +125,15 @@ func (w *walker) nested(lower func() stream) stream {
 
 // subshell runs lower, and then forgets what it did to the shell's state.
 func (w *walker) subshell(lower func() stream) stream {
-	saved, site, frame, loop := w.state, w.site, w.frame, w.loop
-	w.frame, w.loop = nil, nil
+	state, process := w.state, w.process
+	w.jumps, w.traps = nil, nil
 	out := lower()
-	w.state, w.site, w.frame, w.loop = saved, site, frame, loop
+	if len(w.traps) > 0 {
+		out = out.then(w.runTraps()).doubted()
+	} else if len(w.jumps) > 0 {
+		out = out.doubted()
+	}
+	w.state, w.process = state, process
 	return out
 }
 

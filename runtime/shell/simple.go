@@ -9,8 +9,10 @@ import (
 	"rulec/runtime/pattern"
 )
 
-// simple lowers a simple command: assignments, then words.
-func (w *walker) simple(cmd *syntax.CallExpr, in stream) result {
+// simple lowers a simple command: words, then assignments. With fed set, in is the command's
+// own redirect, which the substitutions in its words cannot read.
+func (w *walker) simple(cmd *syntax.CallExpr, in stream, fed bool) result {
+	substitutions := w.substitutions
 	words, inZsh := w.fields(cmd.Args)
 	if len(words) == 0 {
 		for _, a := range cmd.Assigns {
@@ -18,49 +20,76 @@ func (w *walker) simple(cmd *syntax.CallExpr, in stream) result {
 		}
 		return result{}
 	}
-	outer := w.variables
-	for _, a := range cmd.Assigns {
-		// `IFS= read` only changes how that one line is split, and its result is unknown anyway.
-		if a.Name.Value == "IFS" && words[0].Value == "read" && a.Index == nil && a.Array == nil {
-			w.scalar(a.Value)
-		} else {
-			w.assignment(a, true)
-		}
+	if fed {
+		substitutions = w.substitutions
 	}
-	var alternative *state
-	if len(inZsh) > 0 && inZsh[0].Value == words[0].Value {
-		before := w.state
-		w.settle(w.dispatch(inZsh, in, true))
-		after := w.state
-		alternative, w.state = &after, before
+	outer, first := w.variables, len(w.jumps)
+	w.assignForCommand(cmd, words[0])
+	if w.substitutions != substitutions {
+		in = in.consumed()
 	}
-	r := w.dispatch(words, in, true)
-	if alternative != nil {
-		r = result{out: w.settle(r).blurred()}
-		w.merge(alternative)
-	}
+	r := w.dispatchInEitherShell(words, inZsh, in)
 	if len(cmd.Assigns) > 0 {
-		if w.restore(outer, cmd.Assigns); r.failed != nil {
-			r.failed.restore(outer, cmd.Assigns)
+		if w.restore(&w.state, outer, cmd.Assigns); r.failed != nil {
+			w.restore(r.failed, outer, cmd.Assigns)
+		}
+		for i := range w.jumps[first:] {
+			w.restore(&w.jumps[first+i].state, outer, cmd.Assigns)
 		}
 	}
 	return r
 }
 
-// restore undoes the assignments before a command. Some shells keep them after a builtin or function.
-func (s *state) restore(outer []variable, assigns []*syntax.Assign) {
-	before := state{variables: outer}
-	for _, a := range assigns {
-		if old := before.variable(a.Name.Value); old != nil {
-			s.put(variable{old.name, word{Value: pattern.Any, From: old.From}, old.exported})
-		} else if v := s.variable(a.Name.Value); v != nil {
-			s.put(variable{name: v.name, word: word{Value: pattern.Any, From: v.From}})
+func (w *walker) assignForCommand(cmd *syntax.CallExpr, name word) {
+	for _, a := range cmd.Assigns {
+		// `IFS= read` only changes how that one line is split, and its result is unknown anyway.
+		if a.Name.Value == "IFS" && name.Value == "read" && w.function("read") == nil && a.Index == nil && a.Array == nil {
+			w.scalar(a.Value)
+		} else {
+			w.assignment(a, true)
 		}
 	}
 }
 
-// dispatch runs a function, a builtin or a program.
-func (w *walker) dispatch(words []word, in stream, functions bool) result {
+// restore undoes the assignments before a command. Some shells keep them after a builtin or function.
+func (w *walker) restore(s *state, outer variables, assigns []*syntax.Assign) {
+	for _, a := range assigns {
+		v := s.variable(a.Name.Value)
+		if v == nil || !w.spend(variableWork*len(s.variables)) {
+			continue
+		}
+		restored := variable{v.name, word{Value: pattern.Any, From: v.From}, v.attributes &^ exported}
+		if old := outer.get(v.name); old != nil {
+			restored.From, restored.attributes = action.Flow(old.From, v.From...), v.attributes&^exported|old.attributes
+		}
+		s.put(restored)
+	}
+}
+
+// dispatchInEitherShell runs a command whose words zsh may not split as bash does.
+func (w *walker) dispatchInEitherShell(words, inZsh []word, in stream) result {
+	// Unless it is a path, a name with blanks in it is no program.
+	if len(inZsh) == 0 || inZsh[0].Value != words[0].Value && !inZsh[0].Value.Has("/") {
+		before := w.state
+		r := w.dispatch(words, in, true)
+		if len(inZsh) > 0 {
+			r.out = w.settle(r).blurred()
+			w.merge(&before)
+			r.failed = nil
+		}
+		return r
+	}
+	before := w.state
+	out := w.settle(w.dispatch(inZsh, in, true))
+	after := w.state
+	w.state = before
+	out = out.then(w.settle(w.dispatch(words, in, true)))
+	w.merge(&after)
+	return result{out: out.blurred()}
+}
+
+// dispatch runs a function, a builtin or a program. With direct unset, another command starts it.
+func (w *walker) dispatch(words []word, in stream, direct bool) result {
 	name := words[0]
 	if !name.Value.Known() || name.Splits {
 		unknown := w.opaque("a command whose name is not known: "+name.Value.String(), action.Flow(joinWords(words).From, in.from...)...)
@@ -68,10 +97,10 @@ func (w *walker) dispatch(words []word, in stream, functions bool) result {
 		w.foreign = true
 		return result{out: unknownOutput(unknown)}
 	}
-	if f := w.function(string(name.Value)); f != nil && functions {
+	if f := w.function(string(name.Value)); f != nil && direct {
 		return result{out: w.callFunction(f, words[1:], in)}
 	}
-	if r, ok := w.builtin(string(name.Value), words[1:], in); ok {
+	if r, ok := w.builtin(string(name.Value), words[1:], in, direct); ok {
 		return r
 	}
 	before, cwds := w.state, w.cwds
@@ -88,7 +117,7 @@ func (w *walker) dispatch(words []word, in stream, functions bool) result {
 	w.cwds = cwds
 	if w.branch != before.branch {
 		failed := w.state
-		failed.merge(&before)
+		w.widen(&failed, &before)
 		return result{out: out, failed: &failed}
 	}
 	return result{out: out}
@@ -102,22 +131,29 @@ func (w *walker) wrapped(words []word, in stream) stream {
 	return w.nested(func() stream { return w.settle(w.dispatch(words, in, false)) })
 }
 
-// newShell runs code in a shell that inherits only the exported variables.
-func (w *walker) newShell(code word, params []word, in stream) stream {
+// newShell runs code in a shell that inherits only the exported variables. Its parameters start with $0.
+func (w *walker) newShell(shell string, code word, params []word, in stream) stream {
 	return w.subshell(func() stream {
-		w.variables = slices.DeleteFunc(slices.Clone(w.variables), func(v variable) bool { return !v.exported })
-		w.functions, w.stack = nil, nil
+		w.spend(variableWork * len(w.variables))
+		w.variables = slices.DeleteFunc(slices.Clone(w.variables), func(v variable) bool { return v.attributes&exported == 0 })
+		w.functions, w.hidden, w.stack, w.oldCwds = nil, nil, nil, nil
+		w.inFunction, w.inEval, w.portable = false, false, shell != "bash" && shell != "zsh"
+		if len(params) > 0 && !params[0].Many && !params[0].Splits {
+			w.put(variable{name: "0", word: word{Value: pattern.Any, From: params[0].From}})
+			params = params[1:]
+		}
 		w.setParams(params)
-		pending := w.pending
-		w.pending = nil
-		out := w.nested(func() stream {
-			defer w.finish()
-			return w.source(code, in)
-		})
-		w.pending = pending
+		defined := w.defined
+		w.defined = nil
+		out := w.nested(func() stream { return w.source(code, in) })
+		w.callUncalled()
+		w.defined = defined
 		return out
 	})
 }
+
+// withName puts a $0 before a script's arguments.
+func withName(args []word) []word { return slices.Concat([]word{{}}, args) }
 
 // codeFrom records where known shell code came from, so that rules can see it.
 func (w *walker) codeFrom(code word) {

@@ -2,8 +2,7 @@ package shell
 
 import (
 	"slices"
-
-	"mvdan.cc/sh/v3/syntax"
+	"strings"
 
 	"rulec/runtime/action"
 	"rulec/runtime/pattern"
@@ -15,11 +14,12 @@ type state struct {
 	cwds      []pattern.Value   // the folders that it may be in
 	oldCwds   []pattern.Value   // where `cd -` leads; nil if unknown
 	stack     [][]pattern.Value // of pushd
-	variables []variable
+	variables variables
+	hidden    variables // what the current function's `local` variables hide
 	functions []*function
 	params    []word // $1, $2…
-	hasParams bool   // params is known
 	branch    pattern.Value
+	hasParams bool // params is known
 	switched  bool
 	foreign   bool // code that was not seen has run in this shell
 	scrubbed  bool // HOME or TMPDIR may be missing from the environment
@@ -29,16 +29,20 @@ type state struct {
 type variable struct {
 	name string
 	word
-	exported bool
+	attributes
 }
 
-type function struct {
-	name           string
-	body           *syntax.Stmt // nil if it is not certain that, or how, it is defined
-	code           word         // of a trap
-	site           action.Site
-	called, active bool
-}
+// attributes are those that a variable may have.
+type attributes uint8
+
+const (
+	exported attributes = 1 << iota
+	readOnly
+	integer // zsh evaluates what is assigned to it
+)
+
+// variables are sorted by name.
+type variables []variable
 
 const (
 	// maxCwds is how many possible folders are followed before the folder counts as unknown.
@@ -46,21 +50,31 @@ const (
 	anywhere = "/" + pattern.Deep
 )
 
-func (s *state) variable(name string) *variable {
-	for i := range s.variables {
-		if s.variables[i].name == name {
-			return &s.variables[i]
-		}
+func (vs variables) search(name string) (int, bool) {
+	return slices.BinarySearchFunc(vs, name, func(v variable, name string) int { return strings.Compare(v.name, name) })
+}
+
+func (vs variables) get(name string) *variable {
+	if at, found := vs.search(name); found {
+		return &vs[at]
 	}
 	return nil
 }
 
-func (s *state) put(v variable) {
-	s.variables = append(slices.DeleteFunc(slices.Clone(s.variables), func(old variable) bool { return old.name == v.name }), v)
+func (vs variables) with(v variable) variables {
+	at, found := vs.search(v.name)
+	if found {
+		return slices.Concat(vs[:at], variables{v}, vs[at+1:])
+	}
+	return slices.Concat(vs[:at], variables{v}, vs[at:])
 }
 
+func (s *state) variable(name string) *variable { return s.variables.get(name) }
+
+func (s *state) put(v variable) { s.variables = s.variables.with(v) }
+
 func (s *state) function(name string) *function {
-	for _, f := range slices.Backward(s.functions) {
+	for _, f := range s.functions {
 		if f.name == name {
 			return f
 		}
@@ -68,10 +82,25 @@ func (s *state) function(name string) *function {
 	return nil
 }
 
+func (s *state) putFunction(f *function) {
+	s.functions = append(slices.DeleteFunc(slices.Clone(s.functions), func(old *function) bool { return old.name == f.name }), f)
+}
+
 func same[T any](a, b []T) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
 
-// merge widens s to cover other as well, and reports whether that changed it.
-func (s *state) merge(other *state) (changed bool) {
+// widen makes s cover other as well, charges for that, and reports whether it changed s.
+func (w *walker) widen(s, other *state) bool {
+	if !same(s.variables, other.variables) || !same(s.functions, other.functions) {
+		functions := len(s.functions) + len(other.functions)
+		w.spend(variableWork*(len(s.variables)+len(other.variables)) + functions*functions)
+	}
+	return s.cover(other)
+}
+
+// merge makes the current state cover other as well.
+func (w *walker) merge(other *state) { w.widen(&w.state, other) }
+
+func (s *state) cover(other *state) bool {
 	switch {
 	case other.dead && !s.dead:
 		return false
@@ -95,14 +124,12 @@ func (s *state) merge(other *state) (changed bool) {
 	}
 	s.switched, s.foreign, s.scrubbed = s.switched || other.switched, s.foreign || other.foreign, s.scrubbed || other.scrubbed
 	if !same(s.functions, other.functions) {
-		s.mergeFunctions(other)
+		s.coverFunctions(other)
 	}
-	if !same(s.variables, other.variables) {
-		changed = s.mergeVariables(other)
-	}
-	return changed || !same(s.cwds, before.cwds) || !same(s.functions, before.functions) ||
-		len(s.oldCwds) != len(before.oldCwds) || len(s.stack) != len(before.stack) ||
-		s.hasParams != before.hasParams || s.branch != before.branch || s.foreign != before.foreign || s.scrubbed != before.scrubbed
+	changed := s.variables.cover(other.variables)
+	return s.hidden.cover(other.hidden) || changed || !same(s.cwds, before.cwds) || !same(s.functions, before.functions) ||
+		len(s.oldCwds) != len(before.oldCwds) || len(s.stack) != len(before.stack) || s.hasParams != before.hasParams ||
+		s.branch != before.branch || s.switched != before.switched || s.foreign != before.foreign || s.scrubbed != before.scrubbed
 }
 
 func mergeCwds(cwds, more []pattern.Value) []pattern.Value {
@@ -117,31 +144,52 @@ func mergeCwds(cwds, more []pattern.Value) []pattern.Value {
 	return cwds
 }
 
-func (s *state) mergeFunctions(other *state) {
+func (s *state) coverFunctions(other *state) {
 	for _, f := range slices.Concat(s.functions, other.functions) {
 		if mine := s.function(f.name); mine != other.function(f.name) && (mine == nil || mine.body != nil) {
-			s.functions = append(slices.Clip(s.functions), &function{name: f.name})
+			s.putFunction(&function{name: f.name})
 		}
 	}
 }
 
-func (s *state) mergeVariables(other *state) (changed bool) {
-	for _, v := range slices.Concat(s.variables, other.variables) {
-		mine, theirs := s.variable(v.name), other.variable(v.name)
-		merged := variable{name: v.name, word: word{Value: pattern.Any, From: v.From}, exported: v.exported}
-		if mine != nil && theirs != nil {
-			merged.From, merged.exported = action.Flow(mine.From, theirs.From...), mine.exported || theirs.exported
-			if mine.Value == theirs.Value {
-				merged.Value = mine.Value
-			} else if mine.Value.Numeric() && theirs.Value.Numeric() {
-				merged.Value = pattern.Number
-			}
-		}
-		// New origins alone are no change, or a loop would never settle.
-		differs := mine == nil || mine.Value != merged.Value || mine.exported != merged.exported
-		if changed = changed || differs; differs || len(mine.From) != len(merged.From) {
-			s.put(merged)
-		}
+// cover makes vs cover other as well. New origins alone are no change, or a loop would never settle.
+func (vs *variables) cover(other variables) (changed bool) {
+	mine := *vs
+	if same(mine, other) {
+		return false
 	}
+	merged := make(variables, 0, max(len(mine), len(other)))
+	for len(mine) > 0 || len(other) > 0 {
+		var v variable
+		switch {
+		case len(other) == 0 || len(mine) > 0 && mine[0].name < other[0].name:
+			v, mine = mine[0], mine[1:]
+			changed, v.Value = changed || v.Value != pattern.Any, pattern.Any
+		case len(mine) == 0 || other[0].name < mine[0].name:
+			v, other = other[0], other[1:]
+			changed, v.Value = true, pattern.Any
+		default:
+			v = mine[0]
+			v.Value, v.attributes = either(v.Value, other[0].Value), v.attributes|other[0].attributes
+			if !same(v.From, other[0].From) {
+				v.From = action.Flow(v.From, other[0].From...)
+			}
+			changed = changed || v.Value != mine[0].Value || v.attributes != mine[0].attributes
+			mine, other = mine[1:], other[1:]
+		}
+		merged = append(merged, v)
+	}
+	*vs = merged
 	return changed
+}
+
+// either returns a value that stands for both a and b.
+func either(a, b pattern.Value) pattern.Value {
+	switch {
+	case a == b:
+		return a
+	case a.Numeric() && b.Numeric():
+		return pattern.Number
+	}
+	return pattern.Any
 }

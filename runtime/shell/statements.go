@@ -6,7 +6,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"rulec/runtime/action"
-	"rulec/runtime/pattern"
 )
 
 // result is what a statement gives besides the walker's state, which is that after its success.
@@ -38,35 +37,76 @@ func (w *walker) sequence(stmts []*syntax.Stmt, in stream) result {
 	for _, stmt := range stmts {
 		before := w.settle(last)
 		last = w.statement(stmt, in)
-		last.out = before.then(last.out)
-		in = in.consumed()
+		last.out, in = before.then(last.out), in.consumed()
+	}
+	if len(stmts) > 1 {
+		// Any of them may end the shell, or redirect the others.
+		last.out = last.out.doubted()
 	}
 	return last
 }
 
-// consumed returns an input of which an earlier command may have read a part.
-func (s stream) consumed() stream {
-	if s.text != pattern.Any {
-		s.text = pattern.Any + "\n" + s.text
+// lines walks the statements of a whole text. An error in an expansion skips the rest of its line.
+func (w *walker) lines(stmts []*syntax.Stmt, in stream) (out stream) {
+	first, start := len(w.jumps), 0
+	for i, stmt := range stmts {
+		if i+1 < len(stmts) && stmts[i+1].Pos().Line() == stmt.End().Line() {
+			continue
+		}
+		out, in = out.then(w.list(stmts[start:i+1], in)), in.consumed()
+		pending := len(w.jumps)
+		if w.land(&w.state, aborts, first); start > 0 || len(w.jumps) < pending {
+			out = out.doubted()
+		}
+		start = i + 1
 	}
-	s.items = nil
-	return s
+	return out
 }
 
 func (w *walker) statement(stmt *syntax.Stmt, in stream) result {
 	if !w.spend(stepWork) {
 		return result{out: unknownOutput()}
 	}
-	w.stdin = in
-	if stmt.Background || stmt.Coprocess || stmt.Disown {
-		return result{out: w.subshell(func() stream { return w.redirected(stmt, in).out.blurred() })}
+	if w.depth >= maxDepth {
+		return result{out: unknownOutput(w.tooDeep())}
 	}
-	r := w.redirected(stmt, in)
-	if stmt.Negated && r.failed != nil {
+	if w.inEval {
+		w.jump(aborts)
+	}
+	w.exposeToTraps()
+	w.depth++
+	var r result
+	if w.stdin = in; stmt.Background || stmt.Coprocess || stmt.Disown {
+		r.out = w.background(stmt, in.consumed())
+	} else if r = w.redirected(stmt, in); stmt.Negated && r.failed != nil {
 		succeeded := w.state
 		w.state, r.failed = *r.failed, &succeeded
 	}
+	w.depth--
+	w.exposeToTraps()
 	return r
+}
+
+func (w *walker) background(stmt *syntax.Stmt, in stream) stream {
+	// Of a chain with && or ||, zsh runs all but the last pipeline in the current shell.
+	if chain, ok := stmt.Cmd.(*syntax.BinaryCmd); ok && (chain.Op == syntax.AndStmt || chain.Op == syntax.OrStmt) {
+		before := w.state
+		left := w.statement(chain.X, in)
+		succeeded, failed := w.state, w.failure(left)
+		if chain.Op == syntax.OrStmt {
+			w.state = failed
+		}
+		out := w.subshell(func() stream { return w.statement(chain.Y, in).out })
+		for _, reached := range [...]*state{&before, &succeeded, &failed} {
+			w.merge(reached)
+		}
+		return left.out.then(out).blurred()
+	}
+	return w.subshell(func() stream { return w.redirected(stmt, in).out.blurred() })
+}
+
+func (w *walker) tooDeep() *action.Action {
+	return w.opaque(fmt.Sprintf("commands chain or nest past the limit of %d", maxDepth))
 }
 
 func (w *walker) command(cmd syntax.Command, in stream) result {
@@ -75,7 +115,7 @@ func (w *walker) command(cmd syntax.Command, in stream) result {
 		// With only redirects, zsh copies its input to its output.
 		return result{out: unknownOutput(in.from...)}
 	case *syntax.CallExpr:
-		return w.simple(cmd, in)
+		return w.simple(cmd, in, false)
 	case *syntax.BinaryCmd:
 		return w.binary(cmd, in)
 	case *syntax.Block:
@@ -118,7 +158,10 @@ func (w *walker) command(cmd syntax.Command, in stream) result {
 func (w *walker) binary(cmd *syntax.BinaryCmd, in stream) result {
 	if cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll {
 		piped := w.subshell(func() stream { return w.statement(cmd.X, in).out })
-		piped.redirected, piped.file = true, word{}
+		if cmd.Op == syntax.PipeAll {
+			piped = unknownOutput(piped.from...)
+		}
+		piped.redirected, piped.file = true, nil
 		// zsh runs the last command of a pipeline in the current shell, and bash does not.
 		before := w.state
 		out := w.settle(w.statement(cmd.Y, piped))
@@ -135,12 +178,17 @@ func (w *walker) binary(cmd *syntax.BinaryCmd, in stream) result {
 	if cmd.Op == syntax.OrStmt {
 		w.merge(&skipped)
 	} else {
-		failed.merge(&skipped)
+		w.widen(&failed, &skipped)
 	}
 	return result{out: left.out.then(right.out).blurred(), failed: &failed}
 }
 
 func (w *walker) ifClause(clause *syntax.IfClause, in stream) stream {
+	if w.depth >= maxDepth {
+		return unknownOutput(w.tooDeep())
+	}
+	w.depth++
+	defer func() { w.depth-- }()
 	if len(clause.Cond) == 0 {
 		return w.list(clause.Then, in)
 	}
@@ -163,101 +211,14 @@ func (w *walker) caseClause(clause *syntax.CaseClause, in stream) (out stream) {
 		for _, glob := range item.Patterns {
 			w.scalar(glob)
 		}
+		w.merge(&entry) // a pattern is expanded only if no earlier one matched
 		entry = w.state
 		out = out.then(w.list(item.Stmts, in))
-		if after.merge(&w.state); item.Op != syntax.Break {
-			entry.merge(&w.state)
+		if w.widen(&after, &w.state); item.Op != syntax.Break {
+			w.widen(&entry, &w.state)
 		}
 	}
-	after.merge(&entry)
+	w.widen(&after, &entry)
 	w.state = after
 	return out
-}
-
-func (w *walker) whileClause(clause *syntax.WhileClause, in stream) stream {
-	return w.repeat(func() stream {
-		out := w.list(clause.Cond, in)
-		*w.loop = append(*w.loop, w.state)
-		return out.then(w.list(clause.Do, in))
-	})
-}
-
-// maxUnrolled is how many words of a `for` loop are followed one by one.
-const maxUnrolled = 32
-
-func (w *walker) forClause(clause *syntax.ForClause, in stream) (out stream) {
-	loop, overWords := clause.Loop.(*syntax.WordIter)
-	if !overWords {
-		counter, _ := clause.Loop.(*syntax.CStyleLoop)
-		w.arithmetic(counter.Init)
-		return w.repeat(func() stream {
-			w.arithmetic(counter.Cond)
-			out := w.list(clause.Do, in)
-			w.arithmetic(counter.Post)
-			return out
-		})
-	}
-	items := w.positional()
-	if loop.InPos.IsValid() {
-		items = w.fieldsInEitherShell(loop.Items)
-	}
-	if len(items) == 0 || len(items) > maxUnrolled || clause.Select {
-		items = []word{summarize(items)}
-	}
-	for _, item := range items {
-		pass := func() stream {
-			w.assign(loop.Name.Value, word{Value: item.Value, From: item.From}, false)
-			return w.list(clause.Do, in)
-		}
-		if item.Splits {
-			item.Value = pattern.Any
-		}
-		if item.Many || item.Splits {
-			out = out.then(w.repeat(pass))
-		} else {
-			out = out.then(w.iteration(pass))
-		}
-	}
-	return out.blurred()
-}
-
-// summarize returns one word that stands for all of words.
-func summarize(words []word) word {
-	all := word{Value: pattern.Number, Many: true}
-	for _, item := range words {
-		if all.From = action.Flow(all.From, item.From...); !item.Value.Numeric() {
-			all.Value = pattern.Any
-		}
-	}
-	return all
-}
-
-// iteration walks a loop's body once, and ends in any state in which the body may be left.
-func (w *walker) iteration(body func() stream) stream {
-	outer := w.loop
-	var exits []state
-	w.loop = &exits
-	out := body()
-	w.loop = outer
-	for i := range exits {
-		w.merge(&exits[i])
-	}
-	return out
-}
-
-// repeat walks a body that runs any number of times, until more passes would teach nothing new.
-func (w *walker) repeat(body func() stream) (out stream) {
-	// Each pass can only make values less known, so few are needed.
-	const maxPasses = 6
-	for pass := 1; ; pass++ {
-		entry := w.state
-		out = out.then(w.iteration(body))
-		changed := entry.merge(&w.state)
-		if w.state = entry; !changed || !w.spend(stepWork) {
-			return out.blurred()
-		}
-		if pass == maxPasses {
-			return unknownOutput(w.opaque("a loop whose effect cannot be followed"))
-		}
-	}
 }

@@ -11,105 +11,6 @@ import (
 	"rulec/runtime/pattern"
 )
 
-// expansion builds the fields that one word expands to.
-type expansion struct {
-	fields  []word
-	current word
-	started bool // the current field exists, even if empty
-	// whole is set where the result is one string: nothing is split or globbed.
-	whole bool
-	// asZsh leaves the values of variables unsplit and unglobbed.
-	asZsh bool
-	// differs is set once that would have changed the result.
-	differs bool
-	bracket bool // inside an unquoted [...]
-}
-
-func (e *expansion) text(s string) {
-	if e.bracket {
-		// What is quoted inside a bracket is part of the hole that stands for it.
-		s = s[strings.IndexByte(s+"/", '/'):]
-		e.bracket = s == ""
-	}
-	e.current.Value, e.started = e.current.Value+pattern.Value(s), true
-}
-
-func (e *expansion) from(sources []*action.Action) {
-	e.current.From = action.Flow(e.current.From, sources...)
-}
-
-func (e *expansion) endField() {
-	if e.started {
-		e.fields = append(e.fields, e.current)
-	}
-	e.current, e.started, e.bracket = word{From: e.current.From}, false, false
-}
-
-func (e *expansion) joined() word { return e.current }
-
-// unquoted adds literal text in which glob characters and, if escapes is set, backslashes are active.
-func (e *expansion) unquoted(s string, escapes bool) {
-	if !e.bracket && !strings.ContainsAny(s, "*?[\\\x01") {
-		e.text(s)
-		return
-	}
-	var out []byte
-	for i := 0; i < len(s); i++ {
-		switch c := s[i]; {
-		case c == '/':
-			out, e.bracket = append(out, c), false
-		case e.bracket:
-			// Only the last bracket of the name is sure to close the class.
-			name, _, _ := strings.Cut(s[i:], "/")
-			e.bracket = c != ']' || strings.Contains(name[1:], "]")
-		case c == '\\' && escapes && i+1 < len(s):
-			i++
-			out = append(out, s[i])
-		case c == pattern.Any[0]:
-			out, e.current.Splits = append(out, c), !e.whole
-		case e.whole || c != '*' && c != '?' && c != '[' || c == '[' && s == "[" && !e.started:
-			out = append(out, c)
-		case c == '?':
-			out, e.current.Many = append(out, pattern.One...), true
-		case strings.HasPrefix(s[i:], "**/") && (i > 0 && s[i-1] == '/' || i == 0 && (e.current.Value == "" || strings.HasSuffix(string(e.current.Value), "/"))):
-			i++
-			out, e.current.Many = append(out, pattern.Deep...), true
-		default:
-			if e.bracket = c == '['; e.bracket {
-				out = append(out, pattern.One...)
-			}
-			out, e.current.Many = append(out, pattern.Star...), true
-		}
-	}
-	e.current.Value, e.started = e.current.Value+pattern.Value(out), true
-}
-
-// value adds the result of an expansion. Unquoted, it is split; a variable's is only in bash.
-func (e *expansion) value(v word, quoted, isVariable bool) {
-	e.from(v.From)
-	text := string(v.Value)
-	switch {
-	case quoted || e.whole:
-		e.text(text)
-	case text == "":
-	case !strings.ContainsAny(text, " \t\n*?[\x01"), isVariable && e.asZsh:
-		// A name that a glob or mktemp gave is taken to hold no blank.
-		e.text(text)
-	default:
-		e.differs = e.differs || isVariable && !v.Value.Has(pattern.Any)
-		for text != "" {
-			end := strings.IndexAny(text+" ", " \t\n")
-			if end > 0 {
-				e.unquoted(text[:end], false)
-			}
-			if end < len(text) {
-				e.endField()
-			}
-			text = text[min(end+1, len(text)):]
-		}
-	}
-}
-
 // fields expands a command's words as bash does. Where zsh would give others, it returns those too.
 func (w *walker) fields(words []*syntax.Word) (fields, inZsh []word) {
 	e := expansion{fields: make([]word, 0, len(words))}
@@ -129,11 +30,14 @@ func (w *walker) fieldsInEitherShell(words []*syntax.Word) []word {
 
 func (w *walker) expandAll(e *expansion, words []*syntax.Word) {
 	for _, written := range words {
+		if len(e.fields) > maxWords {
+			break
+		}
 		if !hasBraces(written) {
 			w.expand(e, written.Parts)
 			continue
 		}
-		alternatives, ok := expandBraces(written)
+		alternatives, ok := w.expandBraces(written)
 		if !ok {
 			w.opaque(fmt.Sprintf("braces that expand past the limit of %d words", maxWords))
 			e.fields = append(e.fields, word{Value: pattern.Any, Splits: true})
@@ -153,6 +57,9 @@ func (w *walker) expand(e *expansion, parts []syntax.WordPart) {
 	if w.spend(stepWork) {
 		w.parts(e, parts)
 	}
+	if !w.spend(0) {
+		e.unquoted(string(pattern.Any), false)
+	}
 	e.endField()
 	e.current.From = nil
 	for i := first; i < len(e.fields); i++ {
@@ -163,7 +70,7 @@ func (w *walker) expand(e *expansion, parts []syntax.WordPart) {
 // checkGlob makes a glob an unknown word if, on a live call, it matches a name that reads as an option.
 func (w *walker) checkGlob(field *word) {
 	disk := w.call.Place.Disk
-	if !field.Many || disk == nil || !w.site.Local() || !pattern.IsHole(field.Value[0]) {
+	if !field.Many || disk == nil || !w.site.Local() || field.Value == "" || !pattern.IsHole(field.Value[0]) || !w.spend(diskWork/4) {
 		return
 	}
 	first, _, _ := strings.Cut(string(field.Value), "/")
@@ -183,6 +90,9 @@ func (w *walker) scalar(written *syntax.Word) word {
 	if written != nil {
 		w.parts(&e, written.Parts)
 	}
+	if !w.spend(0) {
+		e.text(string(pattern.Any))
+	}
 	return e.joined()
 }
 
@@ -199,7 +109,7 @@ func (w *walker) parts(e *expansion, parts []syntax.WordPart) {
 			text = w.wordStart(e, text, len(parts) == 1)
 		}
 		w.checkLiteral(text, parts[i+1:])
-		if text != "" {
+		if text != "" && w.spend(len(text)) {
 			e.unquoted(text, true)
 		}
 	}
@@ -224,55 +134,19 @@ func (w *walker) wordStart(e *expansion, text string, alone bool) string {
 		e.value(w.lookup("HOME"), true, false)
 	case prefix == "~+" && (slash || alone):
 		e.value(w.lookup("PWD"), true, false)
-	case strings.HasSuffix(string(w.call.Home()), "/"+prefix[1:]):
+	case (slash || alone) && strings.HasSuffix(string(w.call.Home()), "/"+prefix[1:]):
 		e.text(string(w.call.Home()))
 	default:
-		e.text("/" + string(pattern.Any))
+		e.text(string(pattern.Any))
 	}
 	return text[len(prefix):]
 }
 
-// checkLiteral refuses the expansions of zsh that the parser takes for plain text.
-func (w *walker) checkLiteral(text string, following []syntax.WordPart) {
-	if text != "$" || len(following) == 0 {
-		for i := strings.IndexByte(text, '$'); i >= 0 && i+1 < len(text); i++ {
-			if text[i] == '\\' {
-				i++
-			} else if text[i] == '$' && (i == 0 || text[i-1] != '\\') && zshFlag(text[i+1:]) {
-				w.opaque("an expansion that only zsh has")
-			}
-		}
-	} else if next, ok := following[0].(*syntax.Lit); ok && zshFlag(next.Value) {
-		w.opaque("an expansion that only zsh has")
-	}
-}
-
-func zshFlag(text string) bool {
-	rest := strings.TrimLeft(text, "=~^+")
-	return len(rest) < len(text) && rest != "" && (syntax.ValidName(rest[:1]) || strings.ContainsAny(rest[:1], "0123456789@*"))
-}
-
-// checkSuffix handles `$x[1]` and `$x:h`, which in zsh change the value of the first part.
-func (w *walker) checkSuffix(e *expansion, parts []syntax.WordPart, quoted bool) {
-	param, ok := parts[0].(*syntax.ParamExp)
-	if !ok || !param.Short || len(parts) == 1 {
-		return
-	}
-	next, ok := parts[1].(*syntax.Lit)
-	if !ok {
-		return
-	}
-	if subscript, ok := strings.CutPrefix(next.Value, "["); ok {
-		if index, _, closed := strings.Cut(subscript, "]"); !closed || strings.Trim(index, "0123456789,-") != "" {
-			w.opaque("a subscript that zsh would evaluate")
-		}
-	} else if len(next.Value) < 2 || next.Value[0] != ':' || !strings.Contains("aAcehlpPqQrsStuxgfFwW&", next.Value[1:2]) {
-		return
-	}
-	e.value(word{Value: pattern.Any}, quoted, false)
-}
-
 func (w *walker) part(e *expansion, part syntax.WordPart, quoted bool) {
+	size := e.size
+	if !w.spend(variableWork) {
+		return
+	}
 	switch part := part.(type) {
 	case *syntax.SglQuoted:
 		if part.Dollar {
@@ -285,9 +159,12 @@ func (w *walker) part(e *expansion, part syntax.WordPart, quoted bool) {
 	case *syntax.ParamExp:
 		w.parameter(e, part, quoted)
 	case *syntax.CmdSubst:
-		out := w.subshell(func() stream { return w.nested(func() stream { return w.list(part.Stmts, w.stdin.consumed()) }) })
+		out := w.substitution(part.Stmts, w.stdin.consumed())
 		if part.TempFile || part.ReplyVar {
 			w.opaque("a substitution that runs in the current shell")
+		}
+		if strings.HasPrefix(string(out.text), string(gap)) {
+			out.text = pattern.Any
 		}
 		e.value(word{Value: pattern.Value(strings.TrimRight(string(out.text), "\n")), From: out.from}, quoted, false)
 	case *syntax.ArithmExp:
@@ -302,9 +179,7 @@ func (w *walker) part(e *expansion, part syntax.WordPart, quoted bool) {
 	default:
 		w.opaque(fmt.Sprintf("shell syntax that is not handled: %T", part))
 	}
-	if !w.spend(len(e.current.Value)) || len(e.current.Value) > MaxSize {
-		e.current.Value = pattern.Any
-	}
+	w.spend(e.size - size)
 }
 
 func (w *walker) doubleQuoted(e *expansion, quoted *syntax.DblQuoted) {
@@ -315,24 +190,28 @@ func (w *walker) doubleQuoted(e *expansion, quoted *syntax.DblQuoted) {
 	if len(quoted.Parts) == 0 {
 		e.text("")
 	}
-	for i, part := range quoted.Parts {
+	w.quotedParts(e, quoted.Parts, "$`\\\"")
+}
+
+// quotedParts expands the inside of double quotes or a heredoc, where a backslash escapes only the special characters.
+func (w *walker) quotedParts(e *expansion, parts []syntax.WordPart, special string) {
+	for i, part := range parts {
 		if lit, ok := part.(*syntax.Lit); ok {
-			w.checkLiteral(lit.Value, quoted.Parts[i+1:])
-			e.text(unescape(lit.Value, "$`\\\""))
+			w.checkLiteral(lit.Value, parts[i+1:])
+			e.text(unescape(lit.Value, special))
 		} else {
 			w.part(e, part, true)
-			w.checkSuffix(e, quoted.Parts[i:], true)
+			w.checkSuffix(e, parts[i:], true)
 		}
 	}
 }
 
 // processSubstitution gives the name of a descriptor, through which data flows in or out.
 func (w *walker) processSubstitution(e *expansion, subst *syntax.ProcSubst) {
-	number := strconv.Itoa(1000 + len(w.call.Actions))
+	number := strconv.Itoa(firstPipe + w.substitutions)
 	e.text("/dev/fd/" + number)
 	if subst.Op == syntax.CmdIn {
-		out := w.subshell(func() stream { return w.nested(func() stream { return w.list(subst.Stmts, w.stdin.consumed()) }) })
-		e.from(out.from)
+		e.from(w.substitution(subst.Stmts, w.stdin.consumed()).from)
 		return
 	}
 	// The pipe is an action only so that what is later written to it reaches the commands inside.
@@ -341,45 +220,10 @@ func (w *walker) processSubstitution(e *expansion, subst *syntax.ProcSubst) {
 	in := unknownOutput(w.call.Add(pipe))
 	in.redirected = true
 	w.keepOpen(number, in.from)
-	w.subshell(func() stream { return w.nested(func() stream { return w.list(subst.Stmts, in) }) })
+	w.substitution(subst.Stmts, in)
 }
 
-// unescape drops the backslash before each of the special characters.
-func unescape(text, special string) string {
-	if !strings.Contains(text, `\`) {
-		return text
-	}
-	out := make([]byte, 0, len(text))
-	for i := 0; i < len(text); i++ {
-		if text[i] == '\\' && i+1 < len(text) && strings.IndexByte(special, text[i+1]) >= 0 {
-			i++
-		}
-		out = append(out, text[i])
-	}
-	return string(out)
-}
-
-// decodeEscapes reads the escapes of $'…' and printf. From the first that shells may read
-// differently, the text is unknown.
-func decodeEscapes(text string) pattern.Value {
-	var out []byte
-	for {
-		plain, rest, found := strings.Cut(text, `\`)
-		if out = append(out, plain...); !found {
-			return pattern.Value(out)
-		}
-		if text = `\` + rest; rest != "" && strings.IndexByte(`'"eE`, rest[0]) >= 0 {
-			out, text = append(out, "'\"\x1b\x1b"[strings.IndexByte(`'"eE`, rest[0])]), rest[1:]
-			continue
-		}
-		r, multibyte, tail, err := strconv.UnquoteChar(text, 0)
-		if err != nil || r <= rune(pattern.Deep[0]) {
-			return pattern.Value(out) + pattern.Any
-		}
-		if text = tail; multibyte {
-			out = append(out, string(r)...)
-		} else {
-			out = append(out, byte(r))
-		}
-	}
+func (w *walker) substitution(stmts []*syntax.Stmt, in stream) stream {
+	w.substitutions++
+	return w.subshell(func() stream { return w.nested(func() stream { return w.list(stmts, in) }) })
 }

@@ -100,16 +100,13 @@ func (c *invocation) startOne(b *argv.Binding, params []word) {
 		if c.Traits.Has(bytecode.Each) {
 			code.Value, code.From = code.Value+" "+pattern.Any, action.Flow(code.From, c.in.from...)
 		}
-		if len(params) > 0 && !params[0].Many && !params[0].Splits {
-			params = params[1:] // the first is $0
-		}
-		out = c.newShell(code, params, c.in)
+		out = c.newShell(c.command.Program, code, params, c.in)
 	case bytecode.RoleScript, bytecode.RoleShellScript:
 		out = c.script(b.Word, b.Rest, role == bytecode.RoleShellScript, c.in, c.command)
 	case bytecode.RoleCode:
 		out = c.inlineCode(b.Word, c.command)
 	case bytecode.RoleTask:
-		c.inner = c.inner.then(c.task(c.run, b.Value))
+		c.inner = c.inner.then(c.task(b.Value))
 		return
 	case bytecode.RoleUnsafe:
 		c.guessCommand(c.run, b.Word)
@@ -131,7 +128,7 @@ func (c *invocation) runnable(b *argv.Binding) (bytecode.Role, *argv.Binding) {
 		return bytecode.RoleScript, &found
 	}
 	if program, ok := c.policy.Program(name); ok && program.Installed().Exists() {
-		c.task(c.run, b.Value)
+		c.task(b.Value)
 		return bytecode.RolePackage, &found
 	}
 	return bytecode.RoleTask, b
@@ -152,73 +149,4 @@ func (c *invocation) startCommand(words []word, isPackage bool) stream {
 		return c.wrapped(words, c.in)
 	}
 	return c.forItems(words, c.items())
-}
-
-// items returns the words that an `each` program takes from its input.
-func (c *invocation) items() []word {
-	unknown := []word{{Value: pattern.Any, Splits: true, From: c.inputs}}
-	batched := false
-	for _, option := range c.command.Options {
-		switch {
-		case option.Is("-n") || option.Is("-L") || option.Is("-l"):
-			batched = true
-		case option.HasValue && !option.Is("-P") && !option.Is("-I") && !option.Is("-i"):
-			return unknown // it may change where the items come from, or how they are split
-		}
-	}
-	lines := c.Traits.Has(bytecode.WholeLines) || c.Has(bytecode.RolePlaceholder)
-	var items []word
-	for _, form := range c.in.items {
-		items = append(items, word{Value: form, Many: true, From: c.inputs})
-	}
-	if items != nil {
-		if !lines {
-			c.command.Doubt("file names that hold blanks are split; use -print0 and -0")
-		}
-		return items
-	}
-	text := string(c.in.text)
-	if !c.in.redirected || !c.in.text.Known() || strings.ContainsAny(text, "'\"\\\r") || c.Traits.Has(bytecode.WholeLines) {
-		return unknown
-	}
-	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || !lines && (r == ' ' || r == '\t') }) {
-		items = append(items, word{Value: pattern.Value(strings.TrimLeft(item, " \t")), From: c.inputs})
-	}
-	if len(items) > maxUnrolled || batched && len(items) > 1 {
-		return unknown
-	}
-	return items
-}
-
-func (c *invocation) forItems(words, items []word) (out stream) {
-	at := slices.IndexFunc(c.Bindings, func(b argv.Binding) bool { return b.Role == bytecode.RolePlaceholder })
-	if at < 0 {
-		return c.wrapped(slices.Concat(words, items), unknownOutput())
-	}
-	placeholder := c.Bindings[at].Value
-	if !placeholder.Known() || placeholder == "" {
-		return unknownOutput(c.opaque("a placeholder that is not known"))
-	}
-	if len(items) == 0 {
-		items = []word{{}}
-	}
-	for _, item := range items {
-		out = out.then(c.wrapped(substitute(words, placeholder, item), unknownOutput()))
-	}
-	return out
-}
-
-// substitute puts one item in place of each placeholder.
-func substitute(words []word, placeholder pattern.Value, item word) []word {
-	replaced := slices.Clone(words)
-	for i := range replaced {
-		if w := &replaced[i]; w.Value.Has(placeholder) {
-			if len(w.Value)*len(item.Value) > MaxSize {
-				item.Value = pattern.Any
-			}
-			w.Value = pattern.Value(strings.ReplaceAll(string(w.Value), string(placeholder), string(item.Value)))
-			w.From = action.Flow(w.From, item.From...)
-		}
-	}
-	return replaced
 }

@@ -1,0 +1,121 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+)
+
+// items returns the words that an `each` program takes from its input.
+func (c *invocation) items() []word {
+	unknown := []word{{Value: pattern.Any, Splits: true, From: c.inputs}}
+	for _, option := range c.command.Options {
+		if option.HasValue && !batches(option) && !option.Is("-P") && !option.Is("-I") && !option.Is("-i") {
+			return unknown // it may change where the items come from, or how they are split
+		}
+	}
+	lines := c.Traits.Has(bytecode.WholeLines) || c.Has(bytecode.RolePlaceholder)
+	var items []word
+	for _, form := range c.in.items {
+		items = append(items, word{Value: form, Many: true, From: c.inputs})
+	}
+	if items != nil {
+		if !lines && !c.namesAreWords(c.in.items) {
+			c.command.Doubt("file names that hold blanks are split; use -print0 and -0")
+		}
+		return items
+	}
+	text := string(c.in.text)
+	if !c.in.redirected || !c.in.text.Known() || strings.ContainsAny(text, "'\"\\\r") || c.Traits.Has(bytecode.WholeLines) {
+		return unknown
+	}
+	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || !lines && (r == ' ' || r == '\t') }) {
+		items = append(items, word{Value: pattern.Value(strings.TrimLeft(item, " \t")), From: c.inputs})
+	}
+	if len(items) > maxUnrolled || slices.ContainsFunc(c.command.Options, batches) && len(items) > 1 {
+		return unknown
+	}
+	return items
+}
+
+// batches reports whether an option limits the items of one command.
+func batches(option action.Option) bool { return option.Is("-n") || option.Is("-L") || option.Is("-l") }
+
+// namesAreWords reports whether a look at the disk finds no path of these forms that xargs would split or unquote.
+func (c *invocation) namesAreWords(forms []pattern.Value) bool {
+	disk := c.call.Place.Disk
+	if disk == nil || !c.site.Local() || !c.cwds[0].Known() {
+		return false
+	}
+	for _, form := range forms {
+		glob := c.call.Resolve(c.here(), form)
+		if strings.ContainsAny(string(form), splitsItems) || pattern.Floats(glob) || len(c.call.Writers(glob)) > 0 || !c.spend(diskWork) {
+			return false
+		}
+		for match := range disk.Glob(glob) {
+			if strings.ContainsAny(match[strings.LastIndexByte(glob.Prefix(), '/'):], splitsItems) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// splitsItems holds the characters that are special in the input of xargs.
+const splitsItems = " \t\n'\"\\"
+
+// maxReplaced is the number of words in which BSD's xargs replaces a placeholder.
+const maxReplaced = 5
+
+func (c *invocation) forItems(words, items []word) (out stream) {
+	var placeholders []pattern.Value
+	for i := range c.Bindings {
+		if b := &c.Bindings[i]; b.Role == bytecode.RolePlaceholder {
+			placeholders = append(placeholders, b.Value)
+		}
+	}
+	// In GNU's xargs, most limits on the number of items turn the placeholder off.
+	if len(placeholders) == 0 || slices.ContainsFunc(c.command.Options, func(o action.Option) bool { return batches(o) && (!o.Is("-n") || o.Value != "1") }) {
+		if len(placeholders) > 0 {
+			items = []word{{Value: pattern.Any, Splits: true, From: c.inputs}}
+		}
+		if out = c.wrapped(slices.Concat(words, items), unknownOutput()); len(placeholders) == 0 {
+			return out
+		}
+	}
+	placeholder := placeholders[0]
+	if !placeholder.Known() || placeholder == "" {
+		return unknownOutput(c.opaque("a placeholder that is not known"))
+	}
+	unreplaced := slices.DeleteFunc(slices.Clone(words), func(w word) bool { return w.Value.Has(placeholder) })
+	if len(placeholders) > 1 || words[0].Value.Has(placeholder) || len(words)-len(unreplaced) > maxReplaced && placeholder != "{}" {
+		c.opaque("a placeholder that programs replace differently", c.inputs...)
+	}
+	if len(items) == 0 {
+		items = []word{{}}
+	}
+	for _, item := range items {
+		out = out.then(c.wrapped(c.substitute(words, placeholder, item), unknownOutput()))
+	}
+	return out
+}
+
+// substitute puts one item in place of each placeholder.
+func (c *invocation) substitute(words []word, placeholder pattern.Value, item word) []word {
+	replaced := slices.Clone(words)
+	for i := range replaced {
+		if w := &replaced[i]; w.Value.Has(placeholder) {
+			if !c.spend(len(w.Value) + strings.Count(string(w.Value), string(placeholder))*len(item.Value)) {
+				item.Value = pattern.Any
+			}
+			w.Value = pattern.Value(strings.ReplaceAll(string(w.Value), string(placeholder), string(item.Value)))
+			w.From = action.Flow(w.From, item.From...)
+		} else if w.Value.Has(pattern.Any) {
+			w.From = action.Flow(w.From, item.From...)
+		}
+	}
+	return replaced
+}

@@ -1,0 +1,67 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+)
+
+func (w *walker) printsEnvironment(builtin string, args []word) stream {
+	run := w.builtinAction(builtin, args)
+	every := w.action(action.Variable, pattern.Any)
+	every.Command = run.Command
+	run.From = []*action.Action{w.call.Add(every)}
+	return unknownOutput(run)
+}
+
+// environment fills in what the call has exported to a command.
+func (w *walker) environment(command *action.Command) (from []*action.Action) {
+	if w.foreign {
+		command.Altered = "code that was not seen has run in this shell"
+	}
+	w.spend(variableWork * len(w.variables))
+	for i := range w.variables {
+		v := &w.variables[i]
+		if v.attributes&exported == 0 {
+			continue
+		}
+		command.Env, from = append(command.Env, action.Setting{Name: v.name, Value: v.Value}), action.Flow(from, v.From...)
+		if w.policy.SettingSet("variables.harmless").Match(pattern.Value(v.name)) != pattern.Yes && !w.harmlessValue(v.name, v.Value) {
+			command.Altered = "the variable " + v.name + " is not listed as harmless"
+		}
+	}
+	return from
+}
+
+// harmlessValue reports whether the policy lists a variable as harmless with this value, as in "PAGER=cat".
+func (w *walker) harmlessValue(name string, value pattern.Value) bool {
+	harmless, setting := w.policy.SettingSet("variables.harmless"), pattern.Value(name)+"="+value
+	if harmless.Match(setting) != pattern.Yes {
+		return false
+	}
+	// A glob's wildcard must not reach from the name into the value.
+	for member := range harmless.Members() {
+		if member.Form != bytecode.TextGlob || pattern.Match(member.Text, setting) != pattern.Yes {
+			continue
+		}
+		names, _, hasValue := strings.Cut(string(member.Text), "=")
+		if !hasValue || pattern.Match(pattern.Value(names), pattern.Value(name)) != pattern.Yes {
+			return false
+		}
+	}
+	return true
+}
+
+// scrub forgets the value of each variable that may have left the environment. Any stands for all.
+func (s *state) scrub(names pattern.Value) {
+	s.variables = slices.Clone(s.variables)
+	for i := range s.variables {
+		if v := &s.variables[i]; pattern.Match(pattern.Value(v.name), names) != pattern.No {
+			v.Value = pattern.Any
+		}
+	}
+	s.scrubbed = s.scrubbed || pattern.Match("HOME", names) != pattern.No || pattern.Match("TMPDIR", names) != pattern.No
+}

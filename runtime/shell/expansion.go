@@ -1,0 +1,144 @@
+package shell
+
+import (
+	"strings"
+
+	"rulec/runtime/action"
+	"rulec/runtime/pattern"
+)
+
+// expansion builds the fields that one word expands to.
+type expansion struct {
+	fields  []word
+	current word // its Value is in pieces, once there are several
+	pieces  []byte
+	size    int  // of all the text so far
+	started bool // the current field exists, even if empty
+	// whole is set where the result is one string: nothing is split or globbed.
+	whole bool
+	// asZsh leaves the values of variables unsplit and unglobbed.
+	asZsh bool
+	// differs is set once that would have changed the result.
+	differs bool
+	unknown bool // shells disagree on the current field
+	bracket bool // inside an unquoted [...]
+}
+
+func (e *expansion) text(s string) {
+	if e.bracket && !pattern.Value(s).Has(pattern.Any) {
+		// What is quoted inside a bracket is part of the hole that stands for it.
+		s = s[strings.IndexByte(s+"/", '/'):]
+		e.bracket = s == ""
+	}
+	e.add(s)
+}
+
+func (e *expansion) add(s string) {
+	switch e.started, e.size = true, e.size+len(s); {
+	case len(e.pieces) > 0:
+		e.pieces = append(e.pieces, s...)
+	case e.current.Value == "":
+		e.current.Value = pattern.Value(s)
+	case s != "":
+		e.pieces = append(append(e.pieces, e.current.Value...), s...)
+	}
+}
+
+// startsName reports whether the next text starts a name of a path.
+func (e *expansion) startsName() bool {
+	if len(e.pieces) > 0 {
+		return e.pieces[len(e.pieces)-1] == '/'
+	}
+	return e.current.Value == "" || strings.HasSuffix(string(e.current.Value), "/")
+}
+
+func (e *expansion) from(sources []*action.Action) {
+	e.current.From = action.Flow(e.current.From, sources...)
+}
+
+func (e *expansion) endField() {
+	if e.started {
+		e.fields = append(e.fields, e.joined())
+	}
+	e.current, e.pieces, e.started, e.bracket, e.unknown = word{From: e.current.From}, e.pieces[:0], false, false, false
+}
+
+func (e *expansion) joined() word {
+	field := e.current
+	if len(e.pieces) > MaxSize || e.unknown {
+		field.Value = pattern.Any
+	} else if len(e.pieces) > 0 {
+		field.Value = pattern.Value(e.pieces)
+	}
+	return field
+}
+
+// unquoted adds literal text in which glob characters and, if escapes is set, backslashes are active.
+func (e *expansion) unquoted(s string, escapes bool) {
+	if !e.bracket && !strings.ContainsAny(s, "*?[\\\x01") {
+		e.text(s)
+		return
+	}
+	var out []byte
+	for i := 0; i < len(s); i++ {
+		switch c := s[i]; {
+		case c == '/':
+			out, e.bracket = append(out, c), false
+		case c == pattern.Any[0]:
+			out, e.current.Splits = append(out, c), !e.whole
+		case e.bracket:
+			// Only the last bracket of the name is sure to close the class.
+			if c == ']' {
+				next := strings.IndexAny(s[i+1:], "]/")
+				e.bracket = next >= 0 && s[i+1+next] == ']'
+			}
+		case c == '\\' && escapes && i+1 < len(s):
+			i++
+			out = append(out, s[i])
+		case e.whole || c != '*' && c != '?' && c != '[' || c == '[' && s == "[" && !e.started:
+			out = append(out, c)
+		case c == '?':
+			out, e.current.Many = append(out, pattern.One...), true
+		case strings.HasPrefix(s[i:], "**/") && (i > 0 && s[i-1] == '/' || i == 0 && e.startsName()):
+			i++
+			out, e.current.Many = append(out, pattern.Deep...), true
+		default:
+			if e.bracket = c == '['; e.bracket {
+				out = append(out, pattern.One...)
+			}
+			out, e.current.Many = append(out, pattern.Star...), true
+		}
+	}
+	e.add(string(out))
+}
+
+// value adds the result of an expansion. Unquoted, it is split; a variable's is only in bash.
+func (e *expansion) value(v word, quoted, isVariable bool) {
+	e.from(v.From)
+	text := string(v.Value)
+	switch {
+	case quoted || e.whole:
+		e.text(text)
+	case text == "":
+	case !strings.ContainsAny(text, " \t\n*?[\x01"), isVariable && e.asZsh && !v.Value.Has(pattern.Any):
+		// A name that a glob or mktemp gave is taken to hold no blank.
+		e.text(text)
+	case isVariable && e.asZsh:
+		e.unquoted(string(pattern.Any), false)
+	default:
+		e.differs = e.differs || isVariable && (!v.Value.Has(pattern.Any) || strings.ContainsAny(text, " \t\n"))
+		for text != "" && len(e.fields) <= maxWords {
+			end := strings.IndexAny(text, " \t\n")
+			if end < 0 {
+				end = len(text)
+			}
+			if end > 0 {
+				e.unquoted(text[:end], false)
+			}
+			if end < len(text) {
+				e.endField()
+			}
+			text = text[min(end+1, len(text)):]
+		}
+	}
+}

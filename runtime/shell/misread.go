@@ -1,0 +1,166 @@
+package shell
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"rulec/runtime/pattern"
+)
+
+// misread says why bash or zsh might see commands in text that the parser did not, or "".
+// What can be told from one word is checked where that word is expanded.
+func misread(text string, file *syntax.File) string {
+	switch {
+	case strings.ContainsAny(text, "\r\x00"):
+		return "a carriage return or NUL"
+	case !strings.ContainsAny(text, "#`<"):
+		return ""
+	}
+	return firstProblem(file, func(node syntax.Node) string {
+		switch node := node.(type) {
+		case *syntax.Comment:
+			return misreadComment(text, node)
+		case *syntax.CmdSubst:
+			if node.Backquotes && strings.ContainsAny(between(text, node.Left.Offset()+1, node.Right.Offset()), "`\\#\n") {
+				return "an escape, comment or line break between backquotes"
+			}
+		case *syntax.Redirect:
+			return misreadRedirect(text, node)
+		}
+		return ""
+	})
+}
+
+// firstProblem returns the first problem that check finds in a node. Nesting too deep is one.
+func firstProblem(file *syntax.File, check func(syntax.Node) string) (problem string) {
+	depth := 0
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if node == nil {
+			depth--
+			return true
+		}
+		if problem == "" && depth > 4*maxDepth {
+			problem = "it nests past the limit"
+		}
+		if problem == "" {
+			problem = check(node)
+		}
+		if problem == "" {
+			depth++
+		}
+		return problem == ""
+	})
+	return problem
+}
+
+func misreadRedirect(text string, r *syntax.Redirect) string {
+	switch r.Op {
+	case syntax.Hdoc, syntax.DashHdoc:
+		return misreadHeredoc(text, r)
+	case syntax.RdrIn:
+		from, to, isRange := strings.Cut(r.Word.Lit(), "-")
+		if isRange && pattern.Value("0"+from+to).Numeric() {
+			return "a range of numbers, which is a glob in zsh"
+		}
+	}
+	return ""
+}
+
+// unportable says which syntax of bash a plain sh such as dash would run as something else, or "".
+func unportable(file *syntax.File) string {
+	return firstProblem(file, func(node syntax.Node) string {
+		switch node := node.(type) {
+		case *syntax.TestClause, *syntax.ArithmCmd, *syntax.LetClause, *syntax.TimeClause:
+			return "[[, ((, let or time"
+		case *syntax.FuncDecl:
+			return problemIf(node.RsrvWord, "the word function")
+		case *syntax.ForClause:
+			return problemIf(node.Select, "select")
+		case *syntax.SglQuoted:
+			return problemIf(node.Dollar, "$'…'")
+		case *syntax.ArithmExp:
+			return problemIf(node.Bracket, "$[…]")
+		case *syntax.Assign:
+			return problemIf(node.Append || node.Index != nil, "+= or an array")
+		case *syntax.Redirect:
+			return problemIf(node.Op == syntax.RdrAll || node.Op == syntax.AppAll, "&>")
+		case *syntax.Word:
+			return problemIf(hasBraces(node), "braces")
+		}
+		return ""
+	})
+}
+
+func problemIf(found bool, problem string) string {
+	if found {
+		return problem
+	}
+	return ""
+}
+
+func between(text string, start, end uint) string {
+	end = min(end, uint(len(text)))
+	return text[min(start, end):end]
+}
+
+func misreadComment(text string, comment *syntax.Comment) string {
+	at := min(int(comment.Hash.Offset()), len(text))
+	line, _, _ := strings.Cut(text[at:], "\n")
+	switch {
+	case at > 0 && !strings.Contains(" \t\n;", text[at-1:at]), strings.HasSuffix(text[:at], "\\\n"):
+		return "a # that may not start a comment"
+	case strings.HasSuffix(line, `\`):
+		return "a comment that ends in a backslash"
+	}
+	return ""
+}
+
+// heredocEnd returns a heredoc's delimiter, if it is a plain word that is bare or wholly quoted.
+func heredocEnd(r *syntax.Redirect) (end string, quoted, ok bool) {
+	if len(r.Word.Parts) != 1 {
+		return "", false, false
+	}
+	switch part := r.Word.Parts[0].(type) {
+	case *syntax.Lit:
+		end, quoted = strings.CutPrefix(part.Value, `\`)
+	case *syntax.SglQuoted:
+		if quoted = true; !part.Dollar {
+			end = part.Value
+		}
+	case *syntax.DblQuoted:
+		if quoted = true; !part.Dollar {
+			end = (&syntax.Word{Parts: part.Parts}).Lit()
+		}
+	}
+	return end, quoted, end != "" && !strings.ContainsAny(end, "\\$`\"'()\n\t") && pattern.Value(end).Known()
+}
+
+func misreadHeredoc(text string, r *syntax.Redirect) string {
+	end, quoted, ok := heredocEnd(r)
+	if !ok {
+		return "a heredoc's delimiter is not a plain word"
+	}
+	if r.Hdoc == nil {
+		return ""
+	}
+	// The body runs up to and including the line of its delimiter.
+	body := between(text, r.Hdoc.Pos().Offset(), r.Hdoc.End().Offset())
+	joined, lines := "", strings.Split(body, "\n")
+	for i, line := range lines {
+		trimmed := strings.TrimLeft(joined+line, "\t")
+		switch {
+		case !quoted && strings.HasSuffix(line, `\`):
+			joined = (joined + line[:len(line)-1])[:min(len(joined)+len(line)-1, 256+len(end))]
+			continue
+		case joined != "" && (trimmed == end || strings.TrimLeft(line, "\t") == end):
+			return "a heredoc's delimiter follows a line continuation"
+		case i < len(lines)-1 && strings.HasPrefix(trimmed, end) && strings.ContainsAny(trimmed, ")`"):
+			return "a line of a heredoc starts with its delimiter"
+		case i < len(lines)-1 && (line == end || r.Op == syntax.DashHdoc && trimmed == end):
+			return "a heredoc's delimiter stands inside a substitution"
+		}
+		joined = ""
+	}
+	return ""
+}

@@ -1,0 +1,71 @@
+package shell
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// maxSalvaged bounds the text that is read again after it was not understood.
+const maxSalvaged = 64 << 10
+
+// salvage matches what can be understood of text that does not parse, so that a stray quote hides nothing.
+func (w *walker) salvage(text string) {
+	text = text[:min(len(text), maxSalvaged)]
+	for _, ending := range [...]string{"'", `"`, ")", "`"} {
+		if file, err := parse(text + ending); err == nil {
+			w.subshell(func() stream { return w.list(file.Stmts, unknownOutput()) })
+			break
+		}
+	}
+	w.salvagePieces(text)
+}
+
+// salvagePieces reads each line by itself, or failing that each stretch between operators.
+func (w *walker) salvagePieces(text string) {
+	text = text[:min(len(text), maxSalvaged)]
+	if !w.spend(stepWork + len(text)) {
+		return
+	}
+	w.subshell(func() stream {
+		return w.nested(func() stream {
+			for line := range strings.Lines(text) {
+				if w.spend(stepWork) {
+					w.salvageLine(line)
+				}
+			}
+			return stream{}
+		})
+	})
+}
+
+func (w *walker) salvageLine(line string) {
+	if file, err := parse(line); err == nil && misread(line, file) == "" {
+		w.list(file.Stmts, unknownOutput())
+		return
+	}
+	for piece := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(";&|()`\n", r) }) {
+		w.salvagePiece(piece)
+	}
+}
+
+func (w *walker) salvagePiece(piece string) {
+	for {
+		first, rest, _ := strings.Cut(strings.TrimSpace(piece), " ")
+		if !syntax.IsKeyword(first) && first != "repeat" {
+			break
+		}
+		piece = rest
+	}
+	if !w.spend(stepWork) {
+		return
+	}
+	file, err := parse(piece)
+	if err != nil {
+		unquote := strings.NewReplacer(`"`, "", "'", "", "#", "", "\r", " ", "\x00", "", "<<", " ")
+		file, err = parse(strings.TrimRight(unquote.Replace(piece), `\}<> `))
+	}
+	if err == nil {
+		w.list(file.Stmts, unknownOutput())
+	}
+}

@@ -1,0 +1,60 @@
+package shell
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"rulec/runtime/pattern"
+)
+
+// checkLiteral refuses the expansions of zsh that the parser takes for plain text.
+func (w *walker) checkLiteral(text string, following []syntax.WordPart) {
+	if text != "$" || len(following) == 0 {
+		for i := strings.IndexByte(text, '$'); i >= 0 && i+1 < len(text); i++ {
+			if text[i] == '\\' {
+				i++
+			} else if text[i] == '$' && (i == 0 || text[i-1] != '\\') && zshFlag(text[i+1:]) {
+				w.opaque("an expansion that only zsh has")
+			}
+		}
+	} else if next, ok := following[0].(*syntax.Lit); ok && zshFlag(next.Value) {
+		w.opaque("an expansion that only zsh has")
+	}
+}
+
+// zshFlag reports whether text, after a dollar, starts an expansion such as `$=x` or `$+x`.
+func zshFlag(text string) bool {
+	rest, isSet := strings.CutPrefix(text, "+")
+	return strings.IndexAny(text, "=~^") == 0 || isSet && rest != "" && syntax.ValidName("_"+rest[:1])
+}
+
+// checkSuffix handles `$x[1]`, `$x:h`, `$10` and `$#x`, in which zsh reads on past the first part.
+func (w *walker) checkSuffix(e *expansion, parts []syntax.WordPart, quoted bool) {
+	param, ok := parts[0].(*syntax.ParamExp)
+	if !ok || !param.Short || param.Param == nil || len(parts) == 1 {
+		return
+	}
+	next, ok := parts[1].(*syntax.Lit)
+	name := param.Param.Value
+	switch {
+	case !ok && name != "#", ok && next.Value == "":
+		return
+	case !ok:
+	case next.Value[0] == '[':
+		if index, _, closed := strings.Cut(next.Value[1:], "]"); !closed || strings.Trim(index, "0123456789,-") != "" {
+			w.opaque("a subscript that zsh would evaluate")
+		}
+		w.jump(aborts)
+	case next.Value[0] == ':' && len(next.Value) > 1 && strings.Contains("aAcehlpPqQrsStuxgfFwW&", next.Value[1:2]):
+	case name == "#" && (syntax.ValidName("_"+next.Value[:1]) || strings.Contains("@*?-!#", next.Value[:1])):
+		if strings.Contains(next.Value, "[") {
+			w.opaque("a subscript that zsh would evaluate")
+		}
+	case pattern.Value(name + next.Value[:1]).Numeric():
+	default:
+		return
+	}
+	e.value(word{Value: pattern.Any}, quoted, false)
+	e.unknown = true
+}
