@@ -181,15 +181,9 @@ func (d *description) addOutput(item *grammar.Item) {
 	}
 	switch {
 	case kind == "lines" && !output.HasGiven && (len(args) == 1 || len(args) > 2 && word(args[1]) == "despite"):
-		output.Kind = bytecode.Lines
-		for _, arg := range args[min(2, len(args)):] {
-			if spelling(arg) == "" {
-				d.errorf(arg.Pos, "`despite` takes flags and options")
-				continue
-			}
-			output.Given += spelling(arg) + " "
-			d.guards[d.spec] = append(d.guards[d.spec], arg)
-		}
+		output.Kind, output.Given = bytecode.Lines, d.listedFlags(args[min(2, len(args)):])
+	case kind == "paths" && len(args) >= 3 && word(args[1]) == "with" && (len(args) == 3 || len(args) > 4 && word(args[3]) == "despite"):
+		output.Kind, output.Given = bytecode.Paths, d.listedFlags(args[2:3])+d.listedFlags(args[min(4, len(args)):])
 	case len(args) == 1 && kind == "number":
 		output.Text = pattern.Number
 	case len(args) == 1 && kind == "hash":
@@ -202,9 +196,21 @@ func (d *description) addOutput(item *grammar.Item) {
 	case len(args) == 1 && args[0].Value != nil && args[0].Value.String != nil:
 		output.Member = printedGlob(*args[0].Value.String)
 	default:
-		d.errorf(item.Key.Pos, "write `prints` and \"GLOB\", number, hash or digits, then `given \"ARGS\"` if need be; or `prints lines despite FLAGS`")
+		d.errorf(item.Key.Pos, "write `prints` and \"GLOB\", number, hash or digits, then `given \"ARGS\"` if need be; or `prints lines` or `prints paths with FLAG`, then `despite FLAGS`")
 	}
 	d.spec.Prints = append(d.spec.Prints, output)
+}
+
+func (d *description) listedFlags(args []*grammar.Arg) (list string) {
+	for _, arg := range args {
+		if spelling(arg) == "" {
+			d.errorf(arg.Pos, "expected a flag or option here")
+			continue
+		}
+		list += spelling(arg) + " "
+		d.guards[d.spec] = append(d.guards[d.spec], arg)
+	}
+	return list
 }
 
 func printedGlob(text string) (glob bytecode.Member) {

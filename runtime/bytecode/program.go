@@ -60,7 +60,8 @@ func (u *Usage) Role(i int) Role { return Role(u.Roles[i]) }
 // Output is what a command prints.
 type Output struct {
 	Kind OutputKind
-	// Given is a compiled glob for the arguments, between blanks. For Lines, it lists the options that may be given.
+	// Given is a compiled glob for the arguments, between blanks. For Lines and Paths, it lists
+	// the options that may be given; for Paths, the first must be.
 	Given    string
 	HasGiven bool // unset for no operands and no option values
 	Member
@@ -73,6 +74,7 @@ type OutputKind uint8
 const (
 	Fixed  OutputKind = iota // Member, whatever the input
 	Lines                    // some lines of the input, unchanged
+	Paths                    // names of the files that it reads
 	Digits                   // a number, if the input is one
 )
 

@@ -89,6 +89,9 @@ const (
 	Remote
 	Sends
 	Clears
+	Restores
+	Installs
+	Activates
 	Unsafe
 )
 
@@ -96,7 +99,8 @@ const (
 var TraitNames = [...]string{
 	"abbreviations", "single_dash", "old_style", "numbers", "options_first", "leading_options", "other_options",
 	"any_arguments", "group", "wrapper", "sudo", "each", "whole_lines", "find", "recursive", "skips_hidden",
-	"skips_ignored", "hidden", "ignored", "pipe_first", "moves", "links", "remote", "sends", "clears", "unsafe",
+	"skips_ignored", "hidden", "ignored", "pipe_first", "moves", "links", "remote", "sends", "clears",
+	"restores", "installs", "activates", "unsafe",
 }
 
 // Has reports whether t has any of the traits.

@@ -165,26 +165,6 @@ func (w *walker) prefix(name string, args []word, in stream) result {
 	return result{out: out.doubted()}
 }
 
-func (w *walker) sourceFile(name string, args []word, in stream) stream {
-	run := w.builtinAction(name, args)
-	if len(args) == 0 {
-		return stream{}
-	}
-	file := args[0]
-	var out stream
-	for i, cwds := 0, w.cwds; i < len(cwds); i++ {
-		out = out.then(w.subshell(func() stream {
-			w.cwds = cwds[i : i+1]
-			return w.script(file, args[1:], true, in, run.Command)
-		}))
-	}
-	if !file.Value.Has("/") {
-		run.Command.Doubt("source looks for " + file.Value.String() + " on PATH first")
-	}
-	w.foreign = true
-	return out
-}
-
 func (w *walker) set(args []word) stream {
 	if len(args) == 0 {
 		return w.printsEnvironment("set", nil)
@@ -280,6 +260,6 @@ func (w *walker) unset(args []word) {
 			}
 			w.put(unset)
 		}
-		w.scrubbed = w.scrubbed || name == "HOME" || name == "TMPDIR"
+		w.scrubbed = w.scrubbed || slices.Contains(placeVariables[:], name)
 	}
 }

@@ -61,8 +61,9 @@ func (c *invocation) place(sources []*argv.Binding, target *argv.Binding, destin
 	}
 	link := written[len(written)-1].Subject
 	for _, source := range sources {
+		text := shortened(source.Value)
 		// A symbolic link's text is relative to its own folder, and a hard link's source to the current one.
-		symbolic, hard := c.call.Place.Clean(link+"/..", source.Value), c.call.Place.Clean(c.cwds[0], source.Value)
+		symbolic, hard := c.call.Place.Clean(link+"/..", text), c.call.Place.Clean(c.cwds[0], text)
 		if symbolic != hard {
 			c.read(&argv.Binding{}, symbolic)
 			hard = anywhere

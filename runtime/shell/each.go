@@ -46,16 +46,19 @@ func batches(option action.Option) bool { return option.Is("-n") || option.Is("-
 
 // namesAreWords reports whether a look at the disk finds no path of these forms that xargs would split or unquote.
 func (c *invocation) namesAreWords(forms []pattern.Value) bool {
-	disk := c.call.Place.Disk
-	if disk == nil || !c.site.Local() || !c.cwds[0].Known() {
+	if !c.live() || !c.cwds[0].Known() {
 		return false
 	}
 	for _, form := range forms {
 		glob := c.call.Resolve(c.here(), form)
-		if strings.ContainsAny(string(form), splitsItems) || pattern.Floats(glob) || len(c.call.Writers(glob)) > 0 || !c.spend(diskWork) {
+		if strings.ContainsAny(string(form), splitsItems) || pattern.Floats(glob) || len(c.call.Writers(glob)) > 0 {
 			return false
 		}
-		for match := range disk.Glob(glob) {
+		matches, complete := c.glob(glob)
+		if !complete {
+			return false
+		}
+		for _, match := range matches {
 			if strings.ContainsAny(match[strings.LastIndexByte(glob.Prefix(), '/'):], splitsItems) {
 				return false
 			}

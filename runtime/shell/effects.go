@@ -62,7 +62,7 @@ func (c *invocation) setUp(b *argv.Binding) {
 		if c.Has(bytecode.RoleContainer, bytecode.RoleHost) {
 			return
 		}
-		c.moveTo([]pattern.Value{c.call.Resolve(c.here(), b.Value)})
+		c.moveTo([]pattern.Value{c.call.Place.Clean("", shortened(c.call.Resolve(c.here(), shortened(b.Value))))})
 		c.run.Cwd, c.run.Branch = c.cwds[0], c.branch
 	case bytecode.RoleFolder:
 		if c.folder == "" || strings.HasPrefix(string(b.Value), "/") {
@@ -78,6 +78,9 @@ func (c *invocation) setUp(b *argv.Binding) {
 	case bytecode.RoleBranch:
 		if c.branch, c.switched = b.Value, true; b.Value == "-" || b.Value.Has("@") {
 			c.branch = pattern.Any
+		}
+		if b.Operand && c.Traits.Has(bytecode.Restores) && c.live() && c.exists(c.call.Place.Clean(c.cwds[0], b.Value)) {
+			c.command.Doubt(b.Value.String() + " also names a file, whose changes it may discard")
 		}
 	case bytecode.RoleInclude, bytecode.RoleExclude, bytecode.RoleExcludeFolder, bytecode.RoleFilter:
 		c.narrow(b)
@@ -203,7 +206,13 @@ func (c *invocation) readRevision(b *argv.Binding) {
 			c.read(b, top+"/"+pattern.Value(text))
 		}
 	}
-	c.read(b, pattern.Wildcards(text, pattern.Star, true))
+	glob := pattern.Wildcards(text, pattern.Star, true)
+	c.read(b, glob)
+	// The `*` of a pathspec also crosses folders.
+	if star := strings.LastIndexByte(text, '*'); star >= 0 {
+		prefix := glob.Prefix()
+		c.read(b, pattern.Value(prefix[:strings.LastIndexByte(prefix, '/')+1])+pattern.Deep+"/"+pattern.Wildcards(text[star:], pattern.Star, true))
+	}
 }
 
 // attachedFiles returns the files that `@file`, `name=@file`, `name@file` and `name=<file` name.

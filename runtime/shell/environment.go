@@ -63,5 +63,10 @@ func (s *state) scrub(names pattern.Value) {
 			v.Value = pattern.Any
 		}
 	}
-	s.scrubbed = s.scrubbed || pattern.Match("HOME", names) != pattern.No || pattern.Match("TMPDIR", names) != pattern.No
+	for _, name := range placeVariables {
+		s.scrubbed = s.scrubbed || pattern.Match(pattern.Value(name), names) != pattern.No
+	}
 }
+
+// placeVariables are those of the environment whose values follow from the call's place.
+var placeVariables = [...]string{"HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"}

@@ -36,7 +36,6 @@ func (w *walker) changeFolder(name string, args []word) result {
 	if next == nil {
 		next = []pattern.Value{anywhere}
 	}
-	w.spend(len(next[0]))
 	w.oldCwds = w.cwds
 	w.moveTo(next)
 	var out stream
@@ -48,8 +47,12 @@ func (w *walker) changeFolder(name string, args []word) result {
 
 // folders returns where a change to dir leads from each current folder.
 func (w *walker) folders(dir pattern.Value, physical bool) (next []pattern.Value) {
+	dir = shortened(dir)
 	for _, cwd := range w.cwds {
 		logical := w.call.Place.Clean(cwd, dir)
+		if shortened(logical) != logical || !w.spend(len(logical)*(1+w.links*maxNames/16)) {
+			return nil
+		}
 		site := w.site
 		site.Cwd = cwd
 		// The shell goes by the path as written, and by its links when that fails or under -P.

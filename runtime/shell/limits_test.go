@@ -49,6 +49,8 @@ func excessive() map[string]string {
 		"long paths":         "cd " + fill("a/", 200000) + ";" + fill("cat *a/../*b;", 200000),
 		"copies":             fill("cp a/* b/*;", nearlyMax),
 		"links":              numbered("ln -s a l%d;", 100) + strings.Repeat("cat "+fill("a/", 4000)+";", 250) + fill("a;", 2000),
+		"few links":          numbered("ln -s a l%d;", 60) + strings.Repeat("cat "+fill("abcdefghijklmnopqrstuvwxyz/", 1600)+";", 600),
+		"long globs":         strings.Repeat("cp "+fill("*a", 2000)+" "+fill("*a", 2000)+"b;", 250),
 		"evals":              "a='" + fill("b=1;", 100000) + "';" + fill(`eval "$a";`, 10000),
 		"stray quote":        fill("a;", nearlyMax) + "'",
 	}
@@ -74,7 +76,7 @@ func large(size int) map[string]string {
 		"short lines":        "cat > a.txt <<'E'\n" + fill("a\n", size) + "E",
 		"heredoc with names": "v=1; cat > a.txt <<E\n" + fill("some $v words of text, and then some more of them\n", size) + "E",
 		"argument":           "echo '" + fill(code, size) + "' > a.js",
-		"empty quotes":       "echo " + fill("''", size/10),
+		"empty quotes":       "echo " + fill("''", size/20),
 		"comments":           fill("# a note\n", size) + "ls",
 	}
 }

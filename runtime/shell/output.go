@@ -42,6 +42,8 @@ func (c *invocation) printed(items *[]pattern.Value) pattern.Value {
 				*items = []pattern.Value{form}
 			}
 			return form + "\n"
+		case output.Kind == bytecode.Paths:
+			*items = c.searched()
 		case c.in.text == pattern.Number+"\n":
 			return c.in.text
 		case output.Kind == bytecode.Lines:
@@ -53,11 +55,16 @@ func (c *invocation) printed(items *[]pattern.Value) pattern.Value {
 
 func (c *invocation) prints(output *bytecode.Output) bool {
 	command := c.command
-	if output.Kind != bytecode.Fixed && len(c.Bindings) > 0 {
-		return false // it has other input than its own
-	}
-	if output.Kind == bytecode.Lines {
-		return !slices.ContainsFunc(command.Options, func(o action.Option) bool { return !keepsLines(&o, output.Given) })
+	switch output.Kind {
+	case bytecode.Paths:
+		required, _, _ := strings.Cut(output.Given, " ")
+		return command.Given(required) == pattern.Yes && allListed(command.Options, output.Given)
+	case bytecode.Lines:
+		return len(c.Bindings) == 0 && allListed(command.Options, output.Given)
+	case bytecode.Digits:
+		if len(c.Bindings) > 0 {
+			return false // it reads more than its input
+		}
 	}
 	if !output.HasGiven {
 		return len(command.Operands()) == 0 && !slices.ContainsFunc(command.Options, func(o action.Option) bool { return o.HasValue })
@@ -65,14 +72,38 @@ func (c *invocation) prints(output *bytecode.Output) bool {
 	return pattern.Match(pattern.Value(output.Given), joinWords(c.args[min(command.Depth, len(c.args)):]).Value) == pattern.Yes
 }
 
-// keepsLines reports whether an option is among the listed spellings, or is a count such as head's -5.
-func keepsLines(option *action.Option, listed string) bool {
-	for spelling := range strings.FieldsSeq(listed) {
-		if option.Is(spelling) {
-			return true
+// allListed reports whether each option is among some spellings. A count such as head's -5 goes with -n.
+func allListed(options []action.Option, spellings string) bool {
+	listed := strings.Fields(spellings)
+	return !slices.ContainsFunc(options, func(o action.Option) bool {
+		return !slices.ContainsFunc(listed, o.Is) && (!pattern.Value(o.Spellings[1:]).Numeric() || !slices.Contains(listed, "-n"))
+	})
+}
+
+// searched returns the forms of the paths that a search may name, or nil.
+func (c *invocation) searched() (forms []pattern.Value) {
+	names := []pattern.Value{pattern.Name}
+	if c.skip != nil && len(c.skip.Include) > 0 && len(c.skip.Files) == 0 {
+		names = c.skip.Include
+	}
+	for i := range c.Bindings {
+		b := &c.Bindings[i]
+		if b.Role != bytecode.RoleRead || !b.Operand {
+			continue
+		}
+		if b.Value == "-" || b.Value.Has(pattern.Any) || len(forms) > maxUnrolled {
+			return nil
+		}
+		if forms = append(forms, b.Value); c.Traits.Has(bytecode.Recursive) {
+			if last := path.Base(string(b.Value)); last == "." || last == ".." || strings.HasSuffix(string(b.Value), "/") {
+				forms = forms[:len(forms)-1] // it is no file
+			}
+			for _, name := range names {
+				forms = append(forms, pattern.Value(strings.TrimSuffix(string(b.Value), "/"))+"/"+pattern.Deep+"/"+name)
+			}
 		}
 	}
-	return pattern.Value(option.Spellings[1:]).Numeric() && strings.Contains(listed, "-n ")
+	return forms
 }
 
 func (c *invocation) anchored(m bytecode.Member) pattern.Value {

@@ -25,6 +25,10 @@ func (w *walker) lookup(name string) word {
 		}
 	case "PWD":
 		return word{Value: w.pwd()}
+	case "USERPROFILE":
+		if w.call.Place.OS == "windows" && !w.scrubbed {
+			return word{Value: w.call.Home()}
+		}
 	case "TMPDIR", "TEMP", "TMP":
 		if w.call.Place.OS == "windows" && w.site.Local() && !w.scrubbed {
 			return word{Value: "/tmp"} // Git Bash's name for the user's temporary folder

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strconv"
@@ -13,27 +14,28 @@ import (
 const (
 	// firstPipe is the first descriptor that stands for a process substitution.
 	firstPipe = 1000
-	// maxPath is the longest path that any system takes. Only the ends of a longer one are looked at.
+	// maxPath is the longest path that any system takes. Only the last name of a longer one is looked at.
 	maxPath = 4096
+	// maxNames bounds the names in a path likewise.
+	maxNames = 64
+	// maxLinks bounds the links that one call makes.
+	maxLinks = 64
 	// maxNamed is how many files a glob may name for them to be matched one by one.
 	maxNamed = 64
-	// maxListed is a number of names that a bounded look at one folder is sure to reach.
-	maxListed = 1000
 )
 
 // path adds an action on a path, unless that only names a stream.
 func (w *walker) path(a action.Action) []*action.Action {
 	name := string(a.Subject)
-	if name == "" || !w.spend(len(name)+len(a.Cwd)) {
+	a.Subject = shortened(a.Subject)
+	// It is compared with each earlier write, and name by name with each link.
+	if name == "" || !w.spend((len(a.Subject)+len(a.Cwd))*(1+len(w.call.Actions)/4+w.links*maxNames/16)) {
 		return nil
 	}
 	if device, ok := strings.CutPrefix(name, "/dev/"); ok && a.Kind != action.Delete && a.Kind != action.Script {
 		if open, isStream := w.device(device, a.Kind); isStream {
 			return open
 		}
-	}
-	if len(name) > maxPath {
-		a.Subject = pattern.Value(name[:maxPath/2]) + pattern.Any + pattern.Value(name[len(name)-maxPath/2:])
 	}
 	if files := w.filesNamed(&a); files != nil {
 		var added []*action.Action
@@ -43,6 +45,28 @@ func (w *walker) path(a action.Action) []*action.Action {
 		return added
 	}
 	return w.call.AddPath(a)
+}
+
+// shortened puts a hole in place of the folders of a path that is too long to follow.
+func shortened(name pattern.Value) pattern.Value {
+	if len(name) <= maxPath && strings.Count(string(name), "/") <= maxNames {
+		return name
+	}
+	last := path.Base(string(name))
+	if len(last) > maxPath {
+		return pattern.Any
+	}
+	return pattern.Any + "/" + pattern.Value(last)
+}
+
+// link notes that from here on, a path stands for another.
+func (w *walker) link(from, to pattern.Value) {
+	if w.links == maxLinks {
+		w.opaque(fmt.Sprintf("more than the limit of %d links", maxLinks))
+		return
+	}
+	w.links++
+	w.call.Link(from, to)
 }
 
 // device reports whether a name under /dev is a stream, and returns what is open behind it.
@@ -68,28 +92,39 @@ func (w *walker) device(name string, kind action.Kind) (open []*action.Action, i
 
 // filesNamed returns the files that a read's glob names on a live call, or nil if they are not certain.
 func (w *walker) filesNamed(a *action.Action) (files []pattern.Value) {
-	disk := w.call.Place.Disk
-	if disk == nil || a.Kind != action.Read || !a.Local() || a.Subject.Known() || strings.ContainsAny(string(a.Subject), string(pattern.Any+pattern.Name+pattern.Number)) {
+	if !w.live() || a.Kind != action.Read || a.Subject.Known() || strings.ContainsAny(string(a.Subject), string(pattern.Any+pattern.Name+pattern.Number)) {
 		return nil
 	}
-	dir, last := path.Split(string(a.Subject))
-	glob, folder := pattern.Value(last), w.call.Resolve(&a.Site, pattern.Value(dir))
-	if w.call.Place.Folds() {
-		glob = pattern.Value(strings.ToLower(last))
-	}
-	if !folder.Known() || folder == "/" || glob.Has(pattern.Deep) || len(w.call.Writers(folder)) > 0 || !w.canLook() || !w.spend(diskWork) {
+	glob := w.call.Resolve(&a.Site, a.Subject)
+	if glob.Has(pattern.Deep) || len(w.call.Writers(glob)) > 0 || !w.canLook() {
 		return nil
 	}
-	listed := 0
-	for match := range disk.Glob(folder + "/" + pattern.Name) {
-		file := w.call.Place.Clean("", pattern.Literal(match))
-		name := pattern.Value(path.Base(string(file)))
-		if pattern.Match(glob, name) != pattern.No && (name[0] != '.' || glob[0] == '.') {
-			files = append(files, file)
-		}
-		if listed++; listed == maxListed || len(files) > maxNamed {
-			return nil
+	matches, complete := w.glob(glob)
+	if !complete || len(matches) > maxNamed {
+		return nil
+	}
+	// The shell's wildcards match no leading dot.
+	skipsHidden := pattern.IsHole(path.Base(string(glob))[0])
+	for _, match := range matches {
+		if !skipsHidden || !strings.HasPrefix(path.Base(match), ".") {
+			files = append(files, pattern.Literal(match))
 		}
 	}
 	return files
+}
+
+// live reports whether the disk can be looked at.
+func (w *walker) live() bool { return w.call.Place.Disk != nil && w.site.Local() }
+
+// glob lists the paths that match on a live call, and reports whether those are all.
+func (w *walker) glob(glob pattern.Value) (matches []string, complete bool) {
+	if !w.spend(diskWork) {
+		return nil, false
+	}
+	return w.call.Place.Disk.Glob(glob)
+}
+
+func (w *walker) exists(file pattern.Value) bool {
+	matches, _ := w.glob(file)
+	return len(matches) > 0
 }

@@ -33,6 +33,7 @@ func (w *walker) redirected(stmt *syntax.Stmt, in stream) result {
 			w.redirect(&r, redirect)
 		}
 	}
+	w.merge(&before) // for a program, bash expands redirects in the new process
 	opened := len(w.call.Actions)
 	res := w.redirectedCommand(stmt, &r)
 	for _, sink := range r.sinks {
@@ -65,6 +66,9 @@ func (w *walker) redirectedCommand(stmt *syntax.Stmt, r *redirection) result {
 	}
 	if len(cmd.Args) == 0 && slices.ContainsFunc(stmt.Redirs, func(r *syntax.Redirect) bool { return r.Word.Lit() == "" || r.Hdoc != nil }) {
 		w.opaque("assignments with a redirect that may use them, which shells order differently")
+	}
+	if slices.ContainsFunc(cmd.Args, namesDescriptor) {
+		w.opaque("a word in braces, in which zsh may keep a descriptor")
 	}
 	first := len(w.call.Actions)
 	res := w.simple(cmd, r.in, r.fed)
@@ -160,6 +164,7 @@ func (w *walker) feed(r *redirection, descriptor string, in stream) {
 	if r.in.redirected || r.fed {
 		// zsh reads every input in turn, the pipe included.
 		in.text, in.from = r.in.consumed().text+"\n"+gap+in.text, action.Flow(r.in.from, in.from...)
+		w.spend(len(in.text))
 	}
 	r.in, r.in.redirected, r.fed = in, true, true
 }

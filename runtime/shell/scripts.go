@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
 	"rulec/runtime/pattern"
 )
 
@@ -79,8 +80,8 @@ func (w *walker) contents(file pattern.Value) (texts []pattern.Value) {
 	if len(texts) > 1 {
 		texts = append(texts, pattern.Value(appended.String()))
 	}
-	if disk := w.call.Place.Disk; disk != nil && w.site.Local() {
-		if text, ok := disk.ReadFile(string(file)); ok && !strings.Contains(text, "\x00") {
+	if w.live() {
+		if text, ok := w.call.Place.Disk.ReadFile(string(file)); ok && !strings.Contains(text, "\x00") {
 			w.spend(len(text))
 			texts = append(texts, pattern.Literal(text))
 		}
@@ -137,8 +138,47 @@ func (c *invocation) task(name pattern.Value) (out stream) {
 			break
 		}
 	}
-	if c.call.Place.Disk != nil && !c.canLook() {
+	if c.live() && !c.canLook() {
 		c.command.Doubt("its script is too long to look through")
 	}
 	return out
+}
+
+func (w *walker) sourceFile(name string, args []word, in stream) stream {
+	run := w.builtinAction(name, args)
+	if len(args) == 0 {
+		return stream{}
+	}
+	file := args[0]
+	var out stream
+	foreign := w.foreign
+	for i, cwds := 0, w.cwds; i < len(cwds); i++ {
+		out = out.then(w.subshell(func() stream {
+			w.cwds = cwds[i : i+1]
+			if len(args) == 1 && w.activates(file) {
+				w.path(w.action(action.Read, file.Value))
+				return w.lookThrough(run, action.Inner, func() stream { return w.script(file, nil, true, in, run.Command) })
+			}
+			foreign = true
+			return w.script(file, args[1:], true, in, run.Command)
+		}))
+	}
+	if !file.Value.Has("/") {
+		run.Command.Doubt("source looks for " + file.Value.String() + " on PATH first")
+	}
+	w.foreign = foreign
+	return out
+}
+
+// activates reports whether the policy trusts a sourced file to do no more than set up an environment.
+func (w *walker) activates(file word) bool {
+	description, ok := w.policy.Program(path.Base(string(file.Value)))
+	if !ok || !description.Traits().Has(bytecode.Activates) || !file.Value.Known() || !file.Value.Has("/") || !w.site.Local() {
+		return false
+	}
+	site := w.site
+	site.Cwd = w.cwds[0]
+	real := w.call.Resolve(&site, file.Value)
+	folder := bytecode.PathQuery{Path: pattern.Value(path.Dir(string(real)))}
+	return real.Known() && description.Installed().MatchPath(w.call, folder) == pattern.Yes && len(w.call.Writers(real)) == 0
 }

@@ -25,7 +25,7 @@ const (
 	// variableWork is what copying one variable costs.
 	variableWork = 16
 	// diskWork is what one bounded look at the disk costs.
-	diskWork = maxWork / 256
+	diskWork = maxWork / 512
 	// maxDepth bounds statements within statements. Each `&&` or `|` of a chain is one level.
 	maxDepth = action.MaxActions
 	// maxNesting bounds commands within commands: functions, wrappers, `sh -c`, scripts.
@@ -59,6 +59,7 @@ type walker struct {
 	descriptors map[string][]*action.Action
 	// substitutions counts those walked so far, each of which may have read some input.
 	substitutions  int
+	links          int
 	nesting, depth int
 	work           int
 }

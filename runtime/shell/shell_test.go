@@ -1,6 +1,7 @@
 package shell_test
 
 import (
+	"flag"
 	"os"
 	"path/filepath"
 	"testing"
@@ -10,6 +11,8 @@ import (
 	"rulec/runtime/bytecode"
 	"rulec/runtime/shell"
 )
+
+var update = flag.Bool("update", false, "rewrite the actions in testdata")
 
 var place = action.Place{Cwd: "/home/dev/app", Project: "/home/dev/app", Home: "/home/dev", Branch: "feature/x"}
 

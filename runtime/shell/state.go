@@ -22,7 +22,7 @@ type state struct {
 	hasParams bool // params is known
 	switched  bool
 	foreign   bool // code that was not seen has run in this shell
-	scrubbed  bool // HOME or TMPDIR may be missing from the environment
+	scrubbed  bool // one of placeVariables may be missing from the environment
 	dead      bool // this point is not reached
 }
 

@@ -52,7 +52,8 @@ func (w *walker) runTraps() (out stream) {
 			w.dead = false
 			before := w.state
 			out := w.nested(func() stream { return w.source(t.code, unknownOutput()) })
-			if t.resumes && (w.widen(&before, &w.state) || len(w.jumps) > 0) {
+			changed := !same(w.variables, before.variables) || !same(w.cwds, before.cwds) || !same(w.params, before.params) || len(w.jumps) > 0
+			if t.resumes && !w.dead && (changed || w.widen(&before, &w.state)) {
 				w.opaque("a trap that changes the shell between commands")
 			}
 			return out

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"fmt"
+	"path"
 	"strconv"
 	"strings"
 
@@ -43,7 +44,13 @@ func (w *walker) expandAll(e *expansion, words []*syntax.Word) {
 			e.fields = append(e.fields, word{Value: pattern.Any, Splits: true})
 		}
 		for _, parts := range alternatives {
-			w.expand(e, parts)
+			count := len(e.fields)
+			if w.expand(e, parts); len(e.fields) == count && len(alternatives) > 1 {
+				// zsh keeps an empty alternative.
+				if e.differs = true; e.asZsh {
+					e.fields = append(e.fields, word{})
+				}
+			}
 		}
 	}
 	if len(e.fields) > maxWords {
@@ -69,15 +76,14 @@ func (w *walker) expand(e *expansion, parts []syntax.WordPart) {
 
 // checkGlob makes a glob an unknown word if, on a live call, it matches a name that reads as an option.
 func (w *walker) checkGlob(field *word) {
-	disk := w.call.Place.Disk
-	if !field.Many || disk == nil || !w.site.Local() || field.Value == "" || !pattern.IsHole(field.Value[0]) || !w.spend(diskWork/4) {
+	if !field.Many || !w.live() || field.Value == "" || !pattern.IsHole(field.Value[0]) {
 		return
 	}
 	first, _, _ := strings.Cut(string(field.Value), "/")
 	for _, cwd := range w.cwds {
-		matches, _ := disk.Glob(cwd + "/-" + pattern.Name)
+		matches, _ := w.glob(cwd + "/-" + pattern.Name)
 		for _, match := range matches {
-			if name := match[strings.LastIndexByte(match, '/')+1:]; pattern.Match(pattern.Value(first), pattern.Literal(name)) == pattern.Yes {
+			if pattern.Match(pattern.Value(first), pattern.Literal(path.Base(match))) == pattern.Yes {
 				field.Value, field.Splits = pattern.Any, true
 			}
 		}
@@ -98,6 +104,9 @@ func (w *walker) scalar(written *syntax.Word) word {
 
 func (w *walker) parts(e *expansion, parts []syntax.WordPart) {
 	for i, part := range parts {
+		if !w.spend(0) {
+			return
+		}
 		lit, isLiteral := part.(*syntax.Lit)
 		if !isLiteral {
 			w.part(e, part, false)
@@ -144,7 +153,7 @@ func (w *walker) wordStart(e *expansion, text string, alone bool) string {
 
 func (w *walker) part(e *expansion, part syntax.WordPart, quoted bool) {
 	size := e.size
-	if !w.spend(variableWork) {
+	if !w.spend(stepWork / 2) {
 		return
 	}
 	switch part := part.(type) {

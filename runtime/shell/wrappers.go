@@ -15,7 +15,7 @@ import (
 // start lowers the commands, scripts and code that a program runs.
 func (c *invocation) start() {
 	for _, link := range c.pendingLinks {
-		c.call.Link(link[0], link[1])
+		c.link(link[0], link[1])
 	}
 	c.enterContext()
 	c.scrubEnvironment()
@@ -143,10 +143,22 @@ func (c *invocation) startCommand(words []word, isPackage bool) stream {
 		if name[0] == '@' {
 			name = path.Base(name)
 		}
-		words[0].Value = pattern.Value(name)
+		if words[0].Value = pattern.Value(name); c.Traits.Has(bytecode.Installs) && c.live() && !c.installed(words[0].Value) {
+			c.command.Doubt(name + " is not in node_modules/.bin, so a package of that name may be downloaded")
+		}
 	}
 	if !c.Traits.Has(bytecode.Each) {
 		return c.wrapped(words, c.in)
 	}
 	return c.forItems(words, c.items())
+}
+
+// installed reports whether npm would find a program in the working folder or above it.
+func (c *invocation) installed(name pattern.Value) bool {
+	for dir := string(c.cwds[0]); dir != "/" && c.cwds[0].Known(); dir = path.Dir(dir) {
+		if c.exists(c.call.Place.Clean(pattern.Value(dir), "node_modules/.bin/"+name)) {
+			return true
+		}
+	}
+	return false
 }

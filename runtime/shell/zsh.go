@@ -58,3 +58,9 @@ func (w *walker) checkSuffix(e *expansion, parts []syntax.WordPart, quoted bool)
 	e.value(word{Value: pattern.Any}, quoted, false)
 	e.unknown = true
 }
+
+// namesDescriptor reports whether a word is `{name}`, which zsh joins to a redirect even across a blank.
+func namesDescriptor(written *syntax.Word) bool {
+	lit, ok := written.Parts[0].(*syntax.Lit)
+	return ok && len(lit.Value) > 2 && lit.Value[0] == '{' && strings.HasSuffix(lit.Value, "}") && syntax.ValidName("_"+lit.Value[1:len(lit.Value)-1])
+}

@@ -1,0 +1,146 @@
+package argv_test
+
+import (
+	"strings"
+	"testing"
+
+	"rulec/compiler"
+	"rulec/runtime/action"
+	"rulec/runtime/argv"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+)
+
+const descriptions = `
+program seek {
+  traits: abbreviations, numbers
+  flag -r --recursive: recursive
+  flags -i --color --no-color
+  option -e --regexp
+  option -f --file with -i: write
+  option -f --file: read
+  optional --backup: write
+  option --pair: text, read
+  option --mode in ["fast"]
+  operands with -e -f: read or "."
+  operands: text, read or "."
+}
+program loose { traits: other_options  flag -n  option -w  option -o: write  operands: read }
+program copy { operands: source..., target }
+program tape { traits: old_style  flag -c  option -f: write  operands: read }
+program gopher { traits: single_dash  flag -race  option -o: write }
+program raw { option "of=": write  operands: text }
+program with_env { traits: options_first  flag -i  operands: env, command }
+program tool {
+  traits: leading_options
+  option -C: cwd
+  command remote r { flag -v  command add { operands: text, fetch } }
+  command "get-*" { flag -x  implies "a plugin" with -x: none }
+  command test { implies "test": task }
+}`
+
+// words splits a line at blanks. `$` is one unknown word, `$$` any number of them, and `*` makes a glob.
+func words(line string) (all []argv.Word) {
+	for _, field := range strings.Fields(line) {
+		value := strings.NewReplacer("$$", string(pattern.Any), "$", string(pattern.Any), "*", string(pattern.Star)).Replace(field)
+		all = append(all, argv.Word{Value: pattern.Value(value), Splits: field == "$$", Many: strings.Contains(field, "*")})
+	}
+	return all
+}
+
+// summary lists the subcommands, the options (`?` if in doubt), the roles, and then what is unclear or unsafe.
+func summary(command *action.Command, parsed argv.Parsed) string {
+	var parts []string
+	for _, sub := range command.Words[:command.Depth] {
+		parts = append(parts, sub.String())
+	}
+	for _, option := range command.Options {
+		name, _, _ := strings.Cut(option.Spellings, " ")
+		if option.Given != pattern.Yes {
+			name += "?"
+		}
+		parts = append(parts, name)
+	}
+	for _, b := range parsed.Bindings {
+		parts = append(parts, bytecode.RoleNames[b.Role]+":"+b.Value.String())
+		for _, rest := range b.Rest {
+			parts[len(parts)-1] += "," + rest.Value.String()
+		}
+	}
+	if command.Unclear != "" {
+		parts = append(parts, "("+command.Unclear+")")
+	}
+	if parsed.Unsafe != "" {
+		parts = append(parts, "unsafe:"+parsed.Unsafe)
+	}
+	return strings.Join(parts, " ")
+}
+
+func TestParse(t *testing.T) {
+	compiled, err := compiler.CompileText("p.gate", descriptions)
+	if err != nil {
+		t.Fatal(err)
+	}
+	policy, err := bytecode.Load(compiled.Bytecode())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line, want := range map[string]string{
+		"seek x a b":               "read:a read:b",
+		"seek -r x":                "-r read:.",
+		"seek x":                   "",
+		"seek a -re x":             "-r -e read:a",
+		"seek -ifa b":              "-i -f write:a read:b",
+		"seek --file=a -5":         "-f -5 read:a",
+		"seek -- -r a":             "-- read:a",
+		"seek --backup x a":        "--backup read:a",
+		"seek --backup=b x":        "--backup write:b",
+		"seek --pair k a x":        "--pair --pair read:a",
+		"seek --mode slow":         "--mode unsafe:--mode slow",
+		"seek --color --no-color":  "--color? --no-color?",
+		"seek --recur x":           "-r read:. (the option --recur is abbreviated)",
+		"seek --re x":              "-r? -e? read:. (the option --re is abbreviated)",
+		"seek -z x a":              "-z read:a (the option -z is not described)",
+		"seek -e":                  "-e (the option -e --regexp has no value)",
+		"seek x $":                 "read:… (the value of … is not known)",
+		"seek -e $ a":              "-e read:a",
+		"seek -e $$ a":             "-e read:a (the value of … is not known)",
+		"seek *.go":                "read:*.go",
+		"seek --help":              "--help",
+		"loose --in a":             "--in read:a",
+		"loose --in=../a b":        "--in read:b read:../a",
+		"loose --depth=3":          "--depth",
+		"loose -p/etc/a":           "-p -/ -e -t -c -/ -a read:/etc/a",
+		"loose -pw a":              "-p -w? read:a",
+		"loose -pn":                "-p -n?",
+		"loose -po a":              "-p -o? write:a read:a",
+		"copy a b c":               "source:a source:b target:c",
+		"copy a*":                  "source:a* target:a*",
+		"tape cf a b":              "-c -f write:a read:b",
+		"gopher --race -o=a":       "-race -o write:a",
+		"gopher a":                 "(the argument a is not described)",
+		"raw bs=1 of=a":            "of= write:a",
+		"with_env -i A=1 rm -i a":  "-i env:A=1 command:rm,-i,a",
+		"tool -C a r -v add n url": "remote add -C -v cwd:a fetch:url",
+		"tool remote -C a":         "remote -C (the option -C is not described)",
+		"tool get-all -x":          "get-all -x (it involves a plugin)",
+		"tool test":                "test task:test",
+	} {
+		args := words(line)
+		program, _ := policy.Program(string(args[0].Value))
+		var command action.Command
+		if got := summary(&command, argv.Parse(&command, program, args[1:])); got != want {
+			t.Errorf("%s: got %q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestParseUndescribed(t *testing.T) {
+	var command action.Command
+	argv.ParseUndescribed(&command, words("wipe -rf --env prod"))
+	for spelling, want := range map[string]pattern.Truth{"-rf": pattern.Yes, "-f": pattern.Maybe, "--env": pattern.Yes, "-x": pattern.No} {
+		if got := command.Given(spelling); got != want {
+			t.Errorf("%s: got %s, want %s", spelling, got, want)
+		}
+	}
+}
