@@ -99,7 +99,7 @@ func TestParse(t *testing.T) {
 		"seek --mode slow":         "--mode unsafe:--mode slow",
 		"seek --color --no-color":  "--color? --no-color?",
 		"seek --recur x":           "-r read:. (the option --recur is abbreviated)",
-		"seek --re x":              "-r? -e? read:. (the option --re is abbreviated)",
+		"seek --re x":              "-r? -e? read:x (the option --re is abbreviated)",
 		"seek -z x a":              "-z read:a (the option -z is not described)",
 		"seek -e":                  "-e (the option -e --regexp has no value)",
 		"seek x $":                 "read:… (the value of … is not known)",

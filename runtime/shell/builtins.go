@@ -12,7 +12,7 @@ import (
 
 // builtin follows the commands that change the shell's own state. It reports false for any other.
 func (w *walker) builtin(name string, args []word, in stream, direct bool) (r result, ok bool) {
-	first := len(w.call.Actions)
+	first, entry := len(w.call.Actions), w.state
 	switch name {
 	case "true", "false", ":", "wait", "jobs", "disown", "dirs", "times":
 		w.plainBuiltin(name, args, name == "wait" || name == "jobs")
@@ -56,7 +56,7 @@ func (w *walker) builtin(name string, args []word, in stream, direct bool) (r re
 		return r, false
 	}
 	if (!direct || !inEveryShell(name)) && first < len(w.call.Actions) {
-		w.mayBeProgram(w.call.Actions[first])
+		w.mayBeProgram(w.call.Actions[first], &entry)
 	}
 	return r, true
 }
@@ -72,11 +72,11 @@ func inEveryShell(name string) bool {
 }
 
 // mayBeProgram covers a builtin's name being looked for on PATH, where the call may have put a program.
-func (w *walker) mayBeProgram(run *action.Action) {
+func (w *walker) mayBeProgram(run *action.Action, entry *state) {
 	if run.Kind != action.Run {
 		return
 	}
-	if w.environment(run.Command); run.Command.Altered != "" {
+	if w.environment(entry, run.Command); run.Command.Altered != "" {
 		run.Standing = w.standing
 	}
 }

@@ -18,13 +18,13 @@ func (w *walker) printsEnvironment(builtin string, args []word) stream {
 }
 
 // environment fills in what the call has exported to a command.
-func (w *walker) environment(command *action.Command) (from []*action.Action) {
-	if w.foreign {
+func (w *walker) environment(s *state, command *action.Command) (from []*action.Action) {
+	if s.foreign {
 		command.Altered = "code that was not seen has run in this shell"
 	}
-	w.spend(variableWork * len(w.variables))
-	for i := range w.variables {
-		v := &w.variables[i]
+	w.spend(variableWork * len(s.variables))
+	for i := range s.variables {
+		v := &s.variables[i]
 		if v.attributes&exported == 0 {
 			continue
 		}

@@ -43,7 +43,7 @@ const readsCode = "it may read the shell code that follows it on the same input"
 // external lowers a program, or a builtin that acts like one.
 func (w *walker) external(words []word, in stream) stream {
 	c := invocation{walker: w, args: words[1:], in: in, command: &action.Command{Args: values(words[1:]), Piped: in.redirected}}
-	c.inputs = action.Flow(action.Flow(w.environment(c.command), in.from...), w.execIn...)
+	c.inputs = action.Flow(action.Flow(w.environment(&w.state, c.command), in.from...), w.execIn...)
 	for i := range c.args {
 		if c.inputs = action.Flow(c.inputs, c.args[i].From...); len(w.unseen) > 0 && c.args[i].Value.Has(pattern.Any) {
 			c.inputs = action.Flow(c.inputs, w.unseen...)

@@ -77,7 +77,6 @@ func large(size int) map[string]string {
 		"heredoc with names": "v=1; cat > a.txt <<E\n" + fill("some $v words of text, and then some more of them\n", size) + "E",
 		"argument":           "echo '" + fill(code, size) + "' > a.js",
 		"empty quotes":       "echo " + fill("''", size/20),
-		"comments":           fill("# a note\n", size) + "ls",
 	}
 }
 

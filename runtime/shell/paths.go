@@ -20,8 +20,6 @@ const (
 	maxNames = 64
 	// maxLinks bounds the links that one call makes.
 	maxLinks = 64
-	// maxNamed is how many files a glob may name for them to be matched one by one.
-	maxNamed = 64
 )
 
 // path adds an action on a path, unless that only names a stream.
@@ -36,13 +34,6 @@ func (w *walker) path(a action.Action) []*action.Action {
 		if open, isStream := w.device(device, a.Kind); isStream {
 			return open
 		}
-	}
-	if files := w.filesNamed(&a); files != nil {
-		var added []*action.Action
-		for _, a.Subject = range files {
-			added = append(added, w.call.AddPath(a)...)
-		}
-		return added
 	}
 	return w.call.AddPath(a)
 }
@@ -88,29 +79,6 @@ func (w *walker) device(name string, kind action.Kind) (open []*action.Action, i
 		return a.Kind == action.Read && kind == action.Write || a.Kind == action.Write && kind == action.Read
 	}
 	return open, n >= firstPipe || !slices.ContainsFunc(open, reversed)
-}
-
-// filesNamed returns the files that a read's glob names on a live call, or nil if they are not certain.
-func (w *walker) filesNamed(a *action.Action) (files []pattern.Value) {
-	if !w.live() || a.Kind != action.Read || a.Subject.Known() || strings.ContainsAny(string(a.Subject), string(pattern.Any+pattern.Name+pattern.Number)) {
-		return nil
-	}
-	glob := w.call.Resolve(&a.Site, a.Subject)
-	if glob.Has(pattern.Deep) || len(w.call.Writers(glob)) > 0 || !w.canLook() {
-		return nil
-	}
-	matches, complete := w.glob(glob)
-	if !complete || len(matches) > maxNamed {
-		return nil
-	}
-	// The shell's wildcards match no leading dot.
-	skipsHidden := pattern.IsHole(path.Base(string(glob))[0])
-	for _, match := range matches {
-		if !skipsHidden || !strings.HasPrefix(path.Base(match), ".") {
-			files = append(files, pattern.Literal(match))
-		}
-	}
-	return files
 }
 
 // live reports whether the disk can be looked at.
