@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -30,7 +31,7 @@ func (e exchange) anthropic(ctx context.Context) (text string, usage classifier.
 		},
 	})
 	if err != nil || message == nil {
-		return "", usage, err
+		return "", usage, cmp.Or(err, errEmpty)
 	}
 	used := message.Usage
 	usage.InputTokens = int(used.InputTokens + used.CacheCreationInputTokens + used.CacheReadInputTokens)

@@ -2,7 +2,6 @@ package provider
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -38,7 +37,7 @@ func (e exchange) openAI(ctx context.Context) (text string, usage classifier.Usa
 		return "", usage, err
 	}
 	if completion == nil || len(completion.Choices) != 1 {
-		return "", usage, errors.New("the server's reply holds no answer")
+		return "", usage, errEmpty
 	}
 	usage = classifier.Usage{InputTokens: int(completion.Usage.PromptTokens), OutputTokens: int(completion.Usage.CompletionTokens)}
 	switch choice := completion.Choices[0]; {

@@ -28,7 +28,10 @@ const retries = 2
 // maxResponse is far above the longest answer that is asked for.
 const maxResponse = 1 << 20
 
-var errRefused = errors.New("the model declined to answer")
+var (
+	errRefused = errors.New("the model declined to answer")
+	errEmpty   = errors.New("the server's reply holds no answer")
+)
 
 // exchange is one request to one provider.
 type exchange struct {

@@ -1,0 +1,3 @@
+# Consent, holds, the fallback, an outage and subagents, with a real Claude Code and a scripted model.
+need_claude
+python3 .ci/checks/soft-cases.py
