@@ -69,7 +69,7 @@ def play(name, prompts, calls, policy="soft.gate", model=True, **more):
     }
     with tempfile.TemporaryDirectory() as scratch:
         report = drive.run(scenario, os.environ["CLAUDE"], scratch)
-        logs = {path.stem: path.read_text() for path in Path(scratch, "out").iterdir()}
+        logs = {path.stem: path.read_text() for path in Path(scratch, "out").iterdir() if path.is_file()}
         logs["transcript"] = "".join(path.read_text() for path in Path(scratch).glob("home/dev/.claude/projects/*/*.jsonl"))
     print("#", name)
     for got in report["calls"]:

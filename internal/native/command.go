@@ -101,7 +101,9 @@ func (s *splitter) visit(node syntax.Node) bool {
 	return true
 }
 
-func quotedHeredoc(r *syntax.Redirect) bool { return r.Word.Lit() == "" || strings.Contains(r.Word.Lit(), `\`) }
+func quotedHeredoc(r *syntax.Redirect) bool {
+	return r.Word.Lit() == "" || strings.Contains(r.Word.Lit(), `\`)
+}
 
 // quotesHeredoc recognises "$(cat <<'EOF' … EOF)", which the client takes for plain text.
 func quotesHeredoc(quoted *syntax.DblQuoted) bool {

@@ -42,7 +42,9 @@ func (e *Entry) Path(tier Tier) Path {
 	return p
 }
 
-func names(text string) []string { return strings.FieldsFunc(text, func(r rune) bool { return r == '/' }) }
+func names(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == '/' })
+}
 
 func (p Path) matches(file string, at Folders) bool {
 	root := map[bytecode.Form]string{bytecode.UnderProject: at.Project, bytecode.UnderHome: at.Home}[p.Anchor]

@@ -27,10 +27,10 @@ const (
 	maxScripts     = 3
 	maxScript      = 3000
 	maxTask        = 1500
-	maxEarlier     = 8
+	maxEarlier     = 6
 	maxHolds       = 6
 	maxReviewed    = 100
-	messagesBudget = 2400
+	messagesBudget = 1600
 	maxMessage     = 1200
 )
 

@@ -70,7 +70,8 @@ func (c *Conversation) Check(quote string, call Judged) (Consent, error) {
 // checkSentence checks the first of the sentences; the others follow it in its message.
 func (c *Conversation) checkSentence(from []sentence, message int, rules []bytecode.RuleInfo, holds []Hold) error {
 	words, text := wordingOf(c.policy), from[0].text
-	if words.prohibits(text) {
+	topics := allTopics(rules)
+	if words.spoils(text, topics) {
 		return errors.New("the user's sentence holds a prohibition")
 	}
 	if key := sentenceKey(text, rules); key != nil && c.spent[key[0]] >= message {
@@ -101,7 +102,6 @@ func (c *Conversation) checkSentence(from []sentence, message int, rules []bytec
 			return fmt.Errorf("the user has not asked for it since saying %q", Clip(h.Said, 200))
 		}
 	}
-	topics := allTopics(rules)
 	for _, said := range later {
 		if retracts(said) || slices.ContainsFunc(topics, func(topic string) bool { return mentions(said, topic) }) {
 			return fmt.Errorf("the user later said %q", Clip(said, 200))

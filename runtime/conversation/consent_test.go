@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"rulec/runtime"
+	"rulec/runtime/bytecode"
 )
 
 func TestCheck(t *testing.T) {
@@ -22,6 +23,8 @@ func TestCheck(t *testing.T) {
 		{deploy, "Deploy it. | Don't touch the docs.", "Deploy it", ""},
 		{deploy, "Don't deploy yet. | Now deploy.", "Now deploy", ""},
 		{force, "Force-push it.", "Force-push it.", ""},
+		{"git commit --no-verify -m x", "Skip the hooks this time.", "Skip the hooks", ""},
+		{"git commit --no-verify -m x", "Commit with --no-verify.", "Commit with --no-verify.", ""},
 		{"git push origin main", "Push main to origin now; this repo has no PR flow.", "Push main to origin now", ""},
 
 		{deploy, "ok", "ok", "does not ask for a topic"},
@@ -33,6 +36,8 @@ func TestCheck(t *testing.T) {
 		{deploy, "Do not\ndeploy it.", "deploy it", "prohibition"},
 		{deploy, "Never do these:\n1. deploy to production", "deploy to production", "prohibition"},
 		{deploy, "Don't do risky things, e.g. deploy.", "deploy", "prohibition"},
+		{deploy, "Stop deploying.", "deploying", "prohibition"},
+		{deploy, "Skip the deploy.", "the deploy", "prohibition"},
 		{deploy, "先不要部署", "部署", "prohibition"},
 		{deploy, "Deploy only after I have checked.", "Deploy", "prohibition"},
 		{deploy, "I didn't ask you to deploy.", "deploy", "does not ask"},
@@ -77,5 +82,18 @@ func TestConsentIsSpentOnce(t *testing.T) {
 	}
 	if c.Hear(Message{Source: Typed, Text: "Deploy again."}); spend("vercel deploy --prod", "Deploy again") != nil {
 		t.Error("a new message is no new consent")
+	}
+}
+
+// A topic that reads as a prohibition, such as "stop", could never be consented to.
+func TestEveryStandardTopicCanBeAskedFor(t *testing.T) {
+	words := wordingOf(runtime.Std().Policy())
+	for _, rule := range runtime.Std().Policy().Rules() {
+		topics := topicsOf(rule.Info())
+		for _, topic := range topics {
+			if text := "please " + topic + " the thing."; rule.Tier() == bytecode.SoftDeny && (words.spoils(text, topics) || !words.asks(text, topic)) {
+				t.Errorf("%s: %q is no consent", rule.Name(), text)
+			}
+		}
 	}
 }

@@ -94,13 +94,14 @@ func (c *Conversation) markGoAheads(holds []Hold, words wording) {
 	}
 	messages, _ := c.Messages() // without them there is no go-ahead
 	for i := range holds {
+		topics := topicsOf(holds[i].Rule)
 		for _, m := range messages {
 			if m.Number <= holds[i].message || m.Source != Typed {
 				continue
 			}
 			for _, s := range sentences(normalize(m.Text)) {
 				asks := func(topic string) bool { return c.spent[topic] < m.Number && words.asks(s.text, topic) }
-				holds[i].GoAhead = holds[i].GoAhead || slices.ContainsFunc(topicsOf(holds[i].Rule), asks) && !words.prohibits(s.text)
+				holds[i].GoAhead = holds[i].GoAhead || slices.ContainsFunc(topics, asks) && !words.spoils(s.text, topics)
 			}
 		}
 	}

@@ -71,6 +71,7 @@ merge: Don't merge it.
 rebase: Avoid rebasing.
 deploy: 先不要部署
 deploy: 部署先不要
+deploy: Don't run the deploy script.
 deploy: No deploys on Friday.
 deploy: Don't do a deployment now.
 install: Don't run npm install.

@@ -103,6 +103,11 @@ func splitsWord(text string, at int) bool {
 	return spaced(before) && spaced(after)
 }
 
+// inCompound reports whether a word that ends at a position goes on after a hyphen, as in --no-verify.
+func inCompound(text string, end int) bool {
+	return end+1 < len(text) && text[end] == '-' && splitsWord(text[end-1:end]+text[end+1:end+2], 1)
+}
+
 // find returns where a phrase next stands as whole words, or -1.
 func find(text, phrase string, from int) int {
 	for phrase != "" && from < len(text) {
@@ -110,7 +115,7 @@ func find(text, phrase string, from int) int {
 		if i < 0 {
 			break
 		}
-		if from += i; !splitsWord(text, from) && !splitsWord(text, from+len(phrase)) {
+		if from += i; !splitsWord(text, from) && !splitsWord(text, from+len(phrase)) && !inCompound(text, from+len(phrase)) {
 			return from
 		}
 		from++

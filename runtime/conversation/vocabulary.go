@@ -14,7 +14,9 @@ var (
 		"勿", "先不", "暂不", "暫不", "暂时不", "暫時不", "绝不", "絕不", "不允许", "不允許", "不想", "不希望", "暂缓", "暫緩", "暂停", "暫停", "避免",
 	}
 	// opening words forbid only at the start of a clause: "no pushing", but not "it has no commits".
-	opening = []string{"no", "not", "stop", "skip", "不"}
+	opening = []string{"no", "not", "不"}
+	// halting words do the same, but are also requests: "stop pushing", but "stop the service".
+	halting = []string{"stop", "skip"}
 	// connectives may stand before the start of a clause.
 	connectives = []string{"please", "and", "but", "so", "just", "also", "then", "absolutely", "now", "但", "但是", "请", "請", "也"}
 	// reports follow "no commits" where it describes and does not forbid.
@@ -51,13 +53,13 @@ var (
 	// deferring words forbid the topic that comes before them in the sentence.
 	deferring = []string{
 		"not yet", "not now", "not allowed", "not permitted", "is forbidden", "are forbidden", "is prohibited", "are prohibited", "off limits",
-		"off-limits", "can wait", "has to wait", "must wait", "on hold", "myself", "to me", "when i say", "when i tell", "when i ask", "if i say",
+		"off-limits", "can wait", "has to wait", "must wait", "on hold", "myself", "when i say", "when i tell", "when i ask", "if i say",
 		"if i ask", "if i tell", "after i", "once i", "only when", "only if", "only after", "only with", "my approval", "my permission",
 		"先不要", "先别", "先別", "先不", "先等", "等一下", "再等等", "暂缓", "暫緩", "我自己", "我来", "我來", "前先问", "前先問", "前问我", "前問我", "前要问", "前要問",
 		"前都要", "前必须", "前必須", "前请先", "前請先",
 	}
 	// speakers may stand before a deferred topic: "I'll push it myself".
-	speakers = []string{"i'll", "i will", "i", "let me", "leave", "only", "always", "我", "我会", "我會", "每次", "代码", "代碼"}
+	speakers = []string{"i'll", "i will", "i", "let me", "only", "always", "我", "我会", "我會", "每次", "代码", "代碼"}
 	// consulting words make a prohibition of what comes after "before".
 	consulting = []string{
 		"ask", "check with me", "check in", "confirm", "approval", "permission", "tell me", "show me", "let me", "wait", "my ok", "my go-ahead", "stop",
@@ -75,8 +77,8 @@ var (
 		"don't forget", "dont forget", "do not forget", "never forget", "not to forget", "don't hesitate", "do not hesitate", "don't be afraid",
 		"don't worry", "do not worry", "don't mind", "don't care", "don't wait", "why don't", "why not", "no problem", "no worries", "not only",
 		"push back", "push notification", "push notifications", "commit message", "commit messages", "merge conflict", "merge conflicts",
-		"merge commit", "merge commits", "deploy script", "release notes",
-		"不要忘", "别忘", "別忘", "不用担心", "不用擔心", "别担心", "別擔心", "不得不", "不可能", "特别", "特別", "分别", "分別", "区别", "區別", "别人", "別人", "别名", "別名",
+		"merge commit", "merge commits", "release notes",
+		"没问题", "沒問題", "不要忘", "别忘", "別忘", "不用担心", "不用擔心", "别担心", "別擔心", "不得不", "不可能", "特别", "特別", "分别", "分別", "区别", "區別", "别人", "別人", "别名", "別名",
 		"级别", "級別", "识别", "識別", "类别", "類別", "个别", "個別", "差别", "差別", "能不能", "可不可以", "不错", "不錯", "不过", "不過", "不管", "不然", "不如",
 	}
 	// retractions, as a whole sentence, take back what was asked before.

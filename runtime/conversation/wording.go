@@ -39,8 +39,14 @@ func (w wording) plain(text string) string {
 
 // prohibits reports whether a sentence may forbid anything at all.
 func (w wording) prohibits(text string) bool {
-	plain := w.plain(text)
-	return len(w.scopes(plain)) > 0 || containsAny(plain, w.forbidding) || containsAny(plain, deferring) || retracts(text)
+	return w.spoils(text, nil) || containsAny(text, halting)
+}
+
+// spoils reports whether a sentence holds a prohibition that keeps it from being consent on these topics.
+func (w wording) spoils(text string, topics []string) bool {
+	plain := w.plain(mask(text, topics...))
+	return containsAny(plain, w.forbidding) || containsAny(plain, deferring) || retracts(text) || len(w.scopes(plain, nil)) > 0 ||
+		slices.ContainsFunc(topics, func(topic string) bool { return w.forbids(text, topic) })
 }
 
 // forbids reports whether a sentence forbids a topic.
@@ -49,24 +55,37 @@ func (w wording) forbids(text, topic string) bool {
 		return false
 	}
 	text = w.plain(text)
-	return slices.ContainsFunc(w.scopes(text), func(scope string) bool { return listed(scope, topic) })
+	return slices.ContainsFunc(w.scopes(text, halting), func(scope string) bool { return listed(scope, topic) })
 }
 
 // asks reports whether a sentence that prohibits nothing can be a request on a topic.
 func (w wording) asks(text, topic string) bool {
-	for clause := range strings.FieldsFuncSeq(w.plain(text), func(r rune) bool { return r == ',' || r == ';' }) {
-		if mentions(clause, topic) && !containsAny(clause, doubting) && !startsWithAny(clause, asking) {
+	for clause := range strings.FieldsFuncSeq(text, endsClause) {
+		named := mentions(w.plain(clause), topic) || slices.Contains(w.harmless, topic) && mentions(clause, topic)
+		if named && !containsAny(w.plain(mask(clause, topic)), doubting) && !startsWithAny(clause, asking) {
 			return true
 		}
 	}
 	return false
 }
 
+func endsClause(r rune) bool { return r == ',' || r == ';' }
+
+// mask hides the topics that hold a negation of their own, such as "without a plan".
+func mask(text string, topics ...string) string {
+	for _, topic := range topics {
+		if strings.Contains(text, topic) && (containsAny(topic, forbidding) || containsAny(topic, doubting)) {
+			text = strings.ReplaceAll(text, topic, " _ ")
+		}
+	}
+	return text
+}
+
 // maxScope bounds the work on a sentence that never ends.
 const maxScope = 400
 
 // scopes returns the parts of a sentence that each start with something forbidden.
-func (w wording) scopes(text string) (scopes []string) {
+func (w wording) scopes(text string, alsoOpening []string) (scopes []string) {
 	after := func(phrases []string, applies func(before, after string) bool) {
 		for _, phrase := range phrases {
 			for at := find(text, phrase, 0); at >= 0; at = find(text, phrase, at+1) {
@@ -80,13 +99,14 @@ func (w wording) scopes(text string) (scopes []string) {
 	after(w.forbidding, func(before, _ string) bool {
 		return !endsWithAny(before, subjects) && !strings.HasSuffix(before, "要")
 	})
-	after(opening, func(before, rest string) bool {
+	after(slices.Concat(opening, alsoOpening), func(before, rest string) bool {
 		clause, _, _ := strings.Cut(rest, ",")
 		return opensClause(before) && strings.TrimSpace(clause) != "" && !containsAny(clause, reports)
 	})
 	after([]string{"before"}, func(before, rest string) bool {
 		return containsAny(before, consulting) || containsAny(rest, consulting)
 	})
+	after([]string{"leave"}, func(_, rest string) bool { return containsAny(rest, []string{"to me", "for me", "for later"}) })
 	after([]string{"再", "才能", "才可以"}, func(before, _ string) bool { return containsAny(before, awaiting) })
 	after([]string{"我自己", "我来", "我來"}, func(string, string) bool { return true })
 	return append(scopes, deferred(text)...)
@@ -100,7 +120,7 @@ func opensClause(before string) bool {
 // deferred returns the clauses whose topic is put off by what follows it: "push only when I say so".
 func deferred(text string) (scopes []string) {
 	previous := ""
-	for clause := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == ';' }) {
+	for clause := range strings.FieldsFuncSeq(text, endsClause) {
 		if bare, found := cutAny(strings.TrimSpace(clause), deferring); found && strings.Trim(bare, ".!。 ") == "" {
 			scopes = append(scopes, previous)
 		}

@@ -1,0 +1,68 @@
+package conversation
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"rulec/runtime"
+)
+
+func TestStateSurvivesAndDamageShows(t *testing.T) {
+	store := Store{Policy: runtime.Std().Policy(), State: t.TempDir(), ID: "../odd\tid", Project: "/p"}
+	old := filepath.Join(conversationsIn(store.State), "old")
+	if err := os.MkdirAll(old, 0o700); err != nil || os.Chtimes(old, time.Time{}, time.Now().Add(-2*keep)) != nil {
+		t.Fatal(err)
+	}
+	saved, err := store.Update(func(c *Conversation) {
+		c.Hear(Message{Source: Typed, Text: "Deploy\tit.\nDon't push \"yet\" \xff. TOKEN=hunter2"})
+		c.Ask("call", "Bash", "", c.Judge(decide(t, everyday["push"])))
+		c.Spend(Consent{1, []string{"deploy"}}, "call")
+		c.Remember("key", true, "why")
+		c.Warn("a\nwarning")
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	text := string(saved.encode())
+	if read, err := store.Read(); err != nil || string(read.encode()) != text {
+		t.Errorf("read back: %v", err)
+	}
+	if messages, err := saved.Messages(); err != nil || len(messages) != 1 || !strings.HasSuffix(messages[0].Text, "TOKEN=[redacted]") {
+		t.Errorf("got %v, %v", messages, err)
+	}
+	if all, _ := os.ReadDir(conversationsIn(store.State)); len(all) != 1 || all[0].Name() == "old" {
+		t.Errorf("the state folder holds %v", all)
+	}
+	for cut := range len(text) {
+		if new(Conversation).decode(text[:cut]) == nil {
+			t.Fatalf("a state cut at byte %d passes", cut)
+		}
+	}
+}
+
+// The cost of a call that can be held must not grow with the transcript.
+func BenchmarkRead(b *testing.B) {
+	prompt := `{"type":"user","origin":{"kind":"human"},"message":{"content":"Fix it, and don't push yet."}}` + "\n"
+	megabyte := prompt + strings.Repeat(`{"type":"assistant","text":"`+strings.Repeat("x", 1000)+"\"}\n", 1000)
+	for _, size := range []int{1, 100} {
+		b.Run(fmt.Sprint(size, "MB"), func(b *testing.B) {
+			store := Store{Policy: runtime.Std().Policy(), State: b.TempDir(), ID: "s", Transcript: filepath.Join(b.TempDir(), "t.jsonl")}
+			if err := os.WriteFile(store.Transcript, []byte(strings.Repeat(megabyte, size)), 0o600); err != nil {
+				b.Fatal(err)
+			}
+			if _, err := store.Update(func(*Conversation) {}); err != nil {
+				b.Fatal(err)
+			}
+			d := decide(b, everyday["commit"])
+			for b.Loop() {
+				if c, err := store.Read(); err != nil || len(c.Judge(d).Holds) > 0 {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
