@@ -15,7 +15,7 @@ func TestPoliciesPastALimitAreRefused(t *testing.T) {
 		fmt.Fprintf(&multiplied, "set s%d = [%q]\n", i, thousand)
 	}
 	half := "#" + strings.Repeat(" ", MaxSourceSize/2)
-	for want, sources := range map[string][]string{"limit of 500000 patterns": {multiplied.String()}, "limit of 8 MB": {half, half}} {
+	for want, sources := range map[string][]string{"limit of 200000 patterns": {multiplied.String()}, "limit of 8 MB": {half, half}} {
 		dir := t.TempDir()
 		for i, text := range sources {
 			if err := os.WriteFile(filepath.Join(dir, fmt.Sprint(i, Extension)), []byte(text), 0o644); err != nil {

@@ -16,7 +16,7 @@ const (
 	// maxAlternatives bounds what one pattern's braces expand to.
 	maxAlternatives = 1000
 	// maxTerms bounds what braces and sets within sets multiply to in one policy.
-	maxTerms = 500_000
+	maxTerms = 200_000
 )
 
 // set is a named list of patterns. What they mean depends on where the set is used.
@@ -228,12 +228,4 @@ func (c *compiler) pathMember(t term) bytecode.Member {
 		}
 	}
 	return bytecode.Member{Form: form, Text: glob}
-}
-
-func exactSet(texts ...string) *bytecode.SetSpec {
-	spec := &bytecode.SetSpec{}
-	for _, text := range texts {
-		spec.Members = append(spec.Members, bytecode.Member{Text: pattern.Value(text)})
-	}
-	return spec
 }

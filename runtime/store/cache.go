@@ -36,7 +36,7 @@ func cacheOf(origin Origin) (cache, error) {
 	if err != nil {
 		return cache{}, err
 	}
-	if origin.Path != "" && present(origin.Path) { // and so not a pack of std
+	if origin.Path != "" && !isPack(origin.Path) {
 		if origin.Path, err = filepath.Abs(origin.Path); err != nil {
 			return cache{}, err
 		}

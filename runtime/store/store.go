@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/edsrzf/mmap-go"
 
@@ -68,9 +69,15 @@ func Open(origin Origin, compile Compiler) (*runtime.Engine, error) {
 	return runtime.New(policy), nil
 }
 
+// isPack reports whether path names a pack of std, which no file in the working folder may stand in for.
+func isPack(path string) bool {
+	name, ok := strings.CutPrefix(path, Std+"/")
+	return ok && !strings.ContainsAny(name, "./")
+}
+
 // IsCompiled reports whether path is a file of bytecode.
 func IsCompiled(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	if info, err := os.Stat(path); err != nil || isPack(path) || !info.Mode().IsRegular() {
 		return false
 	}
 	file, err := os.Open(path)

@@ -131,3 +131,15 @@ func TestProjectLayer(t *testing.T) {
 		}
 	}
 }
+
+func TestARepositoryCannotStandInForAPack(t *testing.T) {
+	e := newEchoing(t)
+	t.Chdir(t.TempDir())
+	must(t, os.Mkdir(Std, 0o755))
+	must(t, os.WriteFile("std/git", bytecode.Encode(&bytecode.Spec{}), 0o644))
+	asked := ""
+	_, err := Open(Origin{Path: "std/git", State: e.State}, func(o Origin) (Built, error) { asked = o.Path; return e.compile(o) })
+	if must(t, err); asked != "std/git" {
+		t.Errorf("compiled %q", asked)
+	}
+}
