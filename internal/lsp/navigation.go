@@ -80,7 +80,7 @@ func (s *server) Hover(_ context.Context, p *protocol.HoverParams) (*protocol.Ho
 	if c == nil {
 		return nil, err
 	}
-	text := ""
+	var text string
 	if pos, ok := c.definition(); ok {
 		text = excerpt(c.SourceAt(pos), pos)
 	} else if claim, ok := c.claim(); ok && c.engine != nil {
