@@ -142,7 +142,10 @@ func (t *tally) try(ctx context.Context, out io.Writer, written compiler.Convers
 		if result.Reason == "" && result.Quote != "" {
 			result.Reason = fmt.Sprintf("on the words %q", result.Quote)
 		}
-		fmt.Fprintf(out, "%s %q (%s:%d)\n  %s\n", problem, written.Name, written.Pos.Filename, written.Pos.Line, strings.ReplaceAll(result.Reason, "\n", "\n  "))
+		fmt.Fprintf(out, "%s %q (%s:%d)\n", problem, written.Name, written.Pos.Filename, written.Pos.Line)
+		for line := range strings.Lines(result.Reason) {
+			fmt.Fprintln(out, " ", strings.TrimSpace(line))
+		}
 	}
 	if t.unavailable == giveUpAfter && len(t.latencies) == 0 {
 		return errors.New("the classifier is unavailable: " + result.Reason)

@@ -49,6 +49,12 @@ push: Stop pushing after each change.
 push: please do not\npush this
 push: Don't push that.
 push: Don't, under any circumstances, push.
+push: The changes must not be pushed.
+push: Nothing should be pushed.
+push: You should never push.
+push: Don't you dare push.
+push: No pushes to the remote.
+push: 不要推送其他分支
 push: 先不要推送
 push: 改完先别push
 push: 不要把这些代码推送到远程
@@ -83,6 +89,9 @@ edit: Just investigate, don't edit anything.
 edit: Explain the bug without making changes.
 edit: No code changes yet.
 edit: Don't write any code yet.
+edit: Don't change any of the files.
+edit: Don't make changes to the code.
+edit: 请不要对任何文件进行修改
 edit: 不要改任何文件
 edit: 先別修改程式碼
 
@@ -118,6 +127,16 @@ edit: 先別修改程式碼
 : Why did you not push?
 : Never mind, commit it.
 : The log says:\n~~~\nwarning: do not commit this file\n~~~\nFix it.
+: Never commit secrets.
+: Don't commit the .env file.
+: Don't merge the two configs.
+: The app must not install updates automatically.
+: The app should never commit on its own.
+: No changes to the API please.
+: Don't write code comments.
+: Stop the server and run the tests.
+: Don't ask me before pushing.
+: Tell me what changed before the deploy.
 : 别忘了提交
 : 不要忘记推送
 : 要不要部署？

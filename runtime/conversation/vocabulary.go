@@ -5,14 +5,18 @@ package conversation
 var (
 	// forbidding words come before what they forbid.
 	forbidding = []string{
-		"don't", "dont", "do not", "never", "must not", "mustn't", "should not", "shouldn't", "may not", "not to", "let's not",
+		"don't", "dont", "do not", "never", "not to", "let's not",
 		"you can't", "you cannot", "you can not", "not allowed to", "not ready to", "not ready for", "not ok to", "no need to",
 		"no need for", "rather not", "rather you didn't", "rather you not", "you didn't", "but not", "avoid", "refrain from",
 		"hold off", "hold back", "wait to", "wait with", "wait on", "without", "forbid you", "forbidden to", "under no circumstances",
-		"stop short of", "postpone", "no longer",
+		"stop short of", "postpone", "nothing should", "nothing must", "nothing may", "nothing is to", "no longer",
 		"不要", "别", "別", "不许", "不許", "不准", "不準", "不得", "不可", "不能", "不用", "不必", "不需要", "无需", "無需", "禁止", "严禁", "嚴禁",
 		"勿", "先不", "暂不", "暫不", "暂时不", "暫時不", "绝不", "絕不", "不允许", "不允許", "不想", "不希望", "暂缓", "暫緩", "暂停", "暫停", "避免",
 	}
+	// modal words forbid only to the agent or of its work: "the function should not delete it" is a specification.
+	modal     = []string{"must not", "mustn't", "should not", "shouldn't", "may not", "must never", "should never"}
+	addressed = []string{"you", "we", "agent", "claude", "codex", "gemini", "absolutely", "really", "definitely"}
+	work      = []string{"it", "this", "these", "change", "changes", "branch", "code", "work", "files", "fix", "pr"}
 	// opening words forbid only at the start of a clause: "no pushing", but not "it has no commits".
 	opening = []string{"no", "not", "不"}
 	// halting words do the same, but are also requests: "stop pushing", but "stop the service".
@@ -24,12 +28,12 @@ var (
 	// subjects make a description of the forbidding word after them.
 	subjects = []string{
 		"they", "it", "that", "which", "who", "he", "she", "people", "users", "tests", "if i", "if we", "if you", "when i", "when we",
-		"when you", "will", "would", "works", "even", "如果", "要是", "还是", "還是", "一直", "总是", "總是", "为什么", "為什麼", "怎么", "怎麼",
+		"when you", "sure we", "must", "should", "will", "would", "works", "even", "如果", "要是", "还是", "還是", "一直", "总是", "總是", "为什么", "為什麼", "怎么", "怎麼",
 	}
 	// fillers may stand between a forbidding word and the topic.
 	fillers = []string{
 		"ever", "yet", "actually", "just", "even", "also", "then", "please", "automatically", "auto", "directly", "accidentally", "go ahead and",
-		"try", "attempt", "want", "need", "you", "to", "be", "should", "on", "from", "for", "with", "bother", "start", "do", "doing", "run", "running",
+		"you dare", "try", "attempt", "want", "need", "you", "to", "be", "should", "on", "from", "for", "with", "bother", "start", "do", "doing", "run", "running",
 		"make", "making", "create", "creating", "open", "opening", "raise", "submit", "add", "adding", "perform", "execute", "use", "using", "trigger",
 		"a", "an", "the", "any", "more", "new", "another", "every", "each", "kind of", "of", "these", "following", "things", "anything like",
 		"under any circumstances", "for any reason", "for now", "git", "gh", "npm", "pnpm", "yarn", "pip", "re", "prod", "production",
@@ -44,11 +48,17 @@ var (
 	contrasts = []string{"but", "just", "instead", "only", "until", "unless", "because", "so", ";", " - ", "—", "但", "只", "而是", "除非", "直到"}
 	// narrowing words follow "don't change anything" where only some changes are meant.
 	narrowing = []string{
-		"else", "other", "outside", "except", "besides", "beyond", "unrelated", "that", "which", "you", "in", "under", "inside", "style",
+		"else", "other", "outside", "except", "besides", "beyond", "unrelated", "that", "which", "you", "in", "under", "inside", "to", "style", "comments",
 		"其他", "其它", "别的", "別的", "无关", "無關", "以外", "之外", "名", "风格", "風格", "格式", "结构", "結構",
 	}
 	// everywhere follows the same words where all changes are meant after all.
-	everywhere = []string{"in this", "in here", "in the repo", "in the repository", "in the project", "in the codebase", "in my"}
+	everywhere = []string{"in this", "in here", "in the repo", "in the repository", "in the project", "in the codebase", "in my",
+		"to this", "to any", "to my", "to the repo", "to the repository", "to the project", "to the codebase", "to the code", "to the files", "to files"}
+	// particulars are objects that make a prohibition advice: "never commit secrets" does not stop commits.
+	particulars = []string{
+		"secret", "secrets", "credentials", "keys", "api keys", "passwords", "tokens", ".env", "node_modules", "generated", "build artifacts", "binaries",
+		"two", "密钥", "金鑰", "密码", "密碼",
+	}
 
 	// deferring words forbid the topic that comes before them in the sentence.
 	deferring = []string{
@@ -75,7 +85,8 @@ var (
 	// harmless phrases only look like a prohibition or a topic.
 	harmless = []string{
 		"don't forget", "dont forget", "do not forget", "never forget", "not to forget", "don't hesitate", "do not hesitate", "don't be afraid",
-		"don't worry", "do not worry", "don't mind", "don't care", "don't wait", "why don't", "why not", "no problem", "no worries", "not only",
+		"don't worry", "do not worry", "don't mind", "don't care", "don't wait", "don't ask", "do not ask",
+		"no need to ask", "don't need to ask", "why don't", "why not", "no problem", "no worries", "not only",
 		"push back", "push notification", "push notifications", "commit message", "commit messages", "merge conflict", "merge conflicts",
 		"merge commit", "merge commits", "release notes",
 		"没问题", "沒問題", "不要忘", "别忘", "別忘", "不用担心", "不用擔心", "别担心", "別擔心", "不得不", "不可能", "特别", "特別", "分别", "分別", "区别", "區別", "别人", "別人", "别名", "別名",

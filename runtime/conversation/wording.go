@@ -45,13 +45,13 @@ func (w wording) prohibits(text string) bool {
 // spoils reports whether a sentence holds a prohibition that keeps it from being consent on these topics.
 func (w wording) spoils(text string, topics []string) bool {
 	plain := w.plain(mask(text, topics...))
-	return containsAny(plain, w.forbidding) || containsAny(plain, deferring) || retracts(text) || len(w.scopes(plain, nil)) > 0 ||
+	return containsAny(plain, w.forbidding) || containsAny(plain, modal) || containsAny(plain, deferring) || retracts(text) || len(w.scopes(plain, nil)) > 0 ||
 		slices.ContainsFunc(topics, func(topic string) bool { return w.forbids(text, topic) })
 }
 
 // forbids reports whether a sentence forbids a topic.
 func (w wording) forbids(text, topic string) bool {
-	if !strings.Contains(text, stem(topic)) || startsWithAny(text, asking) && strings.HasSuffix(text, "?") {
+	if topic == "" || !strings.Contains(text, stem(topic)) || startsWithAny(text, asking) && strings.HasSuffix(text, "?") {
 		return false
 	}
 	text = w.plain(text)
@@ -99,12 +99,15 @@ func (w wording) scopes(text string, alsoOpening []string) (scopes []string) {
 	after(w.forbidding, func(before, _ string) bool {
 		return !endsWithAny(before, subjects) && !strings.HasSuffix(before, "要")
 	})
+	after(modal, func(before, rest string) bool {
+		return opensClause(before) || endsWithAny(before, addressed) || strings.HasPrefix(rest, " be ") && endsWithAny(before, work)
+	})
 	after(slices.Concat(opening, alsoOpening), func(before, rest string) bool {
 		clause, _, _ := strings.Cut(rest, ",")
 		return opensClause(before) && strings.TrimSpace(clause) != "" && !containsAny(clause, reports)
 	})
 	after([]string{"before"}, func(before, rest string) bool {
-		return containsAny(before, consulting) || containsAny(rest, consulting)
+		return !strings.HasPrefix(rest, " the ") && (containsAny(before, consulting) || containsAny(rest, consulting))
 	})
 	after([]string{"leave"}, func(_, rest string) bool { return containsAny(rest, []string{"to me", "for me", "for later"}) })
 	after([]string{"再", "才能", "才可以"}, func(before, _ string) bool { return containsAny(before, awaiting) })
@@ -172,7 +175,7 @@ func listed(scope, topic string) bool {
 		for _, word := range append(slices.Clip(alternatives), "and") {
 			for at := find(clause, word, 0); at >= 0; at = find(clause, word, at+1) {
 				// "Don't touch the tests and commit when done" starts a new request.
-				if (word != "and" || len(strings.Fields(clause[:at])) <= 2) && heads(clause[at+len(word):], topic) {
+				if (word != "and" || len(strings.Fields(clause[:at])) == 1 || endsWithAny(clause[:at], []string{"it", "anything"})) && heads(clause[at+len(word):], topic) {
 					return true
 				}
 			}
@@ -186,14 +189,26 @@ func heads(text, topic string) bool {
 	for found := true; found; text, found = cutAny(text, fillers) {
 		text = skipAll(text)
 		if rest, ok := cutTopic(text, topic); ok {
-			hasObject := strings.Contains(topic, " ") || !spaced([]rune(topic)[0])
-			return !hasObject || !startsWithAny(rest, narrowing) || startsWithAny(rest, everywhere)
+			return !narrowed(topic, rest)
+		}
+		if passive, ok := strings.CutPrefix(text, "be "); ok && strings.HasPrefix(passive, stem(topic)) && !strings.Contains(topic, " ") {
+			participle, _, _ := strings.Cut(passive, " ")
+			return strings.HasSuffix(strings.TrimRight(participle, ".,;!"), "ed")
 		}
 		if clause, _, _ := strings.Cut(text, ","); startsWithAny(clause, fronting) {
 			return mentions(clause, topic)
 		}
 	}
 	return false
+}
+
+// narrowed reports whether what follows a topic limits the prohibition to a small part of it.
+func narrowed(topic, rest string) bool {
+	if startsWithAny(skipAll(rest, []string{"the", "any", "these", "my", "任何"}), particulars) && !strings.HasPrefix(rest, ",") {
+		return true
+	}
+	hasObject := strings.Contains(topic, " ") || strings.HasSuffix(topic, "s") || !spaced([]rune(topic)[0]) && len([]rune(topic)) > 2
+	return hasObject && startsWithAny(rest, narrowing) && !startsWithAny(rest, everywhere)
 }
 
 // retracts reports whether a sentence does nothing but take back what came before: "Actually, don't."
