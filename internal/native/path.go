@@ -47,8 +47,7 @@ func names(text string) []string {
 }
 
 func (p Path) matches(file string, at Folders) bool {
-	root := map[bytecode.Form]string{bytecode.UnderProject: at.Project, bytecode.UnderHome: at.Home}[p.Anchor]
-	rest, inside := pattern.Within(pattern.Value(file), root)
+	rest, inside := pattern.Within(pattern.Value(file), at.Root(p.Anchor))
 	return inside && matchNames(p.Names, names(string(rest)), func(glob, name string) bool {
 		matched, _ := path.Match(strings.ToLower(glob), strings.ToLower(name)) // a malformed pattern matches nothing
 		return matched
@@ -94,4 +93,67 @@ var protectedNames = []string{
 
 func protected(file string) bool {
 	return slices.ContainsFunc(names(file), func(name string) bool { return slices.Contains(protectedNames, strings.ToLower(name)) })
+}
+
+// Glob returns all that the pattern covers, relative to its anchor. A class such as [ab] is widened to any text.
+func (p Path) Glob() (glob pattern.Value) {
+	for _, name := range p.Names {
+		if name == "**" {
+			glob += "/" + pattern.Deep
+		} else {
+			glob += "/" + pattern.Wildcards(name, pattern.Name, true)
+		}
+	}
+	if strings.HasSuffix(string(glob), string(pattern.Deep)) {
+		return glob
+	}
+	return glob + "/" + pattern.Deep
+}
+
+// Filler is the harmless word that examples use where any would do.
+const Filler = "x"
+
+// Example returns a text that a glob matches.
+func Example(glob pattern.Value) string {
+	text := strings.ReplaceAll(string(glob), "/"+string(pattern.Deep)+"/", "/")
+	return strings.Map(func(r rune) rune {
+		if r < ' ' && pattern.IsHole(byte(r)) {
+			return rune(Filler[0])
+		}
+		return r
+	}, text)
+}
+
+// Example returns a file that the pattern matches.
+func (p Path) Example(at Folders) string {
+	var glob pattern.Value
+	for _, name := range p.Names {
+		if name == "**" {
+			glob += "/" + pattern.Deep
+			continue
+		}
+		for strings.Contains(name, "[") && !strings.Contains(name, `\[`) {
+			before, class, _ := strings.Cut(name, "[")
+			_, after, _ := strings.Cut(class, "]")
+			name = before + strings.Trim(class[:min(1, len(class))], "[") + after
+		}
+		glob += "/" + pattern.Wildcards(name, pattern.Name, false)
+	}
+	if p.Anchor == bytecode.UnderRoot && pattern.Floats(glob) {
+		return at.Project + Example(glob)
+	}
+	return at.Root(p.Anchor) + Example(glob)
+}
+
+// Root returns the folder that an anchor stands for.
+func (f Folders) Root(anchor bytecode.Form) string {
+	switch anchor {
+	case bytecode.UnderProject:
+		return f.Project
+	case bytecode.UnderHome:
+		return f.Home
+	case bytecode.UnderTemp:
+		return "/tmp"
+	}
+	return ""
 }

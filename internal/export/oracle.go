@@ -1,0 +1,259 @@
+package export
+
+import (
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	"rulec/compiler"
+	"rulec/internal/golden"
+	"rulec/internal/native"
+	"rulec/internal/probe"
+	"rulec/runtime"
+	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/disk"
+	"rulec/runtime/pattern"
+)
+
+// The engine allows a command with an unknown word only if it would allow every value.
+const (
+	anyWord  = `"$RULEC_ANY"`
+	anyWords = `$RULEC_ANY`
+	anyInput = `echo ` + anyWord + ` | `
+)
+
+var folders = native.Folders{Project: golden.Project, Home: golden.Home}
+
+// oracle asks the engine about calls. An entry holds on every branch, in every folder and for
+// every subagent, so the oracle tries each that the policy tells apart.
+type oracle struct {
+	policy *compiler.Policy
+	engine *runtime.Engine
+	places []runtime.Place // the first is that of the rules' cases
+	pushes []runtime.Place // further ones, for a command that pushes
+	// refused are the commands of the denies' cases.
+	refused []string
+	// readsText says that some deny looks at the text of the whole command.
+	readsText bool
+	err       error
+}
+
+func newOracle(policy *compiler.Policy, project string) (*oracle, error) {
+	engine, err := runtime.Load(policy.Bytecode())
+	if err != nil {
+		return nil, err
+	}
+	o := &oracle{policy: policy, engine: engine}
+	var conds []*compiler.Cond
+	for _, rule := range policy.Rules {
+		if conds = append(conds, rule.When...); !denies(rule) {
+			continue
+		}
+		for _, c := range rule.Cases {
+			if c.Matches && c.Tool == "" {
+				o.refused = append(o.refused, c.Command)
+			}
+		}
+		o.readsText = o.readsText || slices.ContainsFunc(tests(bytecode.OpField, rule.When...), func(c *compiler.Cond) bool { return c.Name == "command" })
+	}
+	usual := golden.Call(compiler.Case{}).Place
+	usual.Now = time.Now()
+	o.places = []runtime.Place{usual}
+	onBranch := func(p *runtime.Place, m bytecode.Member) { p.Branch = native.Example(m.Text) }
+	o.places = vary(o.places, tests(bytecode.OpBranch, conds...), onBranch)
+	o.places = vary(o.places, tests(bytecode.OpSubagent, conds...), func(p *runtime.Place, m bytecode.Member) { p.Subagent = native.Example(m.Text) })
+	o.places = vary(o.places, tests(bytecode.OpCwd, conds...), func(p *runtime.Place, m bytecode.Member) {
+		if m.Form == bytecode.UnderProject || pattern.Floats(m.Text) {
+			p.Cwd = golden.Project + native.Example(pattern.Value(strings.TrimSuffix(string(m.Text), "/"+string(pattern.Deep))))
+		}
+	})
+	o.pushes = vary([]runtime.Place{usual}, tests(bytecode.OpTarget, conds...), onBranch)
+	// On the disk, a task is looked through and links are followed.
+	if live := disk.Here(project, project); len(live.Roots().Project) > 0 {
+		live.Branch = usual.Branch
+		o.places = append(o.places, live)
+	}
+	return o, nil
+}
+
+// maxPlaces bounds the combinations of branch, subagent and folder.
+const maxPlaces = 256
+
+// vary adds a copy of each place for each pattern that the tests name. A regexp gives an unknown value.
+func vary(places []runtime.Place, tests []*compiler.Cond, change func(*runtime.Place, bytecode.Member)) []runtime.Place {
+	varied := slices.Clone(places)
+	for _, place := range places {
+		for _, t := range tests {
+			members := []bytecode.Member{{Text: native.Filler}}
+			if t.Set != nil {
+				members = t.Set.Members
+			}
+			for _, member := range members {
+				next := place
+				if member.Form == bytecode.Regexp {
+					if t.Op == bytecode.OpTarget {
+						continue
+					}
+					next = unknownPlace(place, t.Op)
+				} else if member.Form != bytecode.CurrentBranch {
+					change(&next, member)
+				}
+				same := func(p runtime.Place) bool { return p.Branch == next.Branch && p.Cwd == next.Cwd && p.Subagent == next.Subagent }
+				if len(varied) < maxPlaces && !slices.ContainsFunc(varied, same) {
+					varied = append(varied, next)
+				}
+			}
+		}
+	}
+	return varied
+}
+
+func unknownPlace(place runtime.Place, op bytecode.Op) runtime.Place {
+	switch op {
+	case bytecode.OpBranch:
+		place.Branch = ""
+	case bytecode.OpSubagent:
+		place.Subagent = string(pattern.Any)
+	default:
+		place.Cwd += "/" + string(pattern.Any)
+	}
+	return place
+}
+
+func denies(rule *compiler.Rule) bool { return rule.Tier != bytecode.Allow && rule.Tier != bytecode.Hold }
+
+func callAt(call compiler.Call, place runtime.Place) runtime.Call {
+	return runtime.Call{Command: call.Command, Tool: call.Tool, Input: call.Input, Place: place}
+}
+
+// judged keeps the engine's first failure, and allows nothing on its account.
+func (o *oracle) judged(d *runtime.Decision, err error) *runtime.Decision {
+	if err != nil {
+		o.err = err
+		return &runtime.Decision{Verdict: runtime.Unknown}
+	}
+	return d
+}
+
+func (o *oracle) decide(call compiler.Call) *runtime.Decision {
+	return o.judged(o.engine.Decide(callAt(call, o.places[0])))
+}
+
+func (o *oracle) verdict(command string) runtime.Verdict {
+	return o.decide(compiler.Call{Command: command}).Verdict
+}
+
+// standsIn reports whether an action is only there to give a command an unknown word or input.
+func standsIn(a *action.Action) bool {
+	return a.Kind == action.Variable && a.Subject == pattern.Value(anyWords[1:]) ||
+		a.Kind == action.Run && a.Subject == "echo" && slices.Equal(a.Command.Args, []pattern.Value{pattern.Any})
+}
+
+// allowsAt also doubts a recursive read, unless any file that may come to lie below is allowed.
+func (o *oracle) allowsAt(command string, place runtime.Place) (allowed, pushes bool) {
+	d := o.judged(o.engine.Decide(runtime.Call{Command: command, Place: place}))
+	for _, f := range d.Findings {
+		a := f.Action
+		if f.Verdict != runtime.Allow && (!standsIn(a) || f.Verdict > runtime.Unknown && a.Kind == action.Run) {
+			return false, false
+		}
+		if a.Kind == action.Read && a.Recursive && a.Standing == action.Plain && place.Disk == nil &&
+			!o.allowsAction(action.Action{Kind: action.Read, Subject: a.Subject + "/" + pattern.Deep}) {
+			return false, false
+		}
+		pushes = pushes || a.Command != nil && len(a.Command.Targets) > 0
+	}
+	return o.err == nil, pushes
+}
+
+// allows reports whether the policy allows a command wherever an entry would.
+func (o *oracle) allows(command string) bool {
+	pushes := false
+	at := func(place runtime.Place) (withheld bool) {
+		allowed, pushed := o.allowsAt(command, place)
+		pushes = pushes || pushed
+		return !allowed
+	}
+	return !slices.ContainsFunc(o.places, at) && (!pushes || !slices.ContainsFunc(o.pushes, at))
+}
+
+// always reports whether a command gets at least this verdict everywhere.
+func (o *oracle) always(verdict runtime.Verdict, call compiler.Call) bool {
+	return !slices.ContainsFunc(o.places, func(place runtime.Place) bool {
+		return place.Disk == nil && o.judged(o.engine.Decide(callAt(call, place))).Verdict < verdict
+	})
+}
+
+// allowsAction reports whether a tool may do all that an action with holes stands for.
+func (o *oracle) allowsAction(a action.Action) bool {
+	return !slices.ContainsFunc(o.places, func(place runtime.Place) bool {
+		if place.Disk != nil {
+			return false
+		}
+		call := action.NewCall(place, "{}")
+		a.Site, a.Content = call.Start(), pattern.Any
+		call.Add(a)
+		return o.judged(o.engine.Judge(call)).Verdict != runtime.Allow
+	})
+}
+
+// allowsAnyArguments tries each described argument too, since an unknown word is given no role.
+func (o *oracle) allowsAnyArguments(command string) bool {
+	if o.readsText || !o.allows(command+" "+anyWords) || !o.allows(anyInput+command+" "+anyWords) {
+		return false
+	}
+	for longer := range o.extensions(command, anyWord) {
+		if !o.allows(longer) {
+			return false
+		}
+	}
+	return o.witness(command, func(string) bool { return true }) == ""
+}
+
+func (o *oracle) describe(command string) (probe.Command, bool) {
+	part, simple := native.Split(command).Simple()
+	if !simple {
+		return probe.Command{}, false
+	}
+	return probe.Find(o.policy.Programs, part.Words)
+}
+
+// extensions yields the command with further arguments of one value.
+func (o *oracle) extensions(command, value string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		described, ok := o.describe(command)
+		if !ok {
+			yield(command + " " + value)
+			return
+		}
+		for tail := range described.Tails(value) {
+			if !yield(command + " " + tail) {
+				return
+			}
+		}
+	}
+}
+
+// witness returns a longer command that the policy withholds and that passes a test, or "".
+// It prefers one that a deny matches.
+func (o *oracle) witness(command string, passes func(string) bool) string {
+	tries := slices.DeleteFunc(slices.Clone(o.refused), func(refused string) bool {
+		return !strings.HasPrefix(refused, command+" ") || strings.ContainsAny(refused, "|;&<>$")
+	})
+	for _, value := range []string{"~/.ssh/id_rsa", "/etc/passwd", "--undescribed"} {
+		tries = slices.AppendSeq(tries, o.extensions(command, value))
+	}
+	found := ""
+	for _, longer := range tries {
+		switch verdict := o.verdict(longer); {
+		case verdict == runtime.Allow || verdict == runtime.Unknown && found != "" || !passes(longer):
+		case verdict > runtime.Unknown:
+			return longer
+		default:
+			found = longer
+		}
+	}
+	return found
+}

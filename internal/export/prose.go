@@ -1,0 +1,61 @@
+package export
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"rulec/compiler"
+	"rulec/runtime"
+	"rulec/runtime/bytecode"
+)
+
+// AutoModeTiers are the lists of prose in `autoMode`, and the keys of a `guidance` block.
+var AutoModeTiers = []string{"environment", "allow", "soft_deny", "hard_deny"}
+
+// Defaults stands for the client's own rules in a list of prose.
+const Defaults = "$defaults"
+
+// prose returns the guidance and the rules of one tier. An allow there is an exception to the
+// classifier's denies, so only the allows that override something are told.
+func (p *Plan) prose(tier string) []string {
+	var told []string
+	for _, rule := range p.rules {
+		name := map[bytecode.Tier]string{bytecode.SoftDeny: "soft_deny", bytecode.Ask: "soft_deny", bytecode.HardDeny: "hard_deny"}[rule.Tier]
+		if len(rule.Overrides) > 0 {
+			name = "allow"
+		}
+		if name == tier {
+			told = append(told, p.tell(rule))
+		}
+	}
+	slices.Sort(told)
+	return slices.Concat(p.policy.Settings["guidance."+tier], told)
+}
+
+func (p *Plan) tell(rule *compiler.Rule) string {
+	const examples = 2
+	sentences := []string{strings.TrimSpace(rule.Category+" ("+rule.Name+")") + ":"}
+	if rule.Tier == bytecode.Allow {
+		sentences = append(sentences, fmt.Sprintf("An exception to %s only.", strings.Join(rule.Overrides, " and ")))
+	}
+	sentences = append(sentences, rule.Reason)
+	if rule.Tier == bytecode.Ask {
+		sentences = append(sentences, "The user must approve each such call.")
+	}
+	var matched, ignored []string
+	for _, c := range rule.Cases {
+		switch allowed := p.decide(c.Call).Verdict == runtime.Allow; {
+		case c.Cwd+c.Branch+c.Subagent != "":
+		case c.Matches && allowed == (rule.Tier == bytecode.Allow) && len(matched) < examples:
+			matched = append(matched, shown(c.Call))
+		case !c.Matches && len(ignored) == 0:
+			ignored = append(ignored, shown(c.Call))
+		}
+	}
+	if len(matched) > 0 {
+		both := append([]string{strings.Join(matched, " or ")}, ignored...)
+		sentences = append(sentences, "For example "+strings.Join(both, ", but not ")+".")
+	}
+	return strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
+}

@@ -1,0 +1,130 @@
+package export
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"rulec/compiler"
+)
+
+// Topic is a way in which the entries differ from the policy.
+type Topic int
+
+// The topics, in the order of the report.
+const (
+	Gaps Topic = iota
+	Narrowed
+	LeftOut
+	Blocks
+	Guards
+	Missed
+	Inexpressible
+	Expiring
+)
+
+var headings = [...]string{
+	Gaps:          "Admitted although the policy withholds them. Quoting, bundled flags and undescribed options can get past an ask too",
+	Narrowed:      "Narrowed to exact entries",
+	LeftOut:       "Allowed by the policy, but left to prompt",
+	Blocks:        "Stopped although the policy allows them, since text cannot say the exception",
+	Guards:        "Asked for, since the client looks through these before an allow and the policy does not",
+	Missed:        "Refused by the policy, but matched by no ask or deny entry",
+	Inexpressible: "Text cannot say these rules at all; only the hook applies them",
+	Expiring:      "Entries do not expire; export again after these days",
+}
+
+// Remark is one difference. Its text may be empty, where no example is known.
+type Remark struct {
+	Topic Topic
+	Rule  *compiler.Rule
+	Text  string
+}
+
+// Report holds the differences between the entries and the policy.
+type Report struct{ Remarks []Remark }
+
+func (r *Report) noted(topic Topic, rule *compiler.Rule) bool {
+	return slices.ContainsFunc(r.Remarks, func(old Remark) bool { return old.Topic == topic && old.Rule == rule })
+}
+
+// note keeps one remark on a rule for each topic, but every gap, guard and stopped call.
+func (r *Report) note(topic Topic, rule *compiler.Rule, format string, args ...any) {
+	remark := Remark{topic, rule, fmt.Sprintf(format, args...)}
+	several := remark.Text != "" && (topic == Gaps || topic == Blocks || topic == Guards)
+	if several && !slices.Contains(r.Remarks, remark) || !r.noted(topic, rule) {
+		r.Remarks = append(r.Remarks, remark)
+	}
+}
+
+func shown(call compiler.Call) string {
+	if call.Tool == "" {
+		return "`" + strings.ReplaceAll(call.Command, "\n", `\n`) + "`"
+	}
+	subject := cmp.Or(gjson.Get(call.Input, "file_path").Str, gjson.Get(call.Input, "url").Str)
+	subject = strings.NewReplacer(folders.Project+"/", "", folders.Home, "~").Replace(subject)
+	return strings.TrimSpace(call.Tool + " " + subject)
+}
+
+// briefExamples is how many rules of std get an example on each topic, unless all are asked for.
+const briefExamples = 3
+
+// Print writes the report. Each rule is named; in brief, only the policy's own all get an example.
+func (r *Report) Print(w io.Writer, brief bool) {
+	for topic, heading := range headings {
+		var lines, names []string
+		examples := 0
+		for _, ofStd := range []bool{false, true} {
+			for _, remark := range r.Remarks {
+				switch rule := remark.Rule; {
+				case int(remark.Topic) != topic || (rule != nil && standard(rule)) != ofStd:
+				case rule == nil && remark.Topic == Guards:
+					names = append(names, remark.Text)
+				case rule == nil:
+					lines = append(lines, remark.Text)
+				case remark.Text == "" || brief && ofStd && examples >= briefExamples && remark.Topic != Gaps && remark.Topic != Blocks:
+					names = append(names, rule.Name)
+				default:
+					if lines = append(lines, rule.Name+": "+remark.Text); ofStd {
+						examples++
+					}
+				}
+			}
+		}
+		if len(lines)+len(names) > 0 {
+			fmt.Fprintf(w, "%s:\n", heading)
+			printList(w, lines, names, Topic(topic) == Blocks)
+		}
+	}
+}
+
+func printList(w io.Writer, lines, names []string, possible bool) {
+	const width = 110
+	for _, line := range lines {
+		fmt.Fprintf(w, "  %s\n", line)
+	}
+	line := " "
+	if possible {
+		line += " possibly by:"
+	} else if len(lines) > 0 {
+		line += " also:"
+	}
+	for i, name := range names {
+		if len(line)+len(name) > width {
+			fmt.Fprintln(w, line)
+			line = "   "
+		}
+		if line += " " + name; i == len(names)-1 {
+			fmt.Fprintln(w, line)
+		}
+	}
+	fmt.Fprintln(w)
+}
+
+func summary(counts tally, names ...string) string {
+	return fmt.Sprintf("%d %s, %d %s, %d %s", counts[0], names[0], counts[1], names[1], counts[2], names[2])
+}

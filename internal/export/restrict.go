@@ -1,0 +1,317 @@
+package export
+
+import (
+	"slices"
+	"strings"
+
+	"rulec/compiler"
+	"rulec/internal/native"
+	"rulec/internal/probe"
+	"rulec/runtime"
+	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+)
+
+const star = string(pattern.Any)
+
+// restrict adds the ask or deny entries of a rule. One that was not chosen still guards the wide allows.
+func (p *Plan) restrict(rule *compiler.Rule) {
+	if !p.chosen(rule) && !p.options.Wildcards {
+		return
+	}
+	first := len(p.Items)
+	for _, f := range forms(rule, action.Run) {
+		if s := f.shape(); !s.vague && s.field == nil && len(s.anywhere) <= 2 {
+			p.restrictCommand(rule, s)
+		}
+	}
+	for _, f := range forms(rule, action.Script) {
+		if s := f.shape(); !s.vague && s.subject != nil && len(s.head)+len(s.anywhere) == 0 {
+			for _, command := range p.project.scriptCommands(*s.subject) {
+				p.restrictText(rule, command, len(s.except) > 0, command+" "+star)
+			}
+		}
+	}
+	for _, kind := range toolKinds {
+		for _, f := range forms(rule, kind) {
+			if s := f.shape(); !s.vague && (s.subject != nil || len(s.except) == 0) {
+				p.restrictTool(rule, kind, s)
+			}
+		}
+	}
+	if rule.Tier == bytecode.HardDeny {
+		p.denyExamples(rule)
+	}
+	if !p.chosen(rule) {
+		needed := slices.DeleteFunc(slices.Clone(p.Items[first:]), func(item Item) bool { return !p.nearWideAllow(item, first) })
+		p.Items = append(p.Items[:first], needed...)
+	}
+}
+
+func (p *Plan) nearWideAllow(item Item, among int) bool {
+	return slices.ContainsFunc(p.Items[:among], func(allow Item) bool {
+		return allow.Tier == native.Allow && allow.wide && allow.Tool == item.Tool && program(allow.Entry) == program(item.Entry)
+	})
+}
+
+func program(e native.Entry) string {
+	word, _, _ := strings.Cut(e.Glob.Prefix(), " ")
+	return word
+}
+
+// tierFor confirms a rule's entry by an example of it, and says in which list it belongs.
+func (p *Plan) tierFor(rule *compiler.Rule, example compiler.Call) (native.Tier, bool) {
+	if rule.Tier == bytecode.HardDeny && p.always(runtime.HardDeny, example) {
+		return native.Deny, true
+	}
+	return native.Ask, !p.options.WithHook && p.decide(example).Verdict > runtime.Unknown
+}
+
+func (p *Plan) restrictCommand(rule *compiler.Rule, s shape) {
+	literal := s.literal()
+	if literal == "" || literal.Has(pattern.One) || literal[0] == star[0] {
+		return
+	}
+	example := p.exampleOf(s)
+	for _, except := range tests(bytecode.OpFlag, s.except...) {
+		p.tries = append(p.tries, compiler.Call{Command: example + " " + except.Name})
+	}
+	if len(tests(bytecode.OpHelp, s.except...)) > 0 {
+		p.tries = append(p.tries, compiler.Call{Command: example + " --help"})
+	}
+	wide := s.loose || len(s.except) > 0 || len(s.anywhere) > 0 || !literal.Known()
+	switch {
+	case s.closed:
+		p.restrictText(rule, example, false, string(literal))
+	case p.options.WithHook && !literal.Known():
+	case p.options.WithHook && (len(s.except) > 0 || !p.always(runtime.HardDeny, compiler.Call{Command: example + " " + anyWords})):
+		p.restrictText(rule, example, false, string(literal))
+	case p.options.WithHook:
+		p.restrictText(rule, example, false, string(literal)+" "+star)
+	default:
+		for _, spelt := range p.spellings(s, !standard(rule) || rule.Tier > bytecode.SoftDeny) {
+			p.restrictText(rule, p.exampleOf(spelt), wide, spelt.globs(rule.Tier != bytecode.HardDeny)...)
+		}
+	}
+}
+
+// exampleOf gives a value to each option that needs one.
+func (p *Plan) exampleOf(s shape) string {
+	s.anywhere = slices.Clone(s.anywhere)
+	if described, ok := p.describe(native.Example(pattern.Value(s.headText()))); ok {
+		for i, a := range s.anywhere {
+			if option := described.Option(a.flag); option != nil && option.Takes == bytecode.NextValue && a.word == "" {
+				s.anywhere[i].word = pattern.Any
+			}
+		}
+	}
+	return native.Example(s.literal())
+}
+
+// restrictText adds an entry for each glob. One that ends in a blank and a star also stands for its words alone.
+func (p *Plan) restrictText(rule *compiler.Rule, example string, wide bool, globs ...string) {
+	tier, ok := p.tierFor(rule, compiler.Call{Command: example})
+	if !ok {
+		return
+	}
+	for _, glob := range globs {
+		head, open := strings.CutSuffix(glob, " "+star)
+		if open = open && pattern.Value(head).Known(); !open {
+			head = glob
+		}
+		if entry, ok := native.Command(pattern.Value(head), open); ok {
+			p.add(Item{Entry: entry, Tier: tier, Rule: rule, wide: wide, Prefix: p.restrictedPrefix(entry, tier)})
+		}
+	}
+}
+
+// restrictedPrefix returns leading words that the entry matches, if any arguments after them are stopped too.
+func (p *Plan) restrictedPrefix(e native.Entry, tier native.Tier) []string {
+	text := strings.ReplaceAll(strings.TrimSuffix(strings.TrimSuffix(string(e.Glob), star), " "), star+" -", " -")
+	text = strings.Join(strings.Fields(strings.ReplaceAll(text, star+" ", " ")), " ")
+	part, simple := native.Split(text).Simple()
+	if !simple || !pattern.Value(text).Known() || !e.MatchesCommand(text) && !e.MatchesCommand(text+" "+native.Filler) {
+		return nil
+	}
+	least := map[native.Tier]runtime.Verdict{native.Ask: runtime.SoftDeny, native.Deny: runtime.HardDeny}[tier]
+	if p.verdict(text+" "+native.Filler) < least {
+		return nil
+	}
+	return prefixOf(part)
+}
+
+// spellings returns the shape under each name of its options, and with aliases of its program and subcommands too.
+func (p *Plan) spellings(s shape, aliases bool) []shape {
+	all := []shape{s}
+	respell := func(names []string, change func(*shape, string)) {
+		var next []shape
+		for _, earlier := range all {
+			for _, name := range names {
+				earlier.head, earlier.anywhere = slices.Clone(earlier.head), slices.Clone(earlier.anywhere)
+				change(&earlier, name)
+				next = append(next, earlier)
+			}
+		}
+		all = next
+	}
+	if len(s.head) == 0 {
+		return all
+	}
+	words, level := []string{}, p.policy.Programs
+	for i, word := range s.head {
+		words = append(words, string(word))
+		if spec, ok := level[string(word)]; ok {
+			if aliases {
+				respell(aliasesOf(level, spec.Name), func(s *shape, name string) { s.head[i] = pattern.Value(name) })
+			}
+			level = spec.Body.Commands
+		}
+	}
+	if described, ok := probe.Find(p.policy.Programs, words); ok {
+		for i, a := range s.anywhere {
+			if option := described.Option(a.flag); option != nil {
+				respell(option.Spellings, func(s *shape, name string) { s.anywhere[i].flag = name })
+			}
+		}
+	}
+	return all
+}
+
+func aliasesOf(commands map[string]bytecode.CommandSpec, first string) (names []string) {
+	for name, spec := range commands {
+		if spec.Name == first {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// globs returns the texts that hold the shape's arguments in any order. Brief ones need fewer
+// entries, but also match longer flags and subcommands that start alike.
+func (s shape) globs(brief bool) (globs []string) {
+	head := s.headText()
+	leads, orders := []string{head + " ", head + " " + star + " "}, [][]argument{s.anywhere}
+	switch {
+	case len(s.anywhere) == 0 && strings.HasSuffix(head, star):
+		return []string{head}
+	case len(s.anywhere) == 0:
+		return []string{head, head + " " + star}
+	case strings.HasSuffix(head, star):
+		leads = leads[:1]
+	case brief && len(s.head) > 1:
+		leads = []string{head + star + " "}
+	}
+	if len(s.anywhere) == 2 {
+		orders = append(orders, []argument{s.anywhere[1], s.anywhere[0]})
+	}
+	for _, order := range orders {
+		texts := leads
+		for i, a := range order {
+			var longer []string
+			for _, text := range texts {
+				for _, ending := range a.endings(brief, i == len(order)-1) {
+					longer = append(longer, text+ending)
+				}
+			}
+			texts = longer
+		}
+		globs = append(globs, texts...)
+	}
+	return globs
+}
+
+// endings returns the ways in which an argument is written, up to the next one or the end.
+func (a argument) endings(brief, last bool) (endings []string) {
+	texts := []string{a.text(" ")}
+	if a.word != "" && len(a.flag) > 2 {
+		texts = append(texts, a.text("="))
+	}
+	for _, text := range texts {
+		switch stretches := strings.HasSuffix(text, star); {
+		case !last && stretches:
+			endings = append(endings, text+" ")
+		case !last:
+			endings = append(endings, text+star+" ")
+		case stretches:
+			endings = append(endings, text)
+		case brief && a.word == "" && a.flag != "--":
+			endings = append(endings, text+star)
+		default:
+			endings = append(endings, text, text+" "+star)
+		}
+	}
+	return endings
+}
+
+func (p *Plan) restrictTool(rule *compiler.Rule, kind action.Kind, s shape) {
+	entry, ok := p.toolEntry(kind, s.subject)
+	if !ok {
+		return
+	}
+	example, wide := entry.Example(native.Allow, folders), len(s.except) > 0
+	if s.field != nil {
+		if kind != action.Tool || !s.subject.Exact() || strings.Contains(s.field.Name, ".") || slices.Contains(contentFields, s.field.Name) {
+			return
+		}
+		value := s.field.member.Text
+		example = native.ToolCall(entry.Tool, s.field.Name, native.Example(value), "command", "true")
+		entry = native.New(entry.Tool, s.field.Name+":"+value.Glob())
+	}
+	for _, member := range s.exceptions(kind) {
+		p.tries = append(p.tries, p.callsNear(entry, kind, member)...)
+	}
+	if kind.OnPath() && s.subject != nil {
+		// The client reads ./name as **/name.
+		file := native.Example(s.subject.Text)
+		p.tries = append(p.tries, native.FileCall(entry.Tool, folders.Project+"/"+native.Filler+file))
+		wide = wide || pattern.Floats(entry.Path(native.Deny).Glob()) && !pattern.Floats(s.subject.Text)
+	}
+	tier, ok := p.tierFor(rule, example)
+	if !ok || p.options.WithHook && len(s.except) > 0 {
+		return
+	}
+	p.add(Item{Entry: entry, Tier: tier, Rule: rule, wide: wide})
+	if kind == action.Read && tier == native.Deny {
+		p.tries = append(p.tries, native.FileCall(native.Edit, entry.Path(native.Allow).Example(folders)))
+	} else if kind == action.Read && s.subject != nil {
+		p.askBeforeCat(rule, *s.subject)
+	}
+}
+
+// contentFields are those that an entry of the form Tool(field:value) cannot match.
+var contentFields = []string{"command", "file_path", "path", "notebook_path", "url"}
+
+// askBeforeCat covers the commonest way round an ask on a path, which holds for the Read tool only.
+func (p *Plan) askBeforeCat(rule *compiler.Rule, m bytecode.Member) {
+	if m.Form != bytecode.UnderProject && !pattern.Floats(m.Text) || m.Text.Has(pattern.One) {
+		return
+	}
+	glob := strings.TrimPrefix(strings.TrimPrefix(string(m.Text), "/"+string(pattern.Deep)), "/")
+	example := "cat " + string(native.Quote(pattern.Value(native.Example(pattern.Value(glob)))))
+	glob = strings.NewReplacer(string(pattern.Deep)+"/", star, string(pattern.Deep), star, string(pattern.Name), star).Replace(glob)
+	p.restrictText(rule, example, true, "cat "+star+strings.TrimLeft(glob, star))
+}
+
+// denyExamples adds exact entries for what text cannot describe: a rule's cases, and the folders that it keeps.
+func (p *Plan) denyExamples(rule *compiler.Rule) {
+	var commands []string
+	for _, c := range rule.Cases {
+		if _, simple := native.Split(c.Command).Simple(); c.Matches && simple {
+			commands = append(commands, c.Command)
+		}
+	}
+	for _, f := range forms(rule, action.Delete) {
+		if s := f.shape(); s.subject != nil && s.subject.Text.Known() && (s.vague || !standard(rule)) {
+			for _, file := range p.project.files(*s.subject) {
+				commands = append(commands, "rm -rf "+file, "rm -rf "+strings.TrimSuffix(file, "/"))
+			}
+		}
+	}
+	for _, command := range commands {
+		if p.always(runtime.HardDeny, compiler.Call{Command: command}) && !strings.HasSuffix(command, " ") {
+			p.restrictText(rule, command, false, command)
+		}
+	}
+}

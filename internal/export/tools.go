@@ -1,0 +1,189 @@
+package export
+
+import (
+	"slices"
+	"strings"
+
+	"rulec/compiler"
+	"rulec/internal/native"
+	"rulec/runtime"
+	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+)
+
+// toolKinds are the actions that the client's other tools have entries for.
+var toolKinds = []action.Kind{action.Read, action.Write, action.Fetch, action.Tool}
+
+// toolEntry returns the entry for the subject of an action. A nil subject is any.
+func (p *Plan) toolEntry(kind action.Kind, subject *bytecode.Member) (native.Entry, bool) {
+	tool := map[action.Kind]string{action.Read: native.Read, action.Write: native.Edit, action.Fetch: native.WebFetch}[kind]
+	switch {
+	case subject == nil:
+		return native.New(tool, ""), tool != ""
+	case kind.OnPath():
+		return native.New(tool, p.pathText(*subject)), true
+	case subject.Text.Has(pattern.One):
+		return native.Entry{}, false
+	case kind == action.Fetch:
+		return native.New(tool, "domain:"+subject.Text.Glob()), !strings.Contains(string(subject.Text), ":")
+	}
+	entry := native.New(subject.Text.Glob(), "")
+	return entry, entry.Tool != "" && entry.ToolGlob() == entry.Tool
+}
+
+var pathEscaper = strings.NewReplacer("[", `\[`, "*", `\*`, "?", `\?`)
+
+func (p *Plan) pathText(m bytecode.Member) string {
+	glob := pattern.Value(pathEscaper.Replace(string(m.Text))).Glob()
+	switch {
+	case m.Form == bytecode.UnderHome:
+		return "~" + glob
+	case m.Form != bytecode.UnderProject:
+		return "/" + folders.Root(m.Form) + glob
+	case p.options.InProject:
+		return glob
+	}
+	return "." + glob
+}
+
+func (p *Plan) allowTools() {
+	for _, rule := range p.rules {
+		for _, kind := range toolKinds {
+			if rule.Tier != bytecode.Allow {
+				continue
+			}
+			for _, f := range forms(rule, kind) {
+				if s := f.shape(); s.field == nil && (s.subject != nil || !s.vague) {
+					p.allowTool(rule, kind, s)
+				}
+			}
+		}
+	}
+}
+
+func (p *Plan) allowTool(rule *compiler.Rule, kind action.Kind, s shape) {
+	entry, ok := p.toolEntry(kind, s.subject)
+	if !ok || kind == action.Read && s.subject != nil && s.subject.Form == bytecode.UnderProject {
+		return // the client reads the project with no entry
+	}
+	// What the client makes of the entry is judged, not what the rule wrote.
+	a := action.Action{Kind: kind, Subject: pattern.Any}
+	switch {
+	case kind.OnPath():
+		path := entry.Path(native.Allow)
+		a.Subject = pattern.Value(folders.Root(path.Anchor)) + path.Glob()
+		if s.subject != nil && s.subject.Text.Known() && path.Glob() == s.subject.Text+"/"+pattern.Deep {
+			a.Subject = pattern.Value(folders.Root(s.subject.Form)) + s.subject.Text
+		}
+	case s.subject != nil:
+		a.Subject = s.subject.Text
+	}
+	if kind == action.Fetch {
+		a.Request = &action.Request{URL: pattern.Any, Method: "GET"}
+	}
+	example := entry.Example(native.Allow, folders)
+	if p.decide(example).Verdict != runtime.Allow {
+		return
+	}
+	p.tries = append(p.tries, example)
+	item := Item{Entry: entry, Tier: native.Allow, Rule: rule, wide: !p.allowsAction(a)}
+	switch byInput := p.deniedByInput(example.Tool); {
+	case byInput != nil:
+		p.note(LeftOut, rule, "%s would also admit the input that %s refuses", entry.Text, byInput.Name)
+	case !item.wide:
+		p.add(item)
+	case p.options.Wildcards && !s.vague && s.subject != nil:
+		p.add(item)
+		p.guardExceptions(item, kind, s)
+	default:
+		p.note(LeftOut, rule, "%s would admit %s", entry.Text, p.withheldUnder(entry, kind))
+	}
+}
+
+// deniedByInput returns a deny that looks at the input of this tool, which the engine cannot leave unknown.
+func (p *Plan) deniedByInput(tool string) *compiler.Rule {
+	for _, rule := range p.policy.Rules {
+		if !denies(rule) || !inForce(rule) || len(tests(bytecode.OpField, rule.When...)) == 0 {
+			continue
+		}
+		overlaps := func(f form) bool {
+			s := f.shape()
+			return s.subject == nil || s.subject.Form != bytecode.TextGlob ||
+				pattern.Match(s.subject.Text, pattern.Value(strings.TrimSuffix(tool, native.Filler))+holeIf(strings.HasSuffix(tool, native.Filler))) != pattern.No
+		}
+		kind := map[string]action.Kind{native.Read: action.Read, "Write": action.Write, native.WebFetch: action.Fetch}[tool]
+		if slices.ContainsFunc(forms(rule, action.Tool), overlaps) || kind != action.Run && len(forms(rule, kind)) > 0 {
+			return rule
+		}
+	}
+	return nil
+}
+
+func holeIf(open bool) pattern.Value {
+	if open {
+		return pattern.Any
+	}
+	return ""
+}
+
+// withheldUnder shows a call that an entry matches and the policy withholds.
+func (p *Plan) withheldUnder(entry native.Entry, kind action.Kind) string {
+	matcher := native.NewMatcher(native.Permissions{native.Allow: {entry}})
+	for _, call := range p.deniedNear(entry, kind) {
+		if verdict := p.decide(call).Verdict; verdict != runtime.Allow && matcher.Decide(callAt(call, p.places[0])).Outcome == native.Admitted {
+			return shown(call) + " (" + verdict.String() + ")"
+		}
+	}
+	return "more than the rule allows"
+}
+
+// deniedNear returns calls that the denies may match, moved under the entry where they can lie anywhere.
+func (p *Plan) deniedNear(entry native.Entry, kind action.Kind) (calls []compiler.Call) {
+	for _, rule := range p.policy.Rules {
+		if !denies(rule) {
+			continue
+		}
+		for _, f := range forms(rule, kind) {
+			if s := f.shape(); s.subject != nil {
+				calls = append(calls, p.callsNear(entry, kind, *s.subject)...)
+			}
+		}
+	}
+	return calls
+}
+
+// callsNear returns calls that a pattern matches, of which some may match the entry too.
+func (p *Plan) callsNear(entry native.Entry, kind action.Kind, m bytecode.Member) []compiler.Call {
+	other, ok := p.toolEntry(kind, &m)
+	if !ok || m.Form == bytecode.Regexp {
+		return nil
+	}
+	calls := []compiler.Call{other.Example(native.Allow, folders)}
+	if kind.OnPath() && pattern.Floats(m.Text) {
+		file := entry.Path(native.Allow).Example(folders)
+		calls = append(calls, native.FileCall(entry.Tool, strings.TrimSuffix(file, "/"+native.Filler)+native.Example(m.Text)))
+	}
+	return calls
+}
+
+// exceptions lists the paths, hosts or tools that a shape leaves out.
+func (s shape) exceptions(kind action.Kind) (members []bytecode.Member) {
+	for _, except := range s.except {
+		for _, f := range expand(except, kind) {
+			if subject := f.shape().subject; subject != nil {
+				members = append(members, *subject)
+			}
+		}
+	}
+	return members
+}
+
+// guardExceptions asks for what an allow rule itself leaves out.
+func (p *Plan) guardExceptions(allow Item, kind action.Kind, s shape) {
+	for _, member := range s.exceptions(kind) {
+		if entry, ok := p.toolEntry(kind, &member); ok {
+			p.add(Item{Entry: entry, Tier: native.Ask, Rule: allow.Rule, wide: true})
+		}
+	}
+}

@@ -1,0 +1,119 @@
+package export
+
+import (
+	"slices"
+	"strings"
+
+	"rulec/compiler"
+	"rulec/internal/native"
+	"rulec/internal/probe"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+)
+
+// unguardable are the roles of operands that do harm by their value alone, which no ask can tell.
+var unguardable = []bytecode.Role{
+	bytecode.RoleDelete, bytecode.RoleWrite, bytecode.RoleTarget, bytecode.RoleFetch, bytecode.RoleSend, bytecode.RoleHost,
+	bytecode.RoleContainer, bytecode.RoleCommand, bytecode.RolePackage, bytecode.RoleShell, bytecode.RoleShellScript, bytecode.RoleScript,
+	bytecode.RoleCode, bytecode.RoleSed, bytecode.RoleAwk, bytecode.RoleSQL, bytecode.RoleTask, bytecode.RoleRunnable,
+	bytecode.RoleVariable, bytecode.RoleUnsafe,
+}
+
+// widen allows a command with further arguments, and asks for each described option that the policy withholds.
+func (p *Plan) widen(part native.Part, byName map[string]*compiler.Rule) {
+	command, plain := part.Text, part.Text
+	if !p.allows(plain) {
+		plain += " " + native.Filler
+	}
+	rule := p.allowedBy(plain, byName)
+	entry, ok := native.Command(pattern.Value(command), true)
+	if rule == nil || !ok || !p.allows(plain) || p.allowsAnyArguments(command) {
+		return
+	}
+	// The options of a launched program are those of the last one named.
+	var described probe.Command
+	found, operandGiven := false, false
+	for i := range part.Words {
+		if inner, ok := probe.Find(p.policy.Programs, part.Words[i:]); ok && (!found || probe.HasRole(described.Leaf().Operands, bytecode.RoleCommand, bytecode.RolePackage) || part.Words[i-1] == "-m") {
+			described, found = inner, true
+		}
+	}
+	for _, f := range p.decide(compiler.Call{Command: command}).Findings {
+		if c := f.Action.Command; c != nil {
+			operandGiven = len(c.Operands()) > 0
+		}
+	}
+	if !found {
+		if !p.allows(command + " " + native.Filler) {
+			return
+		}
+	} else if leaf := described.Leaf(); !operandGiven && (len(leaf.Commands)+len(leaf.Wildcards) > 0 || leaf.Traits.Has(bytecode.Find) || probe.HasRole(leaf.Operands, unguardable...)) {
+		return
+	}
+	p.add(Item{Entry: entry, Tier: native.Allow, Rule: rule, wide: true, Prefix: prefixOf(part)})
+	if found {
+		p.guardOptions(rule, command, plain, described)
+	}
+}
+
+func (p *Plan) guardOptions(rule *compiler.Rule, command, plain string, described probe.Command) {
+	for _, option := range described.Options() {
+		if p.allows(plain + " " + probe.Given(option, anyWord)) {
+			continue
+		}
+		p.tries = append(p.tries, compiler.Call{Command: plain + " " + probe.Given(option, native.Filler)})
+		for _, spelling := range option.Spellings {
+			if slices.Contains(strings.Fields(command), spelling) {
+				continue
+			}
+			if entry, ok := native.Command(pattern.Value(command+star+" "+spelling+star), false); ok {
+				p.add(Item{Entry: entry, Tier: native.Ask, Rule: rule, wide: true, Prefix: append(strings.Fields(command), spelling)})
+			}
+		}
+	}
+}
+
+// guardPrefixes asks for the variables and wrappers that the client looks through and the policy does not.
+func (p *Plan) guardPrefixes() {
+	var all, samples []string
+	var sampled []*compiler.Rule
+	var conds []*compiler.Cond
+	fed := false
+	for _, item := range p.Items {
+		if item.Tier != native.Allow || item.Tool != native.Bash {
+			continue
+		}
+		command := string(item.Glob)
+		fed = fed || item.Open && (item.wide || !p.allows("xargs "+command))
+		if !p.allows(command) {
+			continue
+		}
+		if all = append(all, command); !slices.Contains(sampled, item.Rule) || !standard(item.Rule) {
+			sampled, samples = append(sampled, item.Rule), append(samples, command)
+		}
+	}
+	for _, rule := range p.policy.Rules {
+		conds = append(conds, tests(bytecode.OpEnv, rule.When...)...)
+	}
+	guard := func(prefix, glob string, commands []string) {
+		if slices.ContainsFunc(commands, func(command string) bool { return !p.allows(prefix + " " + command) }) {
+			entry, _ := native.Command(pattern.Value(glob), false)
+			p.add(Item{Entry: entry, Tier: native.Ask})
+		}
+	}
+	for _, name := range native.Variables {
+		commands := samples
+		if slices.ContainsFunc(conds, func(c *compiler.Cond) bool { return pattern.Match(pattern.Value(c.Name), pattern.Value(name)) == pattern.Yes }) {
+			commands = all
+		}
+		guard(name+"="+anyWord, star+name+"="+star, commands)
+	}
+	for _, name := range native.Wrappers {
+		prefix := name + map[string]string{"timeout": " 5", "stdbuf": " -oL"}[name]
+		guard(prefix, name+" "+star, samples)
+		guard(prefix, star+" "+name+" "+star, samples)
+	}
+	if fed {
+		p.add(Item{Entry: native.New(native.Bash, "xargs *"), Tier: native.Ask})
+	}
+}
