@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"slices"
 	"strings"
+	"sync"
 
 	"rulec/compiler"
 	"rulec/internal/native"
@@ -24,7 +25,7 @@ type proposal struct {
 	widens  bool // --wildcards may give it further arguments
 }
 
-func (p *Plan) proposals() (all []proposal) {
+var usual = sync.OnceValue(func() (all []proposal) {
 	for line := range strings.Lines(usualForms) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
 			line, widens := strings.CutSuffix(line, " ...")
@@ -34,12 +35,24 @@ func (p *Plan) proposals() (all []proposal) {
 			}
 		}
 	}
+	return all
+})
+
+var usualPrograms = sync.OnceValue(func() (programs []string) {
+	for _, form := range usual() {
+		programs = append(programs, strings.Fields(form.command)[0])
+	}
+	return slices.Compact(programs)
+})
+
+func (p *Plan) proposals() []proposal {
+	all := slices.Clone(usual())
 	for _, command := range p.project.tasks() {
 		all = append(all, proposal{command, true})
 	}
 	for _, rule := range p.rules {
 		if rule.Tier == bytecode.Allow {
-			all = append(all, p.proposalsOf(rule)...)
+			all = append(all, p.proposalsOf(rule, p.brief(rule))...)
 		}
 	}
 	for _, command := range p.options.History {
@@ -48,10 +61,10 @@ func (p *Plan) proposals() (all []proposal) {
 	return all
 }
 
-func (p *Plan) proposalsOf(rule *compiler.Rule) (all []proposal) {
+func (p *Plan) proposalsOf(rule *compiler.Rule, brief bool) (all []proposal) {
 	for _, f := range forms(rule, action.Run) {
-		if text := f.shape().literal(); text.Known() && text != "" {
-			all = append(all, proposal{string(text), !standard(rule) || len(p.options.Only) > 0})
+		if text := f.shape().literal(); text.Known() && text != "" && (!brief || p.allows(string(text)+" "+anyWords)) {
+			all = append(all, proposal{string(text), !brief})
 		}
 	}
 	for _, f := range forms(rule, action.Script) {
@@ -64,7 +77,7 @@ func (p *Plan) proposalsOf(rule *compiler.Rule) (all []proposal) {
 	for _, c := range rule.Cases {
 		for _, part := range native.Split(c.Command).Parts {
 			// The cases of std name files and branches that no real project has.
-			if command := part.Inner().Text; c.Matches && (!standard(rule) || p.namesNothing(command)) {
+			if command := part.Inner().Text; c.Matches && (!standard(rule) || !brief && p.namesNothing(command)) {
 				all = append(all, proposal{command: command})
 			}
 		}
@@ -156,7 +169,7 @@ func (p *Plan) allowCommand(part native.Part, rule *compiler.Rule) {
 	p.tries = append(p.tries, compiler.Call{Command: command})
 	switch {
 	case !p.allows(command):
-		p.note(LeftOut, rule, "`%s` is allowed only on some branches, in some folders, for some subagents or with some files on the disk", command)
+		p.note(LeftOut, rule, "`%s` is allowed or not by its branch, folder or subagent, or by the files that it reaches", command)
 		return
 	case !p.allows(anyInput + command):
 		if !p.options.Wildcards {

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"rulec/internal/native"
-	"rulec/runtime/redact"
 )
 
 // A settings file records which of its entries were generated, so that a later export can remove
@@ -54,7 +53,7 @@ func (p *Plan) Claude(name string, old []byte, autoMode bool) (Output, error) {
 			lists[key] = append(lists[key], entry.Text)
 		}
 	}
-	for _, tier := range AutoModeTiers {
+	for _, tier := range native.AutoModeTiers {
 		if keys = append(keys, "autoMode."+tier); autoMode {
 			lists["autoMode."+tier] = p.prose(tier)
 		}
@@ -80,8 +79,8 @@ func (p *Plan) widerEntries(entries []native.Entry, generated string, wanted []s
 		if strings.Contains(generated, fingerprint(entry.Text)) || slices.Contains(wanted, entry.Text) {
 			continue
 		}
-		if witness := p.Wider(entry); witness != "" {
-			notes = append(notes, redact.Text(fmt.Sprintf("Kept your own %s, which admits %s although the policy does not.", entry.Text, witness)))
+		if witness := p.Wider(entry); witness != "" && entry.Redacted() == entry.Text {
+			notes = append(notes, fmt.Sprintf("Kept your own %s, which admits %s although the policy does not.", native.OneLine(entry.Text), witness))
 		}
 	}
 	return notes
@@ -111,10 +110,10 @@ func (m merger) merge(key string, wanted []string) error {
 		}
 	}
 	// A list of the user's own that lacks the defaults replaces them on purpose.
-	if strings.HasPrefix(key, "autoMode.") && len(wanted) > 0 && (len(merged) == 0 || present[Defaults]) {
-		wanted = append([]string{Defaults}, wanted...)
-	} else if strings.HasPrefix(key, "autoMode.") && len(merged) > 0 && present[Defaults] {
-		wanted = []string{Defaults}
+	if strings.HasPrefix(key, "autoMode.") && len(wanted) > 0 && (len(merged) == 0 || present[native.Defaults]) {
+		wanted = append([]string{native.Defaults}, wanted...)
+	} else if strings.HasPrefix(key, "autoMode.") && len(merged) > 0 && present[native.Defaults] {
+		wanted = []string{native.Defaults}
 	}
 	var marks []string
 	now := map[string]bool{}

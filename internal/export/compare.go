@@ -2,6 +2,7 @@ package export
 
 import (
 	"slices"
+	"strings"
 
 	"rulec/compiler"
 	"rulec/internal/golden"
@@ -21,6 +22,7 @@ func (p *Plan) compare() {
 		case p.options.WithHook:
 		case rule.Tier == bytecode.Allow:
 			p.reportAllow(rule, own, matcher)
+		case len(own) == 0 && p.noted(Shortened, rule):
 		case len(own) == 0:
 			p.note(Inexpressible, rule, "")
 		default:
@@ -37,14 +39,21 @@ func (p *Plan) compare() {
 
 func (p *Plan) findBlocked(matcher *native.Matcher) {
 	var calls []runtime.Call
-	for _, call := range p.tries {
-		calls = append(calls, callAt(call, p.places[0]))
-	}
 	for _, rule := range p.policy.Rules {
 		for _, c := range rule.Cases {
 			calls = append(calls, golden.Call(c))
 		}
 	}
+	tried := map[compiler.Call]bool{}
+	for _, call := range p.tries {
+		if !tried[call] {
+			calls, tried[call] = append(calls, callAt(call, p.places[0])), true
+		}
+	}
+	// A call for help is the least telling example.
+	asksForHelp := func(call runtime.Call) int { return strings.Count(call.Command, " --help") }
+	slices.SortStableFunc(calls, func(a, b runtime.Call) int { return asksForHelp(a) - asksForHelp(b) })
+	told := map[*native.Entry]bool{}
 	sources := map[string][]*compiler.Rule{}
 	for _, item := range p.Items {
 		if item.Tier != native.Allow {
@@ -55,7 +64,8 @@ func (p *Plan) findBlocked(matcher *native.Matcher) {
 		if p.judged(p.engine.Decide(call)).Verdict != runtime.Allow {
 			continue
 		}
-		if answer := matcher.Decide(call); answer.Outcome >= native.Asked {
+		if answer := matcher.Decide(call); answer.Outcome >= native.Asked && !told[answer.Entry] {
+			told[answer.Entry] = true
 			written := compiler.Call{Command: call.Command, Tool: call.Tool, Input: call.Input}
 			p.note(Blocks, sources[answer.Entry.Text][0], "%s stops %s", answer.Entry.Text, shown(written))
 		}
@@ -80,6 +90,8 @@ func (p *Plan) reportAllow(rule *compiler.Rule, own []Item, matcher *native.Matc
 	if len(own) == 0 && !p.noted(LeftOut, rule) {
 		if len(forms(rule, action.Script)) > 0 && len(forms(rule, action.Run)) == 0 {
 			p.note(LeftOut, rule, "no file in the project is certain to match its `script`")
+		} else if p.brief(rule) && len(p.proposalsOf(rule, false)) > 0 {
+			p.note(Shortened, rule, "")
 		} else {
 			p.note(Inexpressible, rule, "")
 		}
@@ -88,7 +100,9 @@ func (p *Plan) reportAllow(rule *compiler.Rule, own []Item, matcher *native.Matc
 		if item.Tier != native.Allow || !item.wide {
 			continue
 		}
-		admitted := func(call compiler.Call) bool { return matcher.Decide(callAt(call, p.places[0])).Outcome <= native.Admitted }
+		admitted := func(call compiler.Call) bool {
+			return matcher.Decide(callAt(call, p.places[0])).Outcome <= native.Admitted
+		}
 		if item.Tool == native.Bash {
 			if witness := p.witness(string(item.Glob), func(command string) bool { return admitted(compiler.Call{Command: command}) }); witness != "" {
 				p.note(Gaps, rule, "`%s` (%s)", witness, p.verdict(witness))

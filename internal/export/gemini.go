@@ -48,7 +48,9 @@ func (p *Plan) Gemini(name string, old []byte) (Output, error) {
 		open[id] = &group{item, rule}
 		groups = append(groups, open[id])
 	}
-	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Or(cmp.Compare(a.Tier, b.Tier), cmp.Compare(a.Rule.Name, b.Rule.Name)) })
+	slices.SortStableFunc(groups, func(a, b *group) int {
+		return cmp.Or(cmp.Compare(a.Tier, b.Tier), cmp.Compare(a.Rule.Name, b.Rule.Name))
+	})
 	text := []byte(header)
 	for _, g := range groups {
 		counts[g.Tier]++
@@ -83,7 +85,7 @@ func geminiRuleOf(item Item) (rule geminiRule, ok bool) {
 	server, tool, mcp := strings.Cut(strings.TrimPrefix(item.Tool, "mcp__"), "__")
 	switch {
 	case item.Rule == nil:
-	case item.Tool == native.Bash && !strings.HasPrefix(item.Content, "dangerouslyDisableSandbox:"):
+	case item.Tool == native.Bash && item.Field() == "":
 		end := `"`
 		if item.Open {
 			end = `[ "]`

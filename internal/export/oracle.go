@@ -2,6 +2,8 @@ package export
 
 import (
 	"iter"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -31,6 +33,8 @@ var folders = native.Folders{Project: golden.Project, Home: golden.Home}
 type oracle struct {
 	policy *compiler.Policy
 	engine *runtime.Engine
+	floors []*runtime.Engine // the other layers, which Judge does not consult
+	dir    string
 	places []runtime.Place // the first is that of the rules' cases
 	pushes []runtime.Place // further ones, for a command that pushes
 	// refused are the commands of the denies' cases.
@@ -40,12 +44,11 @@ type oracle struct {
 	err       error
 }
 
-func newOracle(policy *compiler.Policy, project string) (*oracle, error) {
-	engine, err := runtime.Load(policy.Bytecode())
-	if err != nil {
-		return nil, err
+func newOracle(policy *compiler.Policy, engine *runtime.Engine, project string) *oracle {
+	o := &oracle{policy: policy, engine: engine, dir: project}
+	for _, floor := range engine.Policy().Floors() {
+		o.floors = append(o.floors, runtime.New(floor))
 	}
-	o := &oracle{policy: policy, engine: engine}
 	var conds []*compiler.Cond
 	for _, rule := range policy.Rules {
 		if conds = append(conds, rule.When...); !denies(rule) {
@@ -75,7 +78,7 @@ func newOracle(policy *compiler.Policy, project string) (*oracle, error) {
 		live.Branch = usual.Branch
 		o.places = append(o.places, live)
 	}
-	return o, nil
+	return o
 }
 
 // maxPlaces bounds the combinations of branch, subagent and folder.
@@ -100,7 +103,9 @@ func vary(places []runtime.Place, tests []*compiler.Cond, change func(*runtime.P
 				} else if member.Form != bytecode.CurrentBranch {
 					change(&next, member)
 				}
-				same := func(p runtime.Place) bool { return p.Branch == next.Branch && p.Cwd == next.Cwd && p.Subagent == next.Subagent }
+				same := func(p runtime.Place) bool {
+					return p.Branch == next.Branch && p.Cwd == next.Cwd && p.Subagent == next.Subagent
+				}
 				if len(varied) < maxPlaces && !slices.ContainsFunc(varied, same) {
 					varied = append(varied, next)
 				}
@@ -122,7 +127,9 @@ func unknownPlace(place runtime.Place, op bytecode.Op) runtime.Place {
 	return place
 }
 
-func denies(rule *compiler.Rule) bool { return rule.Tier != bytecode.Allow && rule.Tier != bytecode.Hold }
+func denies(rule *compiler.Rule) bool {
+	return rule.Tier != bytecode.Allow && rule.Tier != bytecode.Hold
+}
 
 func callAt(call compiler.Call, place runtime.Place) runtime.Call {
 	return runtime.Call{Command: call.Command, Tool: call.Tool, Input: call.Input, Place: place}
@@ -159,13 +166,20 @@ func (o *oracle) allowsAt(command string, place runtime.Place) (allowed, pushes 
 		if f.Verdict != runtime.Allow && (!standsIn(a) || f.Verdict > runtime.Unknown && a.Kind == action.Run) {
 			return false, false
 		}
-		if a.Kind == action.Read && a.Recursive && a.Standing == action.Plain && place.Disk == nil &&
+		if a.Kind == action.Read && a.Recursive && a.Standing == action.Plain && place.Disk == nil && o.mayBeFolder(a.Subject) &&
 			!o.allowsAction(action.Action{Kind: action.Read, Subject: a.Subject + "/" + pattern.Deep}) {
 			return false, false
 		}
 		pushes = pushes || a.Command != nil && len(a.Command.Targets) > 0
 	}
 	return o.err == nil, pushes
+}
+
+// mayBeFolder tells a folder from a word such as HEAD, which git would also take for one.
+func (o *oracle) mayBeFolder(path pattern.Value) bool {
+	rest, inside := pattern.Within(path, golden.Project)
+	info, err := os.Stat(filepath.Join(o.dir, string(rest)))
+	return !inside || !rest.Known() || err == nil && info.IsDir()
 }
 
 // allows reports whether the policy allows a command wherever an entry would.
@@ -195,7 +209,8 @@ func (o *oracle) allowsAction(a action.Action) bool {
 		call := action.NewCall(place, "{}")
 		a.Site, a.Content = call.Start(), pattern.Any
 		call.Add(a)
-		return o.judged(o.engine.Judge(call)).Verdict != runtime.Allow
+		denied := func(floor *runtime.Engine) bool { return o.judged(floor.Judge(call)).Verdict > runtime.Unknown }
+		return o.judged(o.engine.Judge(call)).Verdict != runtime.Allow || slices.ContainsFunc(o.floors, denied)
 	})
 }
 
@@ -217,7 +232,7 @@ func (o *oracle) describe(command string) (probe.Command, bool) {
 	if !simple {
 		return probe.Command{}, false
 	}
-	return probe.Find(o.policy.Programs, part.Words)
+	return probe.Launched(o.policy.Programs, part.Words)
 }
 
 // extensions yields the command with further arguments of one value.

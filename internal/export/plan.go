@@ -16,6 +16,7 @@ import (
 
 	"rulec/compiler"
 	"rulec/internal/native"
+	"rulec/runtime"
 	"rulec/runtime/bytecode"
 )
 
@@ -25,6 +26,8 @@ type Options struct {
 	Project string
 	// Only and Except choose rules by name, file or pack.
 	Only, Except []string
+	// Full writes out std for every program, not only the everyday ones.
+	Full bool
 	// History holds commands to propose as exact entries.
 	History []string
 	// Wildcards widens the allows, and guards them with asks.
@@ -59,8 +62,8 @@ type Plan struct {
 	tries []compiler.Call
 }
 
-// Analyse plans the export of a policy.
-func Analyse(policy *compiler.Policy, options Options) (*Plan, error) {
+// Analyse plans the export of a policy, whose calls the engine decides.
+func Analyse(policy *compiler.Policy, engine *runtime.Engine, options Options) (*Plan, error) {
 	p := &Plan{options: options}
 	var err error
 	if p.rules, err = choose(policy, options); err != nil {
@@ -69,9 +72,7 @@ func Analyse(policy *compiler.Policy, options Options) (*Plan, error) {
 	if p.project, err = openProject(options.Project); err != nil {
 		return nil, err
 	}
-	if p.oracle, err = newOracle(policy, p.project.dir); err != nil {
-		return nil, err
-	}
+	p.oracle = newOracle(policy, engine, p.project.dir)
 	if !options.WithHook {
 		p.allowCommands()
 		p.allowTools()
@@ -94,6 +95,9 @@ func inForce(rule *compiler.Rule) bool {
 }
 
 func standard(rule *compiler.Rule) bool { return rule.Marks&bytecode.Standard != 0 }
+
+// brief reports whether a rule is exported only in its everyday forms.
+func (p *Plan) brief(rule *compiler.Rule) bool { return standard(rule) && !p.options.Full }
 
 func choose(policy *compiler.Policy, options Options) ([]*compiler.Rule, error) {
 	for _, name := range slices.Concat(options.Only, options.Except) {

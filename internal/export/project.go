@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -34,7 +35,10 @@ func openProject(dir string) (project, error) {
 func (p project) files(m bytecode.Member) (files []string) {
 	if m.Text.Known() && m.Form != bytecode.Regexp {
 		anchors := map[bytecode.Form]string{bytecode.UnderRoot: "/", bytecode.UnderHome: "~/", bytecode.UnderTemp: "/tmp/"}
-		return []string{anchors[m.Form] + string(native.Quote(pattern.Value(strings.TrimPrefix(string(m.Text), "/"))))}
+		if m.Text == "" {
+			return []string{cmp.Or(anchors[m.Form], ".")}
+		}
+		return []string{anchors[m.Form] + string(native.Quote(m.Text[1:]))}
 	}
 	if m.Form != bytecode.UnderProject && !pattern.Floats(m.Text) {
 		return nil

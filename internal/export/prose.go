@@ -10,12 +10,6 @@ import (
 	"rulec/runtime/bytecode"
 )
 
-// AutoModeTiers are the lists of prose in `autoMode`, and the keys of a `guidance` block.
-var AutoModeTiers = []string{"environment", "allow", "soft_deny", "hard_deny"}
-
-// Defaults stands for the client's own rules in a list of prose.
-const Defaults = "$defaults"
-
 // prose returns the guidance and the rules of one tier. An allow there is an exception to the
 // classifier's denies, so only the allows that override something are told.
 func (p *Plan) prose(tier string) []string {

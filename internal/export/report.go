@@ -1,15 +1,12 @@
 package export
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
-	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"rulec/compiler"
+	"rulec/internal/native"
 )
 
 // Topic is a way in which the entries differ from the policy.
@@ -23,6 +20,7 @@ const (
 	Blocks
 	Guards
 	Missed
+	Shortened
 	Inexpressible
 	Expiring
 )
@@ -31,9 +29,10 @@ var headings = [...]string{
 	Gaps:          "Admitted although the policy withholds them. Quoting, bundled flags and undescribed options can get past an ask too",
 	Narrowed:      "Narrowed to exact entries",
 	LeftOut:       "Allowed by the policy, but left to prompt",
-	Blocks:        "Stopped although the policy allows them, since text cannot say the exception",
+	Blocks:        "Stopped although the policy allows them, as in these examples",
 	Guards:        "Asked for, since the client looks through these before an allow and the policy does not",
 	Missed:        "Refused by the policy, but matched by no ask or deny entry",
+	Shortened:     "Written out only in their everyday forms, to keep the list short; --full gives more",
 	Inexpressible: "Text cannot say these rules at all; only the hook applies them",
 	Expiring:      "Entries do not expire; export again after these days",
 }
@@ -62,12 +61,11 @@ func (r *Report) note(topic Topic, rule *compiler.Rule, format string, args ...a
 }
 
 func shown(call compiler.Call) string {
+	text := native.OneLine(native.Shown(call, folders))
 	if call.Tool == "" {
-		return "`" + strings.ReplaceAll(call.Command, "\n", `\n`) + "`"
+		return "`" + text + "`"
 	}
-	subject := cmp.Or(gjson.Get(call.Input, "file_path").Str, gjson.Get(call.Input, "url").Str)
-	subject = strings.NewReplacer(folders.Project+"/", "", folders.Home, "~").Replace(subject)
-	return strings.TrimSpace(call.Tool + " " + subject)
+	return text
 }
 
 // briefExamples is how many rules of std get an example on each topic, unless all are asked for.
@@ -77,7 +75,7 @@ const briefExamples = 3
 func (r *Report) Print(w io.Writer, brief bool) {
 	for topic, heading := range headings {
 		var lines, names []string
-		examples := 0
+		examples, told := 0, map[*compiler.Rule]bool{}
 		for _, ofStd := range []bool{false, true} {
 			for _, remark := range r.Remarks {
 				switch rule := remark.Rule; {
@@ -86,11 +84,12 @@ func (r *Report) Print(w io.Writer, brief bool) {
 					names = append(names, remark.Text)
 				case rule == nil:
 					lines = append(lines, remark.Text)
+				case brief && ofStd && remark.Topic == Blocks && told[rule]:
 				case remark.Text == "" || brief && ofStd && examples >= briefExamples && remark.Topic != Gaps && remark.Topic != Blocks:
 					names = append(names, rule.Name)
 				default:
 					if lines = append(lines, rule.Name+": "+remark.Text); ofStd {
-						examples++
+						examples, told[rule] = examples+1, true
 					}
 				}
 			}

@@ -21,10 +21,8 @@ func (p *Plan) restrict(rule *compiler.Rule) {
 		return
 	}
 	first := len(p.Items)
-	for _, f := range forms(rule, action.Run) {
-		if s := f.shape(); !s.vague && s.field == nil && len(s.anywhere) <= 2 {
-			p.restrictCommand(rule, s)
-		}
+	for _, s := range p.commandShapes(rule) {
+		p.restrictCommand(rule, s)
 	}
 	for _, f := range forms(rule, action.Script) {
 		if s := f.shape(); !s.vague && s.subject != nil && len(s.head)+len(s.anywhere) == 0 {
@@ -47,6 +45,62 @@ func (p *Plan) restrict(rule *compiler.Rule) {
 		needed := slices.DeleteFunc(slices.Clone(p.Items[first:]), func(item Item) bool { return !p.nearWideAllow(item, first) })
 		p.Items = append(p.Items[:first], needed...)
 	}
+}
+
+// The most shapes of one rule that are all written out. Past that, sets of programs and of verbs
+// have multiplied into a list that nobody would review.
+const (
+	maxBriefShapes = 12
+	maxShapes      = 300
+)
+
+// commandShapes returns the commands that a deny describes, or if they are many, those that its cases show.
+func (p *Plan) commandShapes(rule *compiler.Rule) (shapes []shape) {
+	for _, f := range forms(rule, action.Run) {
+		if s := f.shape(); !s.vague && s.field == nil && len(s.anywhere) <= 2 && s.literal() != "" {
+			shapes = append(shapes, s)
+		}
+	}
+	all := len(shapes)
+	if all <= maxShapes && !p.brief(rule) || all <= maxBriefShapes && rule.Tier > bytecode.SoftDeny {
+		return shapes
+	}
+	var cases []*action.Command
+	for _, c := range rule.Cases {
+		for _, f := range p.decide(c.Call).Findings {
+			if c.Matches && f.Action.Kind == action.Run {
+				cases = append(cases, f.Action.Command)
+			}
+		}
+	}
+	shapes = slices.DeleteFunc(shapes, func(s shape) bool {
+		common := len(s.head) == 0 || !p.brief(rule) || everyday(string(s.head[0]))
+		simple := len(s.anywhere) == 0 || len(s.anywhere) == 1 && all <= maxBriefShapes
+		return !(common && simple) && (p.brief(rule) && len(s.anywhere) > 1 || !slices.ContainsFunc(cases, s.fits))
+	})
+	if len(shapes) < all {
+		p.note(Shortened, rule, "")
+	}
+	return shapes
+}
+
+// everyday reports whether a program is among the usual forms.
+func everyday(program string) bool { return slices.Contains(usualPrograms(), program) }
+
+// fits reports whether a command has the shape's program, words and flags.
+func (s shape) fits(c *action.Command) bool {
+	words := append([]pattern.Value{pattern.Value(c.Program)}, c.Words...)
+	for i, word := range s.head {
+		if i >= len(words) || pattern.Match(word, words[i]) != pattern.Yes {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(s.anywhere, func(a argument) bool {
+		if a.flag != "" {
+			return c.Given(a.flag) != pattern.Yes
+		}
+		return !slices.ContainsFunc(c.Args, func(arg pattern.Value) bool { return pattern.Match(a.word, arg) == pattern.Yes })
+	})
 }
 
 func (p *Plan) nearWideAllow(item Item, among int) bool {
@@ -90,7 +144,7 @@ func (p *Plan) restrictCommand(rule *compiler.Rule, s shape) {
 	case p.options.WithHook:
 		p.restrictText(rule, example, false, string(literal)+" "+star)
 	default:
-		for _, spelt := range p.spellings(s, !standard(rule) || rule.Tier > bytecode.SoftDeny) {
+		for _, spelt := range p.spellings(s, !p.brief(rule)) {
 			p.restrictText(rule, p.exampleOf(spelt), wide, spelt.globs(rule.Tier != bytecode.HardDeny)...)
 		}
 	}
@@ -252,12 +306,18 @@ func (p *Plan) restrictTool(rule *compiler.Rule, kind action.Kind, s shape) {
 	}
 	example, wide := entry.Example(native.Allow, folders), len(s.except) > 0
 	if s.field != nil {
-		if kind != action.Tool || !s.subject.Exact() || strings.Contains(s.field.Name, ".") || slices.Contains(contentFields, s.field.Name) {
+		if s.subject == nil || kind != action.Tool || !s.subject.Exact() {
 			return
 		}
 		value := s.field.member.Text
 		example = native.ToolCall(entry.Tool, s.field.Name, native.Example(value), "command", "true")
-		entry = native.New(entry.Tool, s.field.Name+":"+value.Glob())
+		content := s.field.Name + ":" + value.Glob()
+		if entry.Tool == "Skill" {
+			content = value.Glob()
+		}
+		if entry = native.New(entry.Tool, content); entry.Field() != s.field.Name {
+			return
+		}
 	}
 	for _, member := range s.exceptions(kind) {
 		p.tries = append(p.tries, p.callsNear(entry, kind, member)...)
@@ -280,9 +340,6 @@ func (p *Plan) restrictTool(rule *compiler.Rule, kind action.Kind, s shape) {
 	}
 }
 
-// contentFields are those that an entry of the form Tool(field:value) cannot match.
-var contentFields = []string{"command", "file_path", "path", "notebook_path", "url"}
-
 // askBeforeCat covers the commonest way round an ask on a path, which holds for the Read tool only.
 func (p *Plan) askBeforeCat(rule *compiler.Rule, m bytecode.Member) {
 	if m.Form != bytecode.UnderProject && !pattern.Floats(m.Text) || m.Text.Has(pattern.One) {
@@ -291,14 +348,16 @@ func (p *Plan) askBeforeCat(rule *compiler.Rule, m bytecode.Member) {
 	glob := strings.TrimPrefix(strings.TrimPrefix(string(m.Text), "/"+string(pattern.Deep)), "/")
 	example := "cat " + string(native.Quote(pattern.Value(native.Example(pattern.Value(glob)))))
 	glob = strings.NewReplacer(string(pattern.Deep)+"/", star, string(pattern.Deep), star, string(pattern.Name), star).Replace(glob)
-	p.restrictText(rule, example, true, "cat "+star+strings.TrimLeft(glob, star))
+	if !p.brief(rule) || strings.HasPrefix(glob, ".env") {
+		p.restrictText(rule, example, true, "cat "+star+strings.TrimLeft(glob, star))
+	}
 }
 
 // denyExamples adds exact entries for what text cannot describe: a rule's cases, and the folders that it keeps.
 func (p *Plan) denyExamples(rule *compiler.Rule) {
 	var commands []string
 	for _, c := range rule.Cases {
-		if _, simple := native.Split(c.Command).Simple(); c.Matches && simple {
+		if _, simple := native.Split(c.Command).Simple(); c.Matches && simple && !(standard(rule) && strings.Contains(c.Command, "example.com")) {
 			commands = append(commands, c.Command)
 		}
 	}

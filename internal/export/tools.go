@@ -88,7 +88,7 @@ func (p *Plan) allowTool(rule *compiler.Rule, kind action.Kind, s shape) {
 	}
 	p.tries = append(p.tries, example)
 	item := Item{Entry: entry, Tier: native.Allow, Rule: rule, wide: !p.allowsAction(a)}
-	switch byInput := p.deniedByInput(example.Tool); {
+	switch byInput := p.deniedByInput(entry, kind); {
 	case byInput != nil:
 		p.note(LeftOut, rule, "%s would also admit the input that %s refuses", entry.Text, byInput.Name)
 	case !item.wide:
@@ -102,29 +102,27 @@ func (p *Plan) allowTool(rule *compiler.Rule, kind action.Kind, s shape) {
 }
 
 // deniedByInput returns a deny that looks at the input of this tool, which the engine cannot leave unknown.
-func (p *Plan) deniedByInput(tool string) *compiler.Rule {
+func (p *Plan) deniedByInput(entry native.Entry, kind action.Kind) *compiler.Rule {
+	tools := pattern.Wildcards(entry.ToolGlob(), pattern.Any, false)
+	if kind == action.Write {
+		tools = "Write" // an Edit entry holds for that tool too
+	}
 	for _, rule := range p.policy.Rules {
 		if !denies(rule) || !inForce(rule) || len(tests(bytecode.OpField, rule.When...)) == 0 {
 			continue
 		}
 		overlaps := func(f form) bool {
 			s := f.shape()
-			return s.subject == nil || s.subject.Form != bytecode.TextGlob ||
-				pattern.Match(s.subject.Text, pattern.Value(strings.TrimSuffix(tool, native.Filler))+holeIf(strings.HasSuffix(tool, native.Filler))) != pattern.No
+			if s.subject == nil {
+				return !standard(rule) // std names no tool only for the sandbox, which is about the shell
+			}
+			return pattern.Match(s.subject.Text, tools) != pattern.No || entry.MatchesTool(s.subject.Text.Glob())
 		}
-		kind := map[string]action.Kind{native.Read: action.Read, "Write": action.Write, native.WebFetch: action.Fetch}[tool]
-		if slices.ContainsFunc(forms(rule, action.Tool), overlaps) || kind != action.Run && len(forms(rule, kind)) > 0 {
+		if slices.ContainsFunc(forms(rule, action.Tool), overlaps) || kind != action.Tool && len(forms(rule, kind)) > 0 {
 			return rule
 		}
 	}
 	return nil
-}
-
-func holeIf(open bool) pattern.Value {
-	if open {
-		return pattern.Any
-	}
-	return ""
 }
 
 // withheldUnder shows a call that an entry matches and the policy withholds.
@@ -160,7 +158,7 @@ func (p *Plan) callsNear(entry native.Entry, kind action.Kind, m bytecode.Member
 		return nil
 	}
 	calls := []compiler.Call{other.Example(native.Allow, folders)}
-	if kind.OnPath() && pattern.Floats(m.Text) {
+	if kind.OnPath() && pattern.Floats(m.Text) && strings.HasSuffix(entry.Content, "/**") {
 		file := entry.Path(native.Allow).Example(folders)
 		calls = append(calls, native.FileCall(entry.Tool, strings.TrimSuffix(file, "/"+native.Filler)+native.Example(m.Text)))
 	}

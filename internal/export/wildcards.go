@@ -7,6 +7,7 @@ import (
 	"rulec/compiler"
 	"rulec/internal/native"
 	"rulec/internal/probe"
+	"rulec/runtime"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/pattern"
 )
@@ -30,14 +31,8 @@ func (p *Plan) widen(part native.Part, byName map[string]*compiler.Rule) {
 	if rule == nil || !ok || !p.allows(plain) || p.allowsAnyArguments(command) {
 		return
 	}
-	// The options of a launched program are those of the last one named.
-	var described probe.Command
-	found, operandGiven := false, false
-	for i := range part.Words {
-		if inner, ok := probe.Find(p.policy.Programs, part.Words[i:]); ok && (!found || probe.HasRole(described.Leaf().Operands, bytecode.RoleCommand, bytecode.RolePackage) || part.Words[i-1] == "-m") {
-			described, found = inner, true
-		}
-	}
+	described, found := probe.Launched(p.policy.Programs, part.Words)
+	operandGiven := false
 	for _, f := range p.decide(compiler.Call{Command: command}).Findings {
 		if c := f.Action.Command; c != nil {
 			operandGiven = len(c.Operands()) > 0
@@ -102,16 +97,21 @@ func (p *Plan) guardPrefixes() {
 		}
 	}
 	for _, name := range native.Variables {
-		commands := samples
-		if slices.ContainsFunc(conds, func(c *compiler.Cond) bool { return pattern.Match(pattern.Value(c.Name), pattern.Value(name)) == pattern.Yes }) {
-			commands = all
+		value, commands := "1", samples
+		if slices.ContainsFunc(conds, func(c *compiler.Cond) bool {
+			return pattern.Match(pattern.Value(c.Name), pattern.Value(name)) == pattern.Yes
+		}) {
+			value, commands = anyWord, all
 		}
-		guard(name+"="+anyWord, star+name+"="+star, commands)
+		guard(name+"="+value, star+name+"="+star, commands)
 	}
 	for _, name := range native.Wrappers {
 		prefix := name + map[string]string{"timeout": " 5", "stdbuf": " -oL"}[name]
 		guard(prefix, name+" "+star, samples)
 		guard(prefix, star+" "+name+" "+star, samples)
+	}
+	if len(all) > 0 && p.decide(compiler.Call{Tool: native.Bash, Input: `{"command": ` + quoted(all[0]) + `, "dangerouslyDisableSandbox": true}`}).Verdict != runtime.Allow {
+		p.add(Item{Entry: native.New(native.Bash, "dangerouslyDisableSandbox:true"), Tier: native.Ask})
 	}
 	if fed {
 		p.add(Item{Entry: native.New(native.Bash, "xargs *"), Tier: native.Ask})

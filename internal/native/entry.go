@@ -5,9 +5,11 @@ package native
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"rulec/runtime/pattern"
+	"rulec/runtime/redact"
 )
 
 // Tier is one of the three lists of entries. Greater is stricter.
@@ -176,14 +178,64 @@ func (e *Entry) matchesHost(host string) bool {
 		pattern.Match(pattern.Wildcards(domain, pattern.Any, false), pattern.Literal(host)) == pattern.Yes
 }
 
+// PathTool returns Read or Edit for an entry such as Write(path), which gives a path to another file tool.
+func (e *Entry) PathTool() string {
+	if e.Content == "" {
+		return ""
+	}
+	return map[string]string{"Write": Edit, "MultiEdit": Edit, "NotebookEdit": Edit, "Glob": Read, "LS": Read, "List": Read}[e.Tool]
+}
+
+// Field returns the field of the tool's input that the brackets are compared with, if that is all they do.
+func (e *Entry) Field() string {
+	name, _, named := strings.Cut(e.Content, ":")
+	switch {
+	case e.Content == "":
+	case named && slices.Contains(inputFields[e.Tool], name):
+		return name
+	case e.Tool == "Skill":
+		return "skill"
+	case e.Tool == "Agent":
+		return "subagent_type"
+	}
+	return ""
+}
+
+// inputFields are those that an ask or deny can name as Tool(field:value).
+var inputFields = map[string][]string{
+	Bash: {"dangerouslyDisableSandbox", "run_in_background"}, "Agent": {"model", "isolation", "run_in_background", "subagent_type"},
+}
+
+// Fragment reports whether a Bash entry is a piece of a loop, condition or heredoc, which the client sometimes saves.
+func (e *Entry) Fragment() bool {
+	pieces := []string{"for", "while", "until", "do", "done", "if", "then", "elif", "else", "fi", "case", "esac", "EOF", "}"}
+	first := firstWord(string(e.Glob))
+	return slices.Contains(pieces, first) && (first == "EOF" || Split(string(e.Glob)).Invalid)
+}
+
+// Redacted returns the entry's text without any credential that it holds.
+func (e *Entry) Redacted() string {
+	if content := redact.Text(e.Content); content != e.Content {
+		return e.Tool + "(" + content + ")"
+	}
+	if e.Tool != "" {
+		return e.Text
+	}
+	tool, rest, _ := strings.Cut(e.Text, "(")
+	if hidden := redact.Text(rest); hidden != rest {
+		return redact.Text(tool) + "(" + hidden
+	}
+	return redact.Text(e.Text)
+}
+
 // Inert says why the client never acts on an entry of this tier, or "".
 func (e *Entry) Inert(tier Tier) string {
 	mcp := strings.HasPrefix(e.Tool, "mcp__")
 	server, _, _ := strings.Cut(strings.TrimPrefix(e.Tool, "mcp__"), "__")
-	switch instead := map[string]string{"Write": Edit, "MultiEdit": Edit, "NotebookEdit": Edit, "Glob": Read, "LS": Read, "List": Read}[e.Tool]; {
-	case instead != "" && e.Content != "":
+	switch instead := e.PathTool(); {
+	case instead != "":
 		return "paths are read only from Read and Edit entries; write " + New(instead, e.Content).Text
-	case !mcp && e.Tool[0] >= 'a' && e.Tool[0] <= 'z':
+	case !mcp && e.Tool != "" && e.Tool[0] >= 'a' && e.Tool[0] <= 'z':
 		return "a tool's name starts with a capital"
 	case tier == Allow && strings.Contains(server, "*"):
 		return "an allow may have a wildcard only after mcp__SERVER__"

@@ -1,9 +1,12 @@
 package native
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
+	"unicode"
 
+	"github.com/tidwall/gjson"
 	"mvdan.cc/sh/v3/syntax"
 
 	"rulec/compiler"
@@ -43,6 +46,21 @@ func (e *Entry) Example(tier Tier, at Folders) compiler.Call {
 		return ToolCall(WebFetch, "url", "https://"+host+"/")
 	}
 	return ToolCall(Example(pattern.Wildcards(e.ToolGlob(), pattern.Any, false)))
+}
+
+// Shown returns a call as people would say it: a command, or a tool and its file or URL.
+func Shown(call compiler.Call, at Folders) string {
+	if call.Tool == "" {
+		return call.Command
+	}
+	subject := cmp.Or(gjson.Get(call.Input, "file_path").Str, gjson.Get(call.Input, "url").Str)
+	subject = strings.NewReplacer(at.Project+"/", "", at.Home+"/", "~/").Replace(subject)
+	return strings.TrimSpace(call.Tool + " " + subject)
+}
+
+// OneLine makes a file's text safe to print, with a blank for each run of line breaks and other control characters.
+func OneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, unicode.IsControl), " ")
 }
 
 // Quote writes a word for the shell, as people usually do. Its holes stay as they are.

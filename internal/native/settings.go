@@ -27,16 +27,28 @@ type Malformed struct {
 // Key returns the path of a tier's list in a settings file.
 func (t Tier) Key() string { return "permissions." + t.String() }
 
-// ReadSettings reads a settings file. One bad item does not spoil the others.
-func ReadSettings(name string) (*Settings, error) {
-	data, err := os.ReadFile(name)
-	if err != nil {
-		return nil, err
+// AutoModeTiers are the lists of prose in `autoMode`, and the keys of a policy's `guidance` block.
+var AutoModeTiers = []string{"environment", "allow", "soft_deny", "hard_deny"}
+
+// Defaults stands for the client's own rules in a list of prose.
+const Defaults = "$defaults"
+
+// ReadSettings reads settings files.
+func ReadSettings(names ...string) ([]*Settings, error) {
+	files := make([]*Settings, len(names))
+	for i, name := range names {
+		data, err := os.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		if files[i], err = ParseSettings(name, data); err != nil {
+			return nil, err
+		}
 	}
-	return ParseSettings(name, data)
+	return files, nil
 }
 
-// ParseSettings is ReadSettings for content that is in memory.
+// ParseSettings reads the content of one. One bad item does not spoil the others.
 func ParseSettings(name string, data []byte) (*Settings, error) {
 	file, err := jsonfile.Parse(data)
 	if err != nil {

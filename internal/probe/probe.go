@@ -33,6 +33,24 @@ func Find(programs map[string]bytecode.CommandSpec, words []string) (Command, bo
 	return c, true
 }
 
+// Launched is Find for the program that gets any further arguments, such as pytest in `uv run pytest`.
+func Launched(programs map[string]bytecode.CommandSpec, words []string) (Command, bool) {
+	outer, ok := Find(programs, words)
+	if !ok {
+		return outer, false
+	}
+	launches := []bytecode.Role{bytecode.RoleCommand, bytecode.RolePackage, bytecode.RoleRunnable}
+	for i := len(outer.levels); i < len(words); i++ {
+		option := outer.Option(words[i-1])
+		if HasRole(outer.Leaf().Operands, launches...) || option != nil && HasRole(option.Usages, launches...) {
+			if inner, ok := Launched(programs, words[i:]); ok {
+				return inner, true
+			}
+		}
+	}
+	return outer, true
+}
+
 // Leaf returns the description of the last subcommand.
 func (c Command) Leaf() *bytecode.BodySpec { return c.levels[len(c.levels)-1] }
 
