@@ -94,10 +94,7 @@ func (a *audit) credential(tier native.Tier, e *native.Entry) bool {
 	return e.Redacted() != e.Text && a.report(Credential, tier, e, "", "remove the entry, and replace the credential")
 }
 
-var (
-	systemFolder = regexp.MustCompile(`^/(home|Users|root|etc|usr|var|tmp|opt|private|mnt|proc|dev|Volumes|Library|[a-z])(/|$)`)
-	drive        = regexp.MustCompile(`^[A-Za-z]:[/\\]`)
-)
+var drive = regexp.MustCompile(`^[A-Za-z]:[/\\]`)
 
 func (a *audit) noEffect(tier native.Tier, e *native.Entry) bool {
 	report := func(witness, format string, args ...any) bool {
@@ -110,13 +107,13 @@ func (a *audit) noEffect(tier native.Tier, e *native.Entry) bool {
 		return report(native.Shown(meant.Example(tier, folders), folders), "%s", inert)
 	case inert != "":
 		return report("", "%s", inert)
-	case onPath && systemFolder.MatchString(e.Content):
+	case e.MeantAsAbsolute():
 		meant := native.New(e.Tool, "/"+e.Content)
 		return report(native.Shown(meant.Example(tier, folders), folders), "one slash is not the root, but the project or ~/.claude; write %s", meant.Text)
 	case onPath && (drive.MatchString(e.Content) || strings.Contains(e.Content, "$")):
 		return report("", "variables and drive letters are not read; write ~/path, or //c/path")
 	case e.Tool != native.Bash || e.Content == "":
-	case e.Open && strings.Contains(command, "*") && strings.HasSuffix(e.Content, ":*"):
+	case e.DeadStar():
 		return report(strings.ReplaceAll(command, "*", native.Filler), "before `:*`, a star is only a star; end the entry with ` *`")
 	case e.Fragment():
 		return report("", "it is a piece of a loop or heredoc, and no command")
@@ -139,7 +136,7 @@ func (a *audit) meantAsPrefix(tier native.Tier, e *native.Entry) bool {
 		}
 	}
 	needsArguments := len(leaf.Commands) > 0 && len(leaf.Operands) == 0 || tier != native.Allow && len(leaf.Operands) > 0
-	outcome := a.matcher.Decide(golden.Call(compiler.Case{Call: compiler.Call{Command: witness}})).Outcome
+	outcome := a.outcome(witness)
 	missed := outcome == native.Unlisted || tier != native.Allow && outcome < native.Unlisted
 	return needsArguments && missed && a.report(NoEffect, tier, e, witness, "it matches %s with no arguments only; write Bash(%[1]s *)", e.Glob)
 }

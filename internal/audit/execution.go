@@ -10,17 +10,18 @@ import (
 	"rulec/internal/golden"
 	"rulec/internal/native"
 	"rulec/internal/probe"
-	"rulec/runtime"
-	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
 	"rulec/runtime/pattern"
 )
 
-// payload stands for the program, script or code that an agent chooses.
-const payload = "anything"
+const payload = probe.Payload
 
 // gadgets are the plainest witnesses, and those that no description of a program shows.
 var gadgets = []string{
-	payload, "git -c alias.x='!anything' x", "git difftool -x anything", "git config core.pager anything", "git rebase --exec anything HEAD~1",
+	payload, "python -c anything", "python3 -c anything", "powershell -Command anything", "powershell.exe -Command anything",
+	"cmd /c anything", "cmd.exe /c anything", "rg --pre anything x", "sort --compress-program=anything README.md",
+	"git grep -Oanything x", "git fetch --upload-pack=anything .", "git pull --upload-pack=anything .", "git push --receive-pack=anything .",
+	"git -c alias.x='!anything' x", "git difftool -x anything", "git config core.pager anything", "git rebase --exec anything HEAD~1",
 	"find . -exec anything {} +", "sed -n '1e anything' README.md", `awk 'BEGIN { "anything" | getline }'`, "make --eval='$(shell anything)'",
 	"go test -exec anything ./...", "go build -toolexec anything ./...", "go vet -vettool anything ./...",
 	"npm exec anything", "npm install anything", "pnpm add anything", "pnpm install anything", "yarn add anything", "pip install anything",
@@ -39,7 +40,7 @@ func (a *audit) codeExecution(e *native.Entry) {
 		if !e.MatchesCommand(command) || !certain && !a.runsPayload(command) {
 			continue
 		}
-		switch a.matcher.Decide(golden.Call(compiler.Case{Call: compiler.Call{Command: command}})).Outcome {
+		switch a.outcome(command) {
 		case native.Admitted:
 			a.report(CodeExecution, native.Allow, e, command, "it lets the agent run code of its choice")
 			return
@@ -51,7 +52,36 @@ func (a *audit) codeExecution(e *native.Entry) {
 	}
 	if guarded != "" {
 		a.report(CodeExecution, native.Allow, e, guarded, "it matches code of the agent's choice, and only the client's own check of this form stands in the way")
+	} else if command := a.unsafeOption(e); command != "" {
+		a.report(CodeExecution, native.Allow, e, command, "it admits an option that is described as unsafe, as one that names a program or plugin is")
 	}
+}
+
+func (a *audit) unsafeOption(e *native.Entry) string {
+	start := strings.TrimSpace(e.Glob.Prefix())
+	part, simple := native.Split(start).Simple()
+	if !simple {
+		return ""
+	}
+	described, ok := probe.Launched(a.programs, part.Words)
+	if !ok {
+		return ""
+	}
+	for sub := range described.Tree() {
+		for _, option := range sub.Options() {
+			if !probe.HasRole(option.Usages, bytecode.RoleUnsafe) {
+				continue
+			}
+			if command := strings.Join(slices.Concat([]string{start}, sub.Words, []string{probe.Given(option, payload)}), " "); a.outcome(command) == native.Admitted && e.MatchesCommand(command) {
+				return command
+			}
+		}
+	}
+	return ""
+}
+
+func (a *audit) outcome(command string) native.Outcome {
+	return a.matcher.Decide(golden.Call(compiler.Case{Call: compiler.Call{Command: command}})).Outcome
 }
 
 // witnesses yields commands that may match the entry, and whether each is known to run the payload.
@@ -112,8 +142,5 @@ func (a *audit) runsPayload(command string) bool {
 		a.err = err
 		return false
 	}
-	return slices.ContainsFunc(d.Findings, func(f runtime.Finding) bool {
-		kind := f.Action.Kind
-		return (kind == action.Run || kind == action.Script || kind == action.Code) && f.Action.Subject.Has(payload)
-	})
+	return probe.RunsPayload(d)
 }

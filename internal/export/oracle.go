@@ -207,6 +207,9 @@ func (o *oracle) allowsAction(a action.Action) bool {
 			return false
 		}
 		call := action.NewCall(place, "{}")
+		if a.Request != nil {
+			call.Input = `{"url": ` + quoted(a.Request.URL) + "}"
+		}
 		a.Site, a.Content = call.Start(), pattern.Any
 		call.Add(a)
 		denied := func(floor *runtime.Engine) bool { return o.judged(floor.Judge(call)).Verdict > runtime.Unknown }

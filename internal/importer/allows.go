@@ -8,6 +8,7 @@ import (
 	"rulec/compiler"
 	"rulec/internal/explain"
 	"rulec/internal/native"
+	"rulec/internal/probe"
 	"rulec/runtime"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
@@ -17,26 +18,32 @@ import (
 // allowCommand writes a condition for each action of the entry's command that std does not allow.
 func (im *importer) allowCommand(it *item) (obstacle string) {
 	text, open := strings.TrimSpace(string(it.Glob)), it.Open
-	if head, ok := strings.CutSuffix(text, star); ok && pattern.Value(head).Known() && !strings.HasSuffix(head, "/") && !strings.HasSuffix(head, "=") {
+	if head, ok := strings.CutSuffix(text, star); ok && strings.HasSuffix(head, "=") {
+		open = true
+	} else if ok && !strings.HasSuffix(head, "/") && (pattern.Value(head).Known() || strings.HasSuffix(head, " ")) {
 		text, open = strings.TrimSpace(head), true
 	}
-	// A star in a path is read as the shell would read it, which is narrower.
-	text = strings.ReplaceAll(text, star, "*")
+	// A star inside a word stays a star in the rule, but there it cannot leave its word or its folder.
+	text = strings.ReplaceAll(text, star, marker)
 	line := native.Split(text)
 	switch first, _, _ := strings.Cut(text, " "); {
-	case text == "" || first == "*":
+	case text == "" || strings.HasPrefix(first, marker):
 		return "it allows every program"
+	case it.DeadStar():
+		return "it does next to nothing, since before `:*` a star is only a star"
 	case it.Fragment():
 		return "it is a piece of a loop or heredoc; rulec judges the commands inside those"
 	case line.Invalid:
 		return "it is not a whole command"
-	case !it.Glob.Known() && strings.Contains(text+" ", " * "):
+	case strings.Contains(text+" ", " "+marker+" "):
 		return "a star among its words stands for any options too"
-	}
-	example := compiler.Call{Command: text}
-	d := im.decide(im.std, example)
-	if open && im.runsAnything(text) {
+	case open && im.runsAnything(text):
 		return "it allows any code to run; allow the scripts or commands that are meant, one by one"
+	}
+	d := im.decide(im.std, compiler.Call{Command: text})
+	if open && slices.ContainsFunc(d.Findings, lacksValue) {
+		text += " " + marker
+		d = im.decide(im.std, compiler.Call{Command: text})
 	}
 	var whens []string
 	for i := range d.Findings {
@@ -54,7 +61,7 @@ func (im *importer) allowCommand(it *item) (obstacle string) {
 		if obstacle != "" {
 			return obstacle
 		}
-		if !slices.Contains(whens, when) {
+		if when = strings.ReplaceAll(when, marker, "*"); !slices.Contains(whens, when) {
 			whens = append(whens, when)
 		}
 	}
@@ -62,21 +69,19 @@ func (im *importer) allowCommand(it *item) (obstacle string) {
 		im.covered = append(im.covered, it.Text)
 		return ""
 	}
-	it.examples, it.translations = []compiler.Call{example}, []translation{{whens: whens}}
+	it.group = strings.ReplaceAll(it.group, marker, "")
+	it.examples, it.translations = []compiler.Call{{Command: strings.ReplaceAll(text, marker, native.Filler)}}, []translation{{whens: whens}}
 	return ""
 }
 
+// lacksValue reports whether a command ends with an option whose value the entry leaves open.
+func lacksValue(f runtime.Finding) bool { return strings.HasSuffix(f.Doubt(), "has no value") }
+
 // runsAnything reports whether the next word after a command is code, or names some.
 func (im *importer) runsAnything(text string) bool {
-	count := func(command string) (n int) {
-		for _, f := range im.decide(im.std, compiler.Call{Command: command}).Findings {
-			if a := f.Action; a.Standing == action.Plain && a.Subject.Has(marker) && (a.Kind == action.Run || a.Kind == action.Script || a.Kind == action.Code) {
-				n++
-			}
-		}
-		return n
-	}
-	return count(text+" "+marker)+count(text+" 5 "+marker) > 0
+	return slices.ContainsFunc([]string{" ", " 5 "}, func(between string) bool {
+		return probe.RunsPayload(im.decide(im.std, compiler.Call{Command: text + between + probe.Payload}))
+	})
 }
 
 // coversAll reports whether std, which allows a command, also allows it with other words.
@@ -134,7 +139,7 @@ func (im *importer) allowing(it *item, call *action.Call, f *runtime.Finding, te
 		}
 	}
 	// An exception is made only for what the file names, and is no wider than the entry.
-	if open && len(strings.Fields(text)) == 1 && a.Kind != action.Script || a.Kind != action.Run && a.Kind != action.Script && (open || !it.Glob.Known()) {
+	if open && len(strings.Fields(text)) == 1 && a.Kind != action.Script || a.Kind != action.Run && a.Kind != action.Script && open {
 		return "", "std asks for it, by " + strings.Join(names, ", ") + ", and the entry is too wide for an exception"
 	}
 	for _, name := range names {
@@ -143,11 +148,11 @@ func (im *importer) allowing(it *item, call *action.Call, f *runtime.Finding, te
 		}
 	}
 	switch {
-	case a.Kind == action.Script:
+	case a.Kind == action.Script, a.Kind.OnPath() && a.Subject.Has(marker):
 	case !open && (a.Kind != action.Run || len(a.Command.Options)+len(a.Command.Operands()) > 0):
 		when += " and field command " + explain.Pattern(pattern.Literal(text))
 	case open && len(a.Command.Options) > 0:
-		when += " and field command " + explain.Pattern(pattern.Literal(text)+pattern.Any)
+		when += " and field command " + explain.Pattern(pattern.Literal(strings.TrimSuffix(text, marker))+pattern.Any)
 	}
 	return when, ""
 }
@@ -167,10 +172,10 @@ func (im *importer) running(it *item, c *action.Command, open bool) (when, obsta
 			it.variables = append(it.variables, setting.Name)
 		}
 	}
-	when = "run " + explain.Word(c.Program)
+	when = "run " + explain.Argument(withStars(c.Program))
 	if !c.Described {
 		for _, arg := range c.Args {
-			when += " " + explain.Argument(arg)
+			when += " " + explain.Argument(withStars(string(arg)))
 		}
 		if open {
 			when += " ..."
@@ -182,11 +187,10 @@ func (im *importer) running(it *item, c *action.Command, open bool) (when, obsta
 	}
 	if c.Unclear != "" {
 		// The description lacks some of these words, so only their text says which are meant.
-		rest := pattern.Value(strings.ReplaceAll(string(it.Glob), star, "*"))
-		if !open {
-			return when + " ... and field command " + explain.Pattern(rest), ""
+		if it.Exact() {
+			return when + " ... and field command " + explain.Pattern(it.Glob), ""
 		}
-		if len(c.Options) > 0 || len(c.Operands()) == 0 {
+		if !open || len(c.Options) > 0 || len(c.Operands()) == 0 {
 			return "", "std's description of " + c.Program + " lacks part of it (" + c.Unclear + "); add that with `extend program`"
 		}
 		when += " ..."

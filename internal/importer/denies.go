@@ -24,6 +24,9 @@ func (im *importer) command(it *item) (obstacle string) {
 		it.examples, it.translations = []compiler.Call{{Command: "true"}}, []translation{{whens: []string{`tool "Bash"`}}}
 		return ""
 	}
+	if it.DeadStar() {
+		it.Glob = pattern.Value(strings.ReplaceAll(string(it.Glob), "*", star)) // as it was meant, which denies no less
+	}
 	for _, filler := range []string{native.Filler, "one two", "--flag one"} {
 		text := strings.ReplaceAll(string(it.Glob), star, filler)
 		if it.examples = append(it.examples, compiler.Call{Command: text}); it.Open {

@@ -61,12 +61,15 @@ func Import(files ...*native.Settings) (*Result, error) {
 	im := &importer{std: runtime.Std()}
 	seen := map[string]bool{}
 	for _, file := range files {
+		matcher := native.NewMatcher(file.Permissions)
 		for _, bad := range file.Malformed {
 			im.leaveOut(&item{Entry: native.Entry{Text: bad.Text}, tier: bad.Tier, file: file.Name}, bad.Cause.Error())
 		}
 		for _, tier := range slices.Backward(native.Tiers[:]) {
 			for _, entry := range file.Permissions[tier] {
-				if key := tier.String() + entry.Text; !seen[key] {
+				// A deny that another covers says nothing more. An allow may, if the wider one is left out.
+				redundant := tier != native.Allow && entry.Tool == native.Bash && matcher.Covering(tier, &entry, tier) != nil
+				if key := tier.String() + entry.Text; !seen[key] && !redundant {
 					seen[key] = true
 					im.read(&item{Entry: entry, tier: tier, file: file.Name}, native.ScopeOf(file.Name))
 				}

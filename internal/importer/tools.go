@@ -33,7 +33,7 @@ func (im *importer) tool(it *item, scope string) (obstacle string) {
 	case it.Tool == native.WebFetch:
 		it.group, when = "web", "fetch "+glob(cmp.Or(it.Domain(), "*"))
 		if it.tier == native.Allow || it.Domain() == "" {
-			when += ` and field url and not field command` // the entry says nothing of curl
+			when += " and field url" // WebFetch has that field; the entry says nothing of curl
 		}
 	case it.Content != "" && it.tier == native.Allow:
 		return "rulec does not know what the brackets of " + it.Tool + " mean"
@@ -52,6 +52,10 @@ func (im *importer) tool(it *item, scope string) (obstacle string) {
 	return ""
 }
 
+func pathText(p native.Path) string {
+	return bytecode.Member{Form: p.Anchor, Text: pattern.Value(pattern.Escape(string(p.Glob())))}.String()
+}
+
 func (im *importer) path(it *item, scope string) (obstacle string) {
 	p := it.Path(it.tier)
 	if scope == "user" && p.Anchor == bytecode.UnderProject && !p.Relative {
@@ -67,7 +71,7 @@ func (im *importer) path(it *item, scope string) (obstacle string) {
 	case it.tier == native.Allow && it.Content == "":
 		return "it allows every file on the machine; std allows those of the project"
 	}
-	text := bytecode.Member{Form: p.Anchor, Text: pattern.Value(pattern.Escape(string(p.Glob())))}.String()
+	text := pathText(p)
 	it.examples = []compiler.Call{native.FileCall(it.Tool, p.Example(folders))}
 	kinds := map[string][]string{native.Read: {"read", "write"}, native.Edit: {"write", "delete"}}[it.Tool]
 	if it.group = strings.ToLower(it.Tool); it.tier != native.Deny {
@@ -93,6 +97,10 @@ func (im *importer) path(it *item, scope string) (obstacle string) {
 	var whens []string
 	for _, kind := range kinds {
 		whens = append(whens, kind+" "+grammar.Quote(text))
+		if it.tier != native.Allow && it.MeantAsAbsolute() {
+			absolute := native.New(it.Tool, "/"+it.Content)
+			whens = append(whens, kind+" "+grammar.Quote(pathText(absolute.Path(it.tier))))
+		}
 	}
 	it.translations = []translation{{whens: whens}}
 	return ""

@@ -119,18 +119,39 @@ func (im *importer) rule(draft *runtime.Engine, name string, items []*item) stri
 			cases = append(cases, claim)
 		}
 	}
-	if first.tier != native.Allow {
+	if whens = listed(whens); first.tier != native.Allow {
 		whens = append(whens, "reason "+grammar.Quote(map[native.Tier]string{native.Ask: "The team approves each such call.", native.Deny: "The team's settings deny this."}[first.tier]))
 	}
 	return fmt.Sprintf("%s {\n%s\nignores %s\n}", head, strings.Join(slices.Concat(whens, cases), "\n"), caseText(im.ignored(draft, items)))
+}
+
+var onePattern = regexp.MustCompile(`^when (read|write|delete|script|fetch|tool) ("(?:[^"\\]|\\.)*")( and field url)?$`)
+
+// listed joins the `when` lines that differ only in their pattern.
+func listed(whens []string) (joined []string) {
+	patterns := map[string][]string{}
+	for _, when := range whens {
+		if found := onePattern.FindStringSubmatch(when); found != nil {
+			patterns[found[1]+found[3]] = append(patterns[found[1]+found[3]], found[2])
+		}
+	}
+	for _, when := range whens {
+		found := onePattern.FindStringSubmatch(when)
+		if found == nil || len(patterns[found[1]+found[3]]) == 1 {
+			joined = append(joined, when)
+		} else if list := patterns[found[1]+found[3]]; list[0] == found[2] {
+			joined = append(joined, fmt.Sprintf("when %s in [\n%s,\n]%s", found[1], strings.Join(list, ",\n"), found[3]))
+		}
+	}
+	return joined
 }
 
 // ignored returns a call that none of the items matches, as near to them as can be found.
 func (im *importer) ignored(draft *runtime.Engine, items []*item) compiler.Call {
 	example := items[0].examples[0]
 	var near []compiler.Call
-	if program, _, _ := strings.Cut(example.Command, " "); example.Tool == "" && !strings.ContainsAny(example.Command, "<>|;&\n") {
-		near = append(near, compiler.Call{Command: program + " --version"}, compiler.Call{Command: "echo " + example.Command})
+	if part, simple := native.Split(example.Command).Simple(); simple {
+		near = append(near, compiler.Call{Command: part.Raw[0] + " --version"}, compiler.Call{Command: "echo " + example.Command})
 	} else if example.Tool == native.WebFetch {
 		near = append(near, native.ToolCall(native.WebFetch, "url", "https://example.com/"))
 	} else if gjson.Get(example.Input, "file_path").Exists() {

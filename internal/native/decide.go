@@ -91,7 +91,7 @@ func (m *Matcher) find(tier Tier, key string, matches func(*Entry) bool) *Entry 
 // that cover each other, only the one that sorts first counts.
 func (m *Matcher) Covering(tier Tier, e *Entry, own Tier) *Entry {
 	return m.find(tier, e.key(), func(other *Entry) bool {
-		return other != e && other.Covers(e, tier) && (tier != own || other.Text < e.Text || !e.Covers(other, tier))
+		return other.Covers(e, tier) && (tier != own || other.Text < e.Text || !e.Covers(other, tier))
 	})
 }
 

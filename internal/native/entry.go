@@ -215,18 +215,32 @@ func (e *Entry) Fragment() bool {
 
 // Redacted returns the entry's text without any credential that it holds.
 func (e *Entry) Redacted() string {
-	if content := redact.Text(e.Content); content != e.Content {
-		return e.Tool + "(" + content + ")"
+	// A star is no more a credential than a variable is, and the brackets are no part of one.
+	const variable = "${RULEC_STAR}"
+	tool, rest, bracketed := strings.Cut(strings.ReplaceAll(e.Text, "*", variable), "(")
+	content, closed := strings.CutSuffix(rest, ")")
+	text := redact.Text(tool)
+	if bracketed {
+		content, prefix := strings.CutSuffix(content, ":"+variable)
+		if text += "(" + redact.Text(content); prefix {
+			text += ":*"
+		}
 	}
-	if e.Tool != "" {
-		return e.Text
+	if closed {
+		text += ")"
 	}
-	tool, rest, _ := strings.Cut(e.Text, "(")
-	if hidden := redact.Text(rest); hidden != rest {
-		return redact.Text(tool) + "(" + hidden
-	}
-	return redact.Text(e.Text)
+	return strings.ReplaceAll(text, variable, "*")
 }
+
+var systemFolder = regexp.MustCompile(`^/(home|Users|root|etc|usr|var|tmp|opt|private|mnt|proc|dev|Volumes|Library|[a-z])(/|$)`)
+
+// MeantAsAbsolute reports whether a path starts with one slash and a folder of the system, such as /etc.
+func (e *Entry) MeantAsAbsolute() bool {
+	return (e.Tool == Read || e.Tool == Edit) && systemFolder.MatchString(e.Content)
+}
+
+// DeadStar reports whether a Bash entry has a star that its closing `:*` turns into plain text.
+func (e *Entry) DeadStar() bool { return strings.HasSuffix(e.Content, ":*") && e.Glob.Has("*") }
 
 // Inert says why the client never acts on an entry of this tier, or "".
 func (e *Entry) Inert(tier Tier) string {
