@@ -11,6 +11,13 @@ import (
 
 var codexDecisions = [...]string{native.Allow: "allow", native.Ask: "prompt", native.Deny: "forbidden"}
 
+func quotedEach(words []string) (all []string) {
+	for _, word := range words {
+		all = append(all, quoted(word))
+	}
+	return all
+}
+
 // Codex writes execpolicy rules. They match leading words only, so no exact entry becomes an allow.
 func (p *Plan) Codex(name string, old []byte) (Output, error) {
 	items := slices.DeleteFunc(slices.Clone(p.Items), func(item Item) bool { return item.Prefix == nil })
@@ -48,15 +55,12 @@ func (p *Plan) Codex(name string, old []byte) (Output, error) {
 	text := []byte(header)
 	for _, g := range groups {
 		counts[g.Tier]++
-		var words []any
-		for _, word := range g.Prefix {
-			words = append(words, word)
-		}
+		words := quotedEach(g.Prefix)
 		if len(g.last) > 1 {
-			words[len(words)-1] = g.last
+			words[len(words)-1] = "[" + strings.Join(quotedEach(g.last), ", ") + "]"
 		}
-		text = fmt.Appendf(text, "\nprefix_rule(\n    pattern = %s,\n    decision = %q,\n    justification = %s,\n)\n",
-			strings.ReplaceAll(quoted(words), `","`, `", "`), codexDecisions[g.Tier], quoted(g.justification()))
+		text = fmt.Appendf(text, "\nprefix_rule(\n    pattern = [%s],\n    decision = %q,\n    justification = %s,\n)\n",
+			strings.Join(words, ", "), codexDecisions[g.Tier], quoted(g.justification()))
 	}
 	notes := append(p.unsaid(said, "Codex"),
 		"Codex matches leading words only: exact entries, paths, hosts and tools are left out, and a flag is seen only right after its command.",

@@ -19,7 +19,7 @@ func (p *Plan) compare() {
 	for _, rule := range p.rules {
 		own := slices.DeleteFunc(slices.Clone(p.Items), func(item Item) bool { return item.Rule != rule })
 		switch {
-		case p.options.WithHook:
+		case p.options.WithHook && rule.Tier != bytecode.HardDeny:
 		case rule.Tier == bytecode.Allow:
 			p.reportAllow(rule, own, matcher)
 		case len(own) == 0 && p.noted(Shortened, rule):
@@ -109,13 +109,8 @@ func (p *Plan) reportAllow(rule *compiler.Rule, own []Item, matcher *native.Matc
 			}
 			continue
 		}
-		for _, kind := range toolKinds {
-			for _, call := range p.deniedNear(item.Entry, kind) {
-				alone := native.NewMatcher(native.Permissions{native.Allow: {item.Entry}})
-				if alone.Decide(callAt(call, p.places[0])).Outcome == native.Admitted && p.decide(call).Verdict != runtime.Allow && admitted(call) {
-					p.note(Gaps, rule, "%s (%s)", shown(call), p.decide(call).Verdict)
-				}
-			}
+		if witness := p.withheldUnder(item.Entry, admitted); witness != "" {
+			p.note(Gaps, rule, "%s", witness)
 		}
 	}
 }

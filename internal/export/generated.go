@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"rulec/internal/native"
@@ -37,8 +38,9 @@ func (item Item) justification() string {
 	return strings.TrimSuffix(strings.TrimSpace(fmt.Sprintf("%s: %s %s", item.Rule.Name, item.Rule.Reason, item.Rule.Instead)), ":")
 }
 
-// unsaid names the rules that have entries, but none that a client can take.
+// unsaid names the rules that have entries, but none that a client can take, and withdraws the remarks on those.
 func (p *Plan) unsaid(said map[string]bool, client string) []string {
+	p.Remarks = slices.DeleteFunc(p.Remarks, func(r Remark) bool { return r.Topic == Guards || r.Topic == Blocks && (r.Rule == nil || !said[r.Rule.Name]) })
 	var names []string
 	for _, item := range p.Items {
 		if item.Rule != nil && !said[item.Rule.Name] {

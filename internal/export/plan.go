@@ -17,6 +17,7 @@ import (
 	"rulec/compiler"
 	"rulec/internal/native"
 	"rulec/runtime"
+	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
 )
 
@@ -59,7 +60,8 @@ type Plan struct {
 	rules   []*compiler.Rule // those chosen and in force
 	project project
 	// tries are calls near the entries, with which to compare them and the policy.
-	tries []compiler.Call
+	tries  []compiler.Call
+	denied [action.KindCount][]bytecode.Member // what deniedSubjects has found
 }
 
 // Analyse plans the export of a policy, whose calls the engine decides.

@@ -356,8 +356,10 @@ func (p *Plan) askBeforeCat(rule *compiler.Rule, m bytecode.Member) {
 // denyExamples adds exact entries for what text cannot describe: a rule's cases, and the folders that it keeps.
 func (p *Plan) denyExamples(rule *compiler.Rule) {
 	var commands []string
+	// The cases of std's rules on files and data name files and hosts that do not exist.
+	invented := standard(rule) && (len(forms(rule, action.Write)) > 0 || len(tests(bytecode.OpFrom, rule.When...)) > 0)
 	for _, c := range rule.Cases {
-		if _, simple := native.Split(c.Command).Simple(); c.Matches && simple && !(standard(rule) && strings.Contains(c.Command, "example.com")) {
+		if _, simple := native.Split(c.Command).Simple(); c.Matches && simple && !invented {
 			commands = append(commands, c.Command)
 		}
 	}

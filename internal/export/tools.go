@@ -1,8 +1,11 @@
 package export
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"rulec/compiler"
 	"rulec/internal/native"
@@ -96,8 +99,9 @@ func (p *Plan) allowTool(rule *compiler.Rule, kind action.Kind, s shape) {
 	case p.options.Wildcards && !s.vague && s.subject != nil:
 		p.add(item)
 		p.guardExceptions(item, kind, s)
-	default:
-		p.note(LeftOut, rule, "%s would admit %s", entry.Text, p.withheldUnder(entry, kind))
+	case !p.noted(LeftOut, rule):
+		witness := p.withheldUnder(entry, func(compiler.Call) bool { return true })
+		p.note(LeftOut, rule, "%s would admit %s", entry.Text, cmp.Or(witness, "more than the rule allows"))
 	}
 }
 
@@ -125,30 +129,43 @@ func (p *Plan) deniedByInput(entry native.Entry, kind action.Kind) *compiler.Rul
 	return nil
 }
 
-// withheldUnder shows a call that an entry matches and the policy withholds.
-func (p *Plan) withheldUnder(entry native.Entry, kind action.Kind) string {
-	matcher := native.NewMatcher(native.Permissions{native.Allow: {entry}})
-	for _, call := range p.deniedNear(entry, kind) {
-		if verdict := p.decide(call).Verdict; verdict != runtime.Allow && matcher.Decide(callAt(call, p.places[0])).Outcome == native.Admitted {
-			return shown(call) + " (" + verdict.String() + ")"
-		}
-	}
-	return "more than the rule allows"
-}
-
-// deniedNear returns calls that the denies may match, moved under the entry where they can lie anywhere.
-func (p *Plan) deniedNear(entry native.Entry, kind action.Kind) (calls []compiler.Call) {
-	for _, rule := range p.policy.Rules {
-		if !denies(rule) {
-			continue
-		}
-		for _, f := range forms(rule, kind) {
-			if s := f.shape(); s.subject != nil {
-				calls = append(calls, p.callsNear(entry, kind, *s.subject)...)
+// withheldUnder shows a call that an entry matches, the policy withholds and a test passes, or "".
+// The shell is tried too, since an ask on a path holds for the file tools only.
+func (p *Plan) withheldUnder(entry native.Entry, passes func(compiler.Call) bool) string {
+	kind := cmp.Or(map[string]action.Kind{native.Read: action.Read, native.Edit: action.Write, native.WebFetch: action.Fetch}[entry.Tool], action.Tool)
+	alone := native.NewMatcher(native.Permissions{native.Allow: {entry}})
+	for _, subject := range p.deniedSubjects(kind) {
+		for _, call := range p.callsNear(entry, kind, subject) {
+			if alone.Decide(callAt(call, p.places[0])).Outcome != native.Admitted {
+				continue
+			}
+			tries := []compiler.Call{call}
+			if file := gjson.Get(call.Input, "file_path").Str; file != "" {
+				file = string(native.Quote(pattern.Value(strings.TrimPrefix(file, folders.Project+"/"))))
+				tries = append(tries, compiler.Call{Command: map[action.Kind]string{action.Read: "cat ", action.Write: "echo x > "}[kind] + file})
+			}
+			for _, try := range tries {
+				if verdict := p.decide(try).Verdict; verdict != runtime.Allow && passes(try) {
+					return shown(try) + " (" + verdict.String() + ")"
+				}
 			}
 		}
 	}
-	return calls
+	return ""
+}
+
+// deniedSubjects lists the patterns that the denies name for one kind of action.
+func (p *Plan) deniedSubjects(kind action.Kind) []bytecode.Member {
+	if p.denied[kind] == nil {
+		for _, rule := range p.policy.Rules {
+			for _, f := range forms(rule, kind) {
+				if subject := f.shape().subject; denies(rule) && subject != nil {
+					p.denied[kind] = append(p.denied[kind], *subject)
+				}
+			}
+		}
+	}
+	return p.denied[kind]
 }
 
 // callsNear returns calls that a pattern matches, of which some may match the entry too.

@@ -97,13 +97,13 @@ func (p *Plan) guardPrefixes() {
 		}
 	}
 	for _, name := range native.Variables {
-		value, commands := "1", samples
+		commands := samples
 		if slices.ContainsFunc(conds, func(c *compiler.Cond) bool {
 			return pattern.Match(pattern.Value(c.Name), pattern.Value(name)) == pattern.Yes
 		}) {
-			value, commands = anyWord, all
+			commands = all
 		}
-		guard(name+"="+value, star+name+"="+star, commands)
+		guard(name+"="+anyWord, star+name+"="+star, commands)
 	}
 	for _, name := range native.Wrappers {
 		prefix := name + map[string]string{"timeout": " 5", "stdbuf": " -oL"}[name]

@@ -33,12 +33,14 @@ func (im *importer) command(it *item) (obstacle string) {
 			it.examples = append(it.examples, compiler.Call{Command: text + " " + filler})
 		}
 	}
-	byText := textCondition(it.Entry)
-	for _, when := range im.restrictions(it) {
-		it.translations = append(it.translations, translation{whens: []string{when}})
+	restrictions, byText := im.restrictions(it), textCondition(it.Entry)
+	for _, when := range restrictions {
+		if !strings.HasPrefix(when, "by ") { // a pipe was denied even if no data flowed through it
+			it.translations = append(it.translations, translation{whens: []string{when}})
+		}
 	}
-	for _, t := range it.translations {
-		it.translations = append(it.translations, translation{whens: []string{t.whens[0], byText}})
+	for _, when := range restrictions {
+		it.translations = append(it.translations, translation{whens: []string{when, byText}})
 	}
 	it.translations = append(it.translations, translation{whens: []string{byText}})
 	return ""
@@ -93,16 +95,13 @@ func (im *importer) restriction(subject string, part native.Part, exact, asFlags
 	for i := 0; command != nil && i < command.Depth && len(words) > 0 && !strings.Contains(words[0], marker) && !strings.HasPrefix(words[0], "-"); i++ {
 		head, words = head+" "+explain.Word(string(command.Words[i])), words[1:]
 	}
-	afterStar := false
 	for _, word := range words {
 		raw := "argument " + explain.Pattern(withStars(word))
 		switch flags := im.flagsIn(command, word); {
 		case word == marker:
-			afterStar = true
-		case asFlags && flags != "" && afterStar:
-			conditions = append(conditions, "("+flags+" or "+raw+")")
 		case asFlags && flags != "":
-			conditions = append(conditions, flags)
+			// The client also denied the word where it is no flag, or a later one undoes it.
+			conditions = append(conditions, "("+flags+" or "+raw+")")
 		case strings.Contains(strings.TrimSuffix(strings.TrimPrefix(word, marker), marker), marker):
 			// A star inside a word may span several arguments.
 			conditions = append(conditions, "argument "+explain.Pattern(pattern.Value(withStars(word).Prefix()+star)))
@@ -114,7 +113,7 @@ func (im *importer) restriction(subject string, part native.Part, exact, asFlags
 	}
 	if exact && command != nil && len(command.Operands()) == 0 {
 		if conditions = append(conditions, "no operands"); len(words) == 0 {
-			conditions = append(conditions, "no options")
+			conditions = append(conditions, "no subcommand", "no options")
 		}
 	}
 	return strings.Join(append([]string{head}, conditions...), " and ")

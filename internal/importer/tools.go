@@ -102,6 +102,9 @@ func (im *importer) path(it *item, scope string) (obstacle string) {
 			whens = append(whens, kind+" "+grammar.Quote(pathText(absolute.Path(it.tier))))
 		}
 	}
+	if it.Tool == native.Read && it.tier == native.Deny {
+		whens = append(whens, "list "+grammar.Quote(text)+" and not glob and not recursive")
+	}
 	it.translations = []translation{{whens: whens}}
 	return ""
 }

@@ -125,7 +125,7 @@ func (im *importer) rule(draft *runtime.Engine, name string, items []*item) stri
 	return fmt.Sprintf("%s {\n%s\nignores %s\n}", head, strings.Join(slices.Concat(whens, cases), "\n"), caseText(im.ignored(draft, items)))
 }
 
-var onePattern = regexp.MustCompile(`^when (read|write|delete|script|fetch|tool) ("(?:[^"\\]|\\.)*")( and field url)?$`)
+var onePattern = regexp.MustCompile(`^when (read|list|write|delete|script|fetch|tool) ("(?:[^"\\]|\\.)*")( and field url| and not glob and not recursive)?$`)
 
 // listed joins the `when` lines that differ only in their pattern.
 func listed(whens []string) (joined []string) {

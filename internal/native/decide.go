@@ -48,23 +48,33 @@ func (a Answer) stricter(other Answer) Answer {
 type Matcher struct {
 	// lists holds the entries in force. Those for Bash that start with a whole word are under that word.
 	lists [len(Tiers)]map[string][]*Entry
+	paths map[*Entry]Path
 }
 
 // NewMatcher returns the matcher of a project's settings.
 func NewMatcher(permissions Permissions) *Matcher {
-	m := &Matcher{}
+	m := &Matcher{paths: map[*Entry]Path{}}
 	for _, tier := range Tiers {
 		m.lists[tier] = map[string][]*Entry{}
 		for i := range permissions[tier] {
 			if e := &permissions[tier][i]; e.Tool != "" && e.Inert(tier) == "" {
 				m.lists[tier][e.key()] = append(m.lists[tier][e.key()], e)
+				if e.key() == pathKey {
+					m.paths[e] = e.Path(tier)
+				}
 			}
 		}
 	}
 	return m
 }
 
+// pathKey is no command's first word.
+const pathKey = "("
+
 func (e *Entry) key() string {
+	if (e.Tool == Read || e.Tool == Edit) && e.Content != "" {
+		return pathKey
+	}
 	if word := firstWord(string(e.Glob)); pattern.Value(word).Known() {
 		return word
 	}
@@ -227,11 +237,11 @@ func (d decider) fileUnder(tool, name string, tiers ...Tier) Answer {
 
 // lastPath follows gitignore: an exception undoes the earlier relative patterns, unless one matches a folder above.
 func (d decider) lastPath(tier Tier, tool, file string) (found *Entry) {
-	for _, e := range d.lists[tier][""] {
+	for _, e := range d.lists[tier][pathKey] {
 		if e.Tool != tool {
 			continue
 		}
-		switch p := e.Path(tier); {
+		switch p := d.paths[e]; {
 		case !p.matches(file, d.Folders):
 		case !p.Exception && !p.Relative, !p.Exception && p.matches(path.Dir(file), d.Folders):
 			return e

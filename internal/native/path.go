@@ -49,6 +49,9 @@ func names(text string) []string {
 func (p Path) matches(file string, at Folders) bool {
 	rest, inside := pattern.Within(pattern.Value(file), at.Root(p.Anchor))
 	return inside && matchNames(p.Names, names(string(rest)), func(glob, name string) bool {
+		if !strings.ContainsAny(glob, `*?[\`) {
+			return strings.EqualFold(glob, name)
+		}
 		matched, _ := path.Match(strings.ToLower(glob), strings.ToLower(name)) // a malformed pattern matches nothing
 		return matched
 	})
