@@ -81,13 +81,13 @@ func (h *Holds) print(out io.Writer, c *conversation.Conversation) error {
 		return err
 	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "Holds in conversation %s:\nTOPIC\tRULE\tUNTIL\tTHE USER SAID\n", h.store.ID)
+	fmt.Fprintf(table, "Holds in conversation %s:\nTOPIC\tRULE\tENDS WITH\tTHE USER SAID\n", h.store.ID)
 	for _, hold := range standing {
-		until := "approved"
+		end := "an approval"
 		if hold.Standing {
-			until = "lifted"
+			end = "rulec hold lift"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%q\n", hold.Topic, hold.Rule.Name, until, conversation.Clip(hold.Said, 120))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%q\n", hold.Topic, hold.Rule.Name, end, conversation.Clip(hold.Said, 120))
 	}
 	return table.Flush()
 }

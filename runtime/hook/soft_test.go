@@ -457,3 +457,24 @@ func TestSubagentByRulesAlone(t *testing.T) {
 		t.Errorf("the warning came twice: %s", again)
 	}
 }
+
+func TestTheLogNamesEachLayer(t *testing.T) {
+	k := newTalk(t, withClassifier)
+	k.types("Deploy it. Don't push.")
+	k.expect(unknownCall, "ask", "unavailable")
+	k.modelSays("allow", "Deploy it.")
+	k.answer(pushCall, "ask", "Hold", "accept", "user_temporary")
+	k.expect(deployCall, "allow", "")
+	k.expect(unknownCall, "allow", "")
+	files, _ := filepath.Glob(filepath.Join(k.State, "log", "*.jsonl"))
+	var got []string
+	for _, file := range files {
+		text, _ := os.ReadFile(file)
+		for line := range strings.Lines(string(text)) {
+			got = append(got, gjson.Get(line, "layer").Str+" "+gjson.Get(line, "outcome").Str)
+		}
+	}
+	if want := "failure ask, consent ask, person allow, consent allow, classifier allow"; strings.Join(got, ", ") != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

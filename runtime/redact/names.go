@@ -155,7 +155,7 @@ func passwordFlags(program string) string {
 		return " -p "
 	case "redis-cli", "valkey-cli":
 		return " -a "
-	case "zip", "unzip", "sqlcmd", "bcp", "ipmitool", "mosquitto_pub", "mosquitto_sub":
+	case "zip", "unzip", "sqlcmd", "bcp", "ipmitool", "mosquitto_pub", "mosquitto_sub": //nolint:misspell // the broker's name
 		return " -P "
 	case "ldapsearch", "ldapadd", "ldapmodify", "ldapdelete", "ldapwhoami", "add-generic-password", "add-internet-password":
 		return " -w "

@@ -23,7 +23,7 @@ func (e exchange) anthropic(ctx context.Context) (text string, usage classifier.
 	}
 	service := anthropic.NewMessageService(options...)
 	message, err := service.New(ctx, anthropic.MessageNewParams{
-		Model: anthropic.Model(e.Model), MaxTokens: int64(e.MaxTokens),
+		Model: e.Model, MaxTokens: int64(e.MaxTokens),
 		System:   []anthropic.TextBlockParam{{Text: e.System, CacheControl: anthropic.NewCacheControlEphemeralParam()}},
 		Messages: []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock(e.User))},
 		OutputConfig: anthropic.OutputConfigParam{
