@@ -173,6 +173,9 @@ func (p *parser) addWord(v pattern.Value) {
 
 func (p *parser) operand(w Word) {
 	p.addWord(w.Value)
+	if p.operands == nil {
+		p.operands = make([]Word, 0, len(p.args)-p.next+1)
+	}
 	p.operands = append(p.operands, w)
 	p.shifted = p.shifted || w.Many
 	p.optionsEnded = p.optionsEnded || p.Traits.Has(bytecode.OptionsFirst)

@@ -180,5 +180,8 @@ func (p *parser) add(role bytecode.Role, operand bool, w Word) {
 	case bytecode.RoleUnsafe:
 		p.Unsafe = w.Value.String()
 	}
+	if p.Bindings == nil {
+		p.Bindings = make([]Binding, 0, len(p.values)+len(p.operands))
+	}
 	p.Bindings = append(p.Bindings, Binding{Role: role, Operand: operand, Word: w})
 }

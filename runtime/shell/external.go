@@ -42,7 +42,8 @@ const readsCode = "it may read the shell code that follows it on the same input"
 
 // external lowers a program, or a builtin that acts like one.
 func (w *walker) external(words []word, in stream) stream {
-	c := invocation{walker: w, args: words[1:], in: in, command: &action.Command{Args: values(words[1:]), Piped: in.redirected}}
+	c := w.invoke(words[1:], in)
+	defer w.release(c)
 	c.inputs = action.Flow(action.Flow(w.environment(&w.state, c.command), in.from...), w.execIn...)
 	for i := range c.args {
 		if c.inputs = action.Flow(c.inputs, c.args[i].From...); len(w.unseen) > 0 && c.args[i].Value.Has(pattern.Any) {
@@ -82,6 +83,21 @@ func (w *walker) external(words []word, in stream) stream {
 		c.checkBuiltinForm()
 	}
 	return out
+}
+
+func (w *walker) invoke(args []word, in stream) (c *invocation) {
+	if last := len(w.spare) - 1; last >= 0 {
+		c, w.spare = w.spare[last], w.spare[:last]
+	} else {
+		c = new(invocation)
+	}
+	c.walker, c.args, c.in, c.command = w, args, in, &action.Command{Args: values(args), Piped: in.redirected}
+	return c
+}
+
+func (w *walker) release(c *invocation) {
+	*c = invocation{}
+	w.spare = append(w.spare, c)
 }
 
 // identify finds the program's description, and tells a file that runs as a script from an installed program.

@@ -7,6 +7,7 @@ package shell
 
 import (
 	"fmt"
+	"sync"
 
 	"rulec/runtime/action"
 	"rulec/runtime/argv"
@@ -39,12 +40,17 @@ type word = argv.Word
 // Lower adds the actions of shell text to call, reading programs as policy describes them.
 func Lower(call *action.Call, policy *bytecode.File, text string) {
 	site := call.Start()
-	w := walker{call: call, policy: policy, process: process{site: site}}
+	w, _ := walkers.Get().(*walker)
+	w.call, w.policy, w.site = call, policy, site
 	w.state = state{cwds: []pattern.Value{site.Cwd}, branch: site.Branch}
 	w.source(word{Value: pattern.Literal(text)}, unknownOutput())
 	w.runTraps()
 	w.callUncalled()
+	*w = walker{spare: w.spare}
+	walkers.Put(w)
 }
+
+var walkers = sync.Pool{New: func() any { return new(walker) }}
 
 type walker struct {
 	call   *action.Call
@@ -55,6 +61,7 @@ type walker struct {
 	parent   *action.Action  // what is being looked through
 	running  []pattern.Value // the scripts and tasks being looked through
 	defined  []*function     // by the text being walked
+	spare    []*invocation   // for reuse, since they are large
 	// descriptors are the files and sockets that have been opened, by number.
 	descriptors map[string][]*action.Action
 	// substitutions counts those walked so far, each of which may have read some input.
