@@ -187,16 +187,18 @@ func (d *description) addOutput(item *grammar.Item) {
 	case len(args) == 1 && kind == "number":
 		output.Text = pattern.Number
 	case len(args) == 1 && kind == "hash":
-		// Like a number, a hash is no option and names no file of note.
-		if output.Text = pattern.Number; !output.HasGiven {
+		// Like a number, a hash is no option and names no file of note. Two holes say that it may be missing.
+		if output.Text = pattern.Number + pattern.Number; !output.HasGiven {
 			output.Given, output.HasGiven = string(pattern.Any), true
 		}
+	case len(args) == 1 && kind == "numbers":
+		output.Kind = bytecode.Counting
 	case len(args) == 1 && kind == "digits":
 		output.Kind = bytecode.Digits
 	case len(args) == 1 && args[0].Value != nil && args[0].Value.String != nil:
 		output.Member = printedGlob(*args[0].Value.String)
 	default:
-		d.errorf(item.Key.Pos, "write `prints` and \"GLOB\", number, hash or digits, then `given \"ARGS\"` if need be; or `prints lines` or `prints paths with FLAG`, then `despite FLAGS`")
+		d.errorf(item.Key.Pos, "write `prints` and \"GLOB\", number, numbers, hash or digits, then `given \"ARGS\"` if need be; or `prints lines` or `prints paths with FLAG`, then `despite FLAGS`")
 	}
 	d.spec.Prints = append(d.spec.Prints, output)
 }

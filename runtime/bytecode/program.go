@@ -72,10 +72,11 @@ type OutputKind uint8
 
 // The kinds of output.
 const (
-	Fixed  OutputKind = iota // Member, whatever the input
-	Lines                    // some lines of the input, unchanged
-	Paths                    // names of the files that it reads
-	Digits                   // a number, if the input is one
+	Fixed    OutputKind = iota // Member, whatever the input
+	Lines                      // some lines of the input, unchanged
+	Paths                      // names of the files that it reads
+	Counting                   // numbers, if its operands are numbers
+	Digits                     // a number, if the input is one
 )
 
 const outputSize = 5

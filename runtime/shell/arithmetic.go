@@ -88,6 +88,8 @@ func (w *walker) assignNumber(target syntax.ArithmExpr, checked bool) {
 func (w *walker) number(value word) {
 	if syntax.ValidName(string(value.Value)) {
 		value = w.lookup(string(value.Value))
+	} else if value.Value.Has(numberOrNothing) {
+		w.jump(aborts)
 	}
 	text := string(value.Value)
 	if isInteger(strings.TrimPrefix(text, "-")) {

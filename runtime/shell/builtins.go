@@ -256,7 +256,7 @@ func (w *walker) unset(args []word) {
 				unset.Value = pattern.Any // unsetting a local variable uncovers the outer one
 			}
 			if old != nil && w.inFunction {
-				unset.attributes = old.attributes
+				unset.attributes = old.or(0)
 			}
 			w.put(unset)
 		}

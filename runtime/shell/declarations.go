@@ -22,7 +22,7 @@ func (w *walker) declaration(decl *syntax.DeclClause) stream {
 	for _, arg := range decl.Args {
 		switch {
 		case arg.Name == nil:
-			args = append(args, declaredWords(w.fieldsInEitherShell([]*syntax.Word{arg.Value}))...)
+			args = append(args, declaredWords(w.possibleFields(arg.Value))...)
 		case arg.Naked && arg.Index == nil:
 			args = append(args, declared{name: word{Value: pattern.Value(arg.Name.Value)}})
 		default:
@@ -101,6 +101,9 @@ func (w *walker) declareOne(builtin, options string, arg declared) (out stream) 
 		}
 	}
 	w.assign(name, arg.value, builtin == "export" || strings.Contains(options, "x"))
+	if hides && !strings.Contains(options, "x") {
+		w.mark(name, inDoubt) // in bash, but not in zsh, it is exported if the outer one is
+	}
 	if builtin == "readonly" || strings.Contains(options, "r") {
 		w.mark(name, readOnly)
 	}

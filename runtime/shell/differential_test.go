@@ -31,6 +31,7 @@ var (
 const stubDescriptions = `
 	programs qa qb qc { traits: any_arguments, options_first  operands: text }
 	programs echo printf { traits: any_arguments, options_first  operands: text }
+	program qn { prints number }
 	program qw { traits: wrapper, options_first  operands: command }
 	template sh { traits: wrapper, options_first  flag -c  operands with -c: shell, parameter  operands: shell_script  stdin: shell }
 	program bash qs { like sh }
@@ -131,7 +132,7 @@ func argumentsFit(seen []pattern.Value, real []string, loose bool) bool {
 var pipeName = regexp.MustCompile(`(/dev|/proc/self)/fd/[0-9]+`)
 
 func valueFits(seen pattern.Value, real string) bool {
-	if seen == pattern.Number {
+	if seen == pattern.Number || seen == pattern.Number+pattern.Number {
 		return strings.Trim(real, "-0123456789.") == ""
 	}
 	seen, real = pattern.Value(pipeName.ReplaceAllString(string(seen), "pipe")), pipeName.ReplaceAllString(real, "pipe")
@@ -160,7 +161,7 @@ func newSandbox(t *testing.T) *sandbox {
 	record := `cd -P . && printf '%s\0' "${0##*/}" "$PWD" "${v+=}$v" $# "$@" >>'` + s.log + "'\n"
 	for name, body := range map[string]string{
 		"qa": record, "qb": record + "exit 1", "qc": record + "read -r line",
-		"qw": `case $1 in q*) exec "$@";; esac`, "qs": "exec '" + bash + `' --norc "$@"`, "qd": `exec /bin/sh "$@"`,
+		"qn": "echo 2", "qw": `case $1 in q*) exec "$@";; esac`, "qs": "exec '" + bash + `' --norc "$@"`, "qd": `exec /bin/sh "$@"`,
 	} {
 		writeFile(t, filepath.Join(s.bin, name), "#!/bin/sh\n"+body+"\n", 0o700)
 	}

@@ -23,7 +23,7 @@ func (c *invocation) items() []word {
 		items = append(items, word{Value: form, Many: true, From: c.inputs})
 	}
 	if items != nil {
-		if !lines && !c.namesAreWords(c.in.items) {
+		if !lines && (len(items) > 1 || !items[0].Value.Numeric()) && !c.namesAreWords(c.in.items) {
 			c.command.Doubt("file names that hold blanks are split; use -print0 and -0")
 		}
 		return items

@@ -20,8 +20,11 @@ type expansion struct {
 	asZsh bool
 	// differs is set once that would have changed the result.
 	differs bool
-	unknown bool // shells disagree on the current field
-	bracket bool // inside an unquoted [...]
+	// unknown is set if shells disagree on the current field, past its first known bytes.
+	unknown    bool
+	known      int
+	bareNumber bool // a numberOrNothing was not quoted
+	bracket    bool // inside an unquoted [...]
 }
 
 func (e *expansion) text(s string) {
@@ -65,16 +68,29 @@ func (e *expansion) endField() {
 
 func (e *expansion) joined() word {
 	field := e.current
-	if len(e.pieces) > MaxSize || e.unknown {
+	if len(e.pieces) > MaxSize {
 		field.Value = pattern.Any
 	} else if len(e.pieces) > 0 {
 		field.Value = pattern.Value(e.pieces)
 	}
+	if e.unknown {
+		field.Value = field.Value[:min(e.known, len(field.Value))] + pattern.Any
+	}
 	return field
+}
+
+func (e *expansion) length() int { return max(len(e.pieces), len(e.current.Value)) }
+
+// forgetAfter makes the current field unknown past its first bytes.
+func (e *expansion) forgetAfter(known int) {
+	if !e.unknown {
+		e.unknown, e.known = true, known
+	}
 }
 
 // unquoted adds literal text in which glob characters and, if escapes is set, backslashes are active.
 func (e *expansion) unquoted(s string, escapes bool) {
+	e.bareNumber = e.bareNumber || pattern.Value(s).Has(numberOrNothing)
 	if !e.bracket && !strings.ContainsAny(s, "*?[\\\x01") {
 		e.text(s)
 		return
@@ -116,6 +132,7 @@ func (e *expansion) unquoted(s string, escapes bool) {
 func (e *expansion) value(v word, quoted, isVariable bool) {
 	e.from(v.From)
 	text := string(v.Value)
+	e.bareNumber = e.bareNumber || !quoted && v.Value.Has(numberOrNothing)
 	switch {
 	case quoted || e.whole:
 		e.text(text)

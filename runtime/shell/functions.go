@@ -79,7 +79,7 @@ func (w *walker) unwind(s, caller *state) {
 	for _, v := range s.hidden {
 		if w.spend(variableWork * len(s.variables)) {
 			if inner := s.variable(v.name); inner != nil && v.Value == pattern.Any {
-				v.attributes |= inner.attributes // it may not have been local
+				v.attributes = v.or(inner.attributes) // it may not have been local
 			}
 			s.put(v)
 		}

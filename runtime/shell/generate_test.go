@@ -9,7 +9,8 @@ import (
 )
 
 // scriptGrammar holds the forms of generated scripts. An upper-case letter stands for any form of that name.
-// The programs are stubs: qa succeeds, qb fails, qc reads a line, qw runs its arguments, and qs and qd start bash and dash.
+// The programs are stubs: qa succeeds, qb fails, qc reads a line, qn prints a number,
+// qw runs its arguments, and qs and qd start bash and dash.
 var scriptGrammar = map[byte][]string{
 	'L': {"S", "S", "S; S", "S\nS", "S; S; S", "S & wait", "S # c\nS", "S;\n\nS"},
 	'S': {
@@ -19,7 +20,7 @@ var scriptGrammar = map[byte][]string{
 		"for ((n=0; n<2; n++)); do L; done", "while qa; do L; break; done", "until qb; do S; S || J; S; break; done",
 		"echo W | while read V; do L; done", "case W in a) L;; *) L;; esac", "case W in W) S;& b) S;; esac",
 		"qf() { L; }; qf W W", "qf() { S; J; S; }; qf W", "function qf { local V=W; L; }; qf", "qf() { S && local V; A; }; qf; C", "qf() (L); A qf W",
-		"qa() { L; }", "qf W", "eval Q", "eval W W", "trap Q 0", "qs -c Q W W", "qd -c Q W W", "A qs -c Q", "echo Q | qs", "qs <<< Q", "qd <<< Q",
+		"qa() { L; }", "qf W", "export V=D; S; qs -c 'qa \"$v\" $w'", "qf() { local V=D; S; qs -c 'qa \"$v\"'; }; qf", "eval Q", "eval W W", "trap Q 0", "qs -c Q W W", "qd -c Q W W", "A qs -c Q", "echo Q | qs", "qs <<< Q", "qd <<< Q",
 		"{ qs <<'e'\nL\ne\n}", "{ qs <<e\nL\ne\n}", "{ qc <<e\nW W\ne\n}", "{ qc <<-e\n\tW\\\n\te\n}", "{ qc W <<\"e\"; S\nW\ne\n}",
 		"[[ W == W ]]", "[[ W =~ a ]]", "[[ -n W && W ]]", "((N))", "time C", "J",
 	},
@@ -36,7 +37,7 @@ var scriptGrammar = map[byte][]string{
 	'W': {
 		"D", "D", "D", "D", "$V", "$V", `"$V"`, `"$V"`, "${V}", "WW", `"a $V"`, `"$V"a`, "$1", `"$2"`, "$@", `"$@"`, `"$*"`, `a"$@"b`, "$*", "$10", "$?",
 		"a*", "?", "[ab]", "*b", "{a,b}", "a{,b}", "{W,W}", "{a}", `\a`, `a\ b`, `\$v`, `"\$v"`, `"\a"`, `'\'`, `$'a\n'`, `$'\''`, `$"a"`, "a#", "a=b", "a}", "!",
-		"$(L)", `"$(L)"`, "$(echo W)", `"$(echo W W)"`, "$(echo D R)", "`echo D`", "`C`", "$((N))", "$[N]", "X", "X", `"X"`,
+		"$(L)", `"$(L)"`, "$(echo W)", `"$(echo W W)"`, "$(echo D R)", "`echo D`", "`C`", "$((N))", "$[N]", "$(qn R)", "$(qn)", "X", "X", `"X"`,
 	},
 	'N': {"1", "1+2", "n", "n++", "n=2", "v=1", "$n", "1**-1", "n<1 && (w=3)", "1 1", "$w"},
 	'R': {">o", ">>o", ">W", "<o", "<W", "<<< W", "2>o", "&>o", ">|o", "<>o", "3>o", "3<o", "<&3", "<u"},
@@ -116,7 +117,7 @@ func (g *generator) mutate(script string) string {
 }
 
 var (
-	vocabulary = strings.Fields(`a b c e n o q s u v w qa qb qc qd qf qs qw
+	vocabulary = strings.Fields(`a b c e n o q s u v w qa qb qc qd qf qn qs qw
 		if then elif else fi for in do done while until case esac function time
 		break builtin cd command continue declare echo eval exec exit export false local popd printf pushd
 		read readonly return set shift trap true typeset unset wait`)

@@ -25,7 +25,9 @@ func (c *invocation) languages() {
 		}
 	}
 	if c.Stdin == bytecode.RoleSQL && c.in.redirected && c.in.text != "" {
-		c.sql(word{Value: c.in.text, From: c.in.from})
+		if c.sql(word{Value: c.in.text, From: c.in.from}); c.in.text.Has(numberOrNothing) {
+			c.sql(word{Value: withoutNumbers(c.in.text), From: c.in.from})
+		}
 	}
 }
 

@@ -47,14 +47,14 @@ func (w *walker) forWords(clause *syntax.ForClause, loop *syntax.WordIter, in st
 	if !loop.InPos.IsValid() {
 		return w.forEach(clause, loop.Name.Value, w.positional(), in)
 	}
-	items, inZsh := w.fields(loop.Items)
+	items, others := w.fields(loop.Items, false)
 	before := w.state
 	out := w.forEach(clause, loop.Name.Value, items, in)
-	if inZsh != nil {
-		inBash := w.state
+	if others != nil {
+		afterFirst := w.state
 		w.state = before
-		out = out.then(w.forEach(clause, loop.Name.Value, inZsh, in))
-		w.merge(&inBash)
+		out = out.then(w.forEach(clause, loop.Name.Value, others, in))
+		w.merge(&afterFirst)
 	}
 	return out
 }
@@ -66,6 +66,9 @@ func (w *walker) forEach(clause *syntax.ForClause, name string, items []word, in
 	for _, item := range items {
 		if item.Splits || clause.Select {
 			item.Value = pattern.Any
+		}
+		if item.Many && item.Value == numberOrNothing {
+			item.Value = pattern.Number // with no number, there is no pass
 		}
 		pass := func() stream {
 			w.assign(name, item, false)

@@ -14,6 +14,8 @@ func misread(text string, file *syntax.File) string {
 	switch {
 	case strings.ContainsAny(text, "\r\x00"):
 		return "a carriage return or NUL"
+	case (len(text)-len(strings.TrimRight(text, `\`)))%2 == 1:
+		return "a backslash at the end"
 	case !strings.ContainsAny(text, "#`<"):
 		return ""
 	}

@@ -14,7 +14,7 @@ import (
 // A program that passes lines on sets items.
 func (c *invocation) printed(items *[]pattern.Value) pattern.Value {
 	command, args := c.command, c.args
-	if command.Altered != "" || command.Loose || command.Unclear != "" {
+	if command.Altered != "" || command.Loose || command.Help || command.Unclear != "" {
 		return pattern.Any
 	}
 	switch command.Program {
@@ -44,8 +44,10 @@ func (c *invocation) printed(items *[]pattern.Value) pattern.Value {
 			return form + "\n"
 		case output.Kind == bytecode.Paths:
 			*items = c.searched()
-		case c.in.text == pattern.Number+"\n":
-			return c.in.text
+		case output.Kind == bytecode.Counting:
+			*items = []pattern.Value{pattern.Number}
+		case c.in.isNumber():
+			return numberOrNothing + "\n"
 		case output.Kind == bytecode.Lines:
 			*items = c.in.items
 		}
@@ -61,10 +63,17 @@ func (c *invocation) prints(output *bytecode.Output) bool {
 		return command.Given(required) == pattern.Yes && allListed(command.Options, output.Given)
 	case bytecode.Lines:
 		return len(c.Bindings) == 0 && allListed(command.Options, output.Given)
+	case bytecode.Counting:
+		return len(command.Options) == 0 && !slices.ContainsFunc(command.Operands(), func(v pattern.Value) bool { return !v.Numeric() })
 	case bytecode.Digits:
 		if len(c.Bindings) > 0 {
 			return false // it reads more than its input
 		}
+	}
+	// An option that nobody described may make it print anything.
+	if exact := output.HasGiven && pattern.Value(output.Given).Known(); !exact && c.Traits.Has(bytecode.AnyArguments|bytecode.OtherOptions) &&
+		slices.ContainsFunc(command.Options, func(o action.Option) bool { return !strings.Contains(output.Given, o.Spellings+" ") }) {
+		return false
 	}
 	if !output.HasGiven {
 		return len(command.Operands()) == 0 && !slices.ContainsFunc(command.Options, func(o action.Option) bool { return o.HasValue })

@@ -205,7 +205,7 @@ func (w *walker) operand(written *syntax.Word) word {
 		text := ""
 		switch part := part.(type) {
 		case *syntax.Lit:
-			text = part.Value
+			text = strings.ReplaceAll(part.Value, "{", "(") // zsh pairs braces
 		case *syntax.SglQuoted:
 			// Inside double quotes these do not quote, and a brace between them ends the expansion.
 			text = strings.NewReplacer("}", "(", `"`, "(", "$", "(").Replace(part.Value)

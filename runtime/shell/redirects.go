@@ -46,7 +46,9 @@ func (w *walker) redirected(stmt *syntax.Stmt, in stream) result {
 	case r.diverted || r.mixed || r.joined:
 		// zsh also writes to the pipe when the output is redirected.
 		res.out = unknownOutput(res.out.from...)
-	case r.mayFail && res.out.items == nil && res.out.text != pattern.Number+"\n":
+	case r.mayFail && res.out.isNumber():
+		res.out.text = numberOrNothing + "\n"
+	case r.mayFail && (res.out.items == nil || res.out.text != pattern.Any):
 		res.out = res.out.doubted()
 	}
 	// A redirect that fails stops the command from running at all.
@@ -109,7 +111,7 @@ func (w *walker) redirect(r *redirection, redirect *syntax.Redirect) {
 		body = w.scalar(redirect.Word)
 		body.Value += "\n"
 	default:
-		targets = w.fieldsInEitherShell([]*syntax.Word{redirect.Word})
+		targets = w.possibleFields(redirect.Word)
 		r.mayFail = r.mayFail || len(targets) != 1
 	}
 	if w.substitutions != substitutions {

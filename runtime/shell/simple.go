@@ -13,7 +13,7 @@ import (
 // own redirect, which the substitutions in its words cannot read.
 func (w *walker) simple(cmd *syntax.CallExpr, in stream, fed bool) result {
 	substitutions := w.substitutions
-	words, inZsh := w.fields(cmd.Args)
+	words, others := w.fields(cmd.Args, true)
 	if len(words) == 0 {
 		for _, a := range cmd.Assigns {
 			w.assignment(a, false)
@@ -28,7 +28,7 @@ func (w *walker) simple(cmd *syntax.CallExpr, in stream, fed bool) result {
 	if w.substitutions != substitutions {
 		in = in.consumed()
 	}
-	r := w.dispatchInEitherShell(words, inZsh, in)
+	r := w.dispatchEither(words, others, in)
 	if len(cmd.Assigns) > 0 {
 		if w.restore(&w.state, outer, cmd.Assigns); r.failed != nil {
 			w.restore(r.failed, outer, cmd.Assigns)
@@ -60,19 +60,19 @@ func (w *walker) restore(s *state, outer variables, assigns []*syntax.Assign) {
 		}
 		restored := variable{v.name, word{Value: pattern.Any, From: v.From}, v.attributes &^ exported}
 		if old := outer.get(v.name); old != nil {
-			restored.From, restored.attributes = action.Flow(old.From, v.From...), v.attributes&^exported|old.attributes
+			restored.From, restored.attributes = action.Flow(old.From, v.From...), v.attributes&^(exported|inDoubt)|old.attributes
 		}
 		s.put(restored)
 	}
 }
 
-// dispatchInEitherShell runs a command whose words zsh may not split as bash does.
-func (w *walker) dispatchInEitherShell(words, inZsh []word, in stream) result {
+// dispatchEither runs a command whose words may have a second reading.
+func (w *walker) dispatchEither(words, others []word, in stream) result {
 	// Unless it is a path, a name with blanks in it is no program.
-	if len(inZsh) == 0 || inZsh[0].Value != words[0].Value && !inZsh[0].Value.Has("/") {
+	if len(others) == 0 || others[0].Value != words[0].Value && !others[0].Value.Has("/") {
 		before := w.state
 		r := w.dispatch(words, in, true)
-		if len(inZsh) > 0 {
+		if len(others) > 0 {
 			r.out = w.settle(r).blurred()
 			w.merge(&before)
 			r.failed = nil
@@ -80,7 +80,7 @@ func (w *walker) dispatchInEitherShell(words, inZsh []word, in stream) result {
 		return r
 	}
 	before := w.state
-	out := w.settle(w.dispatch(inZsh, in, true))
+	out := w.settle(w.dispatch(others, in, true))
 	after := w.state
 	w.state = before
 	out = out.then(w.settle(w.dispatch(words, in, true)))
@@ -136,6 +136,11 @@ func (w *walker) newShell(shell string, code word, params []word, in stream) str
 	return w.subshell(func() stream {
 		w.spend(variableWork * len(w.variables))
 		w.variables = slices.DeleteFunc(slices.Clone(w.variables), func(v variable) bool { return v.attributes&exported == 0 })
+		for i := range w.variables {
+			if v := &w.variables[i]; v.attributes&inDoubt != 0 {
+				v.Value = pattern.Any
+			}
+		}
 		w.functions, w.hidden, w.stack, w.oldCwds = nil, nil, nil, nil
 		w.inFunction, w.inEval, w.portable = false, false, shell != "bash" && shell != "zsh"
 		if len(params) > 0 && !params[0].Many && !params[0].Splits {

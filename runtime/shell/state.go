@@ -37,9 +37,18 @@ type attributes uint8
 
 const (
 	exported attributes = 1 << iota
+	inDoubt             // it may also not be exported
 	readOnly
 	integer // zsh evaluates what is assigned to it
 )
+
+// or returns the attributes of a variable that has either a or b.
+func (a attributes) or(b attributes) attributes {
+	if (a^b)&exported != 0 {
+		return a | b | inDoubt
+	}
+	return a | b
+}
 
 // variables are sorted by name.
 type variables []variable
@@ -164,13 +173,14 @@ func (vs *variables) cover(other variables) (changed bool) {
 		switch {
 		case len(other) == 0 || len(mine) > 0 && mine[0].name < other[0].name:
 			v, mine = mine[0], mine[1:]
-			changed, v.Value = changed || v.Value != pattern.Any, pattern.Any
+			changed = changed || v.Value != pattern.Any || v.attributes != v.or(0)
+			v.Value, v.attributes = pattern.Any, v.or(0)
 		case len(mine) == 0 || other[0].name < mine[0].name:
 			v, other = other[0], other[1:]
-			changed, v.Value = true, pattern.Any
+			changed, v.Value, v.attributes = true, pattern.Any, v.or(0)
 		default:
 			v = mine[0]
-			v.Value, v.attributes = either(v.Value, other[0].Value), v.attributes|other[0].attributes
+			v.Value, v.attributes = either(v.Value, other[0].Value), v.or(other[0].attributes)
 			if !same(v.From, other[0].From) {
 				v.From = action.Flow(v.From, other[0].From...)
 			}
@@ -188,6 +198,8 @@ func either(a, b pattern.Value) pattern.Value {
 	switch {
 	case a == b:
 		return a
+	case a.Numeric() && b.Numeric() && (a.Has(numberOrNothing) || b.Has(numberOrNothing)):
+		return numberOrNothing
 	case a.Numeric() && b.Numeric():
 		return pattern.Number
 	}

@@ -64,3 +64,7 @@ func (s stream) consumed() stream {
 	s.items, s.file = nil, nil
 	return s
 }
+
+func (s stream) isNumber() bool {
+	return s.text == pattern.Number+"\n" || s.text == numberOrNothing+"\n"
+}

@@ -62,15 +62,14 @@ func (w *walker) assign(name string, value word, export bool) {
 		w.jump(aborts) // some cannot be set
 		fallthrough
 	case v.attributes&integer != 0:
-		if w.number(value); !v.Value.Numeric() {
-			v.Value = pattern.Any
-		} else {
-			v.Value = pattern.Number
-		}
+		w.number(value)
+		v.Value = either(v.Value, pattern.Number)
 	}
 	// These are in the environment already, so setting one exports it. zsh ties path to PATH.
-	if export || name == "PATH" || name == "path" || name == "HOME" || name == "SHELL" || name == "TMPDIR" {
-		v.attributes |= exported
+	if export {
+		v.attributes = v.attributes&^inDoubt | exported
+	} else if name == "PATH" || name == "path" || name == "HOME" || name == "SHELL" || name == "TMPDIR" {
+		v.attributes = v.or(exported)
 	}
 	if w.spend(stepWork + variableWork*len(w.variables)) {
 		w.put(v)
@@ -107,7 +106,7 @@ func (w *walker) assignedValue(a *syntax.Assign) word {
 		for _, element := range a.Array.Elems {
 			w.subscript(element.Index)
 			if element.Value != nil {
-				value.From = action.Flow(value.From, joinWords(w.fieldsInEitherShell([]*syntax.Word{element.Value})).From...)
+				value.From = action.Flow(value.From, joinWords(w.possibleFields(element.Value)).From...)
 			}
 		}
 	}

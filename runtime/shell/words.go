@@ -3,6 +3,7 @@ package shell
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,21 +13,23 @@ import (
 	"rulec/runtime/pattern"
 )
 
-// fields expands a command's words as bash does. Where zsh would give others, it returns those too.
-func (w *walker) fields(words []*syntax.Word) (fields, inZsh []word) {
+// fields expands words as bash does. Where zsh, or a missing number, would give others, it returns those too.
+func (w *walker) fields(words []*syntax.Word, isCommand bool) (fields, others []word) {
 	e := expansion{fields: make([]word, 0, len(words))}
 	w.expandAll(&e, words)
-	if !e.differs {
-		return e.fields, nil
+	if others = e.ifMissing(!e.differs, isCommand && len(e.fields) > 0 && w.function(string(e.fields[0].Value)) == nil); !e.differs {
+		return e.fields, others
 	}
 	zsh := expansion{asZsh: true}
 	w.expandAll(&zsh, words)
+	zsh.ifMissing(false, false)
 	return e.fields, zsh.fields
 }
 
-func (w *walker) fieldsInEitherShell(words []*syntax.Word) []word {
-	fields, inZsh := w.fields(words)
-	return append(fields, inZsh...)
+// possibleFields returns the fields of both readings together.
+func (w *walker) possibleFields(written *syntax.Word) []word {
+	fields, others := w.fields([]*syntax.Word{written}, false)
+	return append(fields, others...)
 }
 
 func (w *walker) expandAll(e *expansion, words []*syntax.Word) {
@@ -76,7 +79,7 @@ func (w *walker) expand(e *expansion, parts []syntax.WordPart) {
 
 // checkGlob makes a glob an unknown word if, on a live call, it matches a name that reads as an option.
 func (w *walker) checkGlob(field *word) {
-	if !field.Many || !w.live() || field.Value == "" || !pattern.IsHole(field.Value[0]) {
+	if !field.Many || !w.live() || field.Value.Numeric() || field.Value == "" || !pattern.IsHole(field.Value[0]) {
 		return
 	}
 	first, _, _ := strings.Cut(string(field.Value), "/")
@@ -109,8 +112,7 @@ func (w *walker) parts(e *expansion, parts []syntax.WordPart) {
 		}
 		lit, isLiteral := part.(*syntax.Lit)
 		if !isLiteral {
-			w.part(e, part, false)
-			w.checkSuffix(e, parts[i:], false)
+			w.partAndSuffix(e, parts[i:], false)
 			continue
 		}
 		text := lit.Value
@@ -175,6 +177,9 @@ func (w *walker) part(e *expansion, part syntax.WordPart, quoted bool) {
 		if strings.HasPrefix(string(out.text), string(gap)) {
 			out.text = pattern.Any
 		}
+		if out.text == pattern.Any && !quoted && !e.whole && !e.started && slices.Equal(out.items, []pattern.Value{pattern.Number}) {
+			out.text, e.current.Many = numberOrNothing, true
+		}
 		e.value(word{Value: pattern.Value(strings.TrimRight(string(out.text), "\n")), From: out.from}, quoted, false)
 	case *syntax.ArithmExp:
 		w.arithmetic(part.X)
@@ -209,8 +214,7 @@ func (w *walker) quotedParts(e *expansion, parts []syntax.WordPart, special stri
 			w.checkLiteral(lit.Value, parts[i+1:])
 			e.text(unescape(lit.Value, special))
 		} else {
-			w.part(e, part, true)
-			w.checkSuffix(e, parts[i:], true)
+			w.partAndSuffix(e, parts[i:], true)
 		}
 	}
 }

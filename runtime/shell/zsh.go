@@ -29,8 +29,10 @@ func zshFlag(text string) bool {
 	return strings.IndexAny(text, "=~^") == 0 || isSet && rest != "" && syntax.ValidName("_"+rest[:1])
 }
 
-// checkSuffix handles `$x[1]`, `$x:h`, `$10` and `$#x`, in which zsh reads on past the first part.
-func (w *walker) checkSuffix(e *expansion, parts []syntax.WordPart, quoted bool) {
+// partAndSuffix expands the first part. In `$x[1]`, `$x:h`, `$10` and `$#x`, zsh reads on past it.
+func (w *walker) partAndSuffix(e *expansion, parts []syntax.WordPart, quoted bool) {
+	before, fields := e.length(), len(e.fields)
+	w.part(e, parts[0], quoted)
 	param, ok := parts[0].(*syntax.ParamExp)
 	if !ok || !param.Short || param.Param == nil || len(parts) == 1 {
 		return
@@ -46,6 +48,12 @@ func (w *walker) checkSuffix(e *expansion, parts []syntax.WordPart, quoted bool)
 			w.opaque("a subscript that zsh would evaluate")
 		}
 		w.jump(aborts)
+	case strings.HasPrefix(next.Value, ":l") && len(e.fields) == fields && e.length() > before && e.length() < maxPath && !e.unknown:
+		// `$image:latest` changes only the case of the value, and then its first letter is known.
+		if first := e.joined().Value[before:]; first != "" && first[0] >= 'a' && first[0] <= 'z' {
+			e.forgetAfter(before + 1)
+			return
+		}
 	case next.Value[0] == ':' && len(next.Value) > 1 && strings.Contains("aAcehlpPqQrsStuxgfFwW&", next.Value[1:2]):
 	case name == "#" && (syntax.ValidName("_"+next.Value[:1]) || strings.Contains("@*?-!#", next.Value[:1])):
 		if strings.Contains(next.Value, "[") {
@@ -55,8 +63,11 @@ func (w *walker) checkSuffix(e *expansion, parts []syntax.WordPart, quoted bool)
 	default:
 		return
 	}
+	if len(e.fields) > fields {
+		before = 0
+	}
 	e.value(word{Value: pattern.Any}, quoted, false)
-	e.unknown = true
+	e.forgetAfter(before)
 }
 
 // namesDescriptor reports whether a word is `{name}`, which zsh joins to a redirect even across a blank.
