@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,6 +27,29 @@ func multiplies(written *syntax.Word) bool {
 		lit, ok := part.(*syntax.Lit)
 		return ok && (strings.Contains(lit.Value, ",") || strings.Contains(lit.Value, ".."))
 	})
+}
+
+func (w *walker) expandBraced(e *expansion, written *syntax.Word) {
+	alternatives, ok := w.expandBraces(written)
+	if !ok {
+		w.opaque(fmt.Sprintf("braces that expand past the limit of %d words", maxWords))
+		e.fields = append(e.fields, word{Value: pattern.Any, Splits: true})
+	}
+	first, splits := len(e.fields), false
+	for _, parts := range alternatives {
+		count := len(e.fields)
+		if w.expand(e, parts); len(e.fields) > count {
+			splits = splits || len(e.fields) > count+1 || e.fields[count].Splits
+		} else if e.differs = true; e.asZsh {
+			e.fields = append(e.fields, word{}) // zsh keeps an empty alternative
+		}
+	}
+	// zsh splits words first, which may take the braces apart.
+	if splits && len(alternatives) > 1 {
+		if e.differs = true; e.asZsh {
+			e.fields = append(e.fields[:first], word{Value: pattern.Any, Splits: true, From: joinWords(e.fields[first:]).From})
+		}
+	}
 }
 
 // expandBraces returns the words that braces make of one, and false past maxWords.

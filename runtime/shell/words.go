@@ -37,23 +37,10 @@ func (w *walker) expandAll(e *expansion, words []*syntax.Word) {
 		if len(e.fields) > maxWords {
 			break
 		}
-		if !hasBraces(written) {
+		if hasBraces(written) {
+			w.expandBraced(e, written)
+		} else {
 			w.expand(e, written.Parts)
-			continue
-		}
-		alternatives, ok := w.expandBraces(written)
-		if !ok {
-			w.opaque(fmt.Sprintf("braces that expand past the limit of %d words", maxWords))
-			e.fields = append(e.fields, word{Value: pattern.Any, Splits: true})
-		}
-		for _, parts := range alternatives {
-			count := len(e.fields)
-			if w.expand(e, parts); len(e.fields) == count && len(alternatives) > 1 {
-				// zsh keeps an empty alternative.
-				if e.differs = true; e.asZsh {
-					e.fields = append(e.fields, word{})
-				}
-			}
 		}
 	}
 	if len(e.fields) > maxWords {
