@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -8,7 +9,8 @@ import (
 	"rulec/compiler"
 )
 
-// finishHelp adds what is alike in many commands: completions of policies, and examples for cobra's own commands.
+// finishHelp adds what is alike in many commands: completions of policies, and examples for
+// cobra's own commands and for those that their parent's example shows.
 func finishHelp(root *cobra.Command) {
 	root.Example = "  rulec check team.gate\n  rulec explain --policy team.gate 'git push --force'"
 	root.InitDefaultHelpCmd()
@@ -28,6 +30,9 @@ func finishHelp(root *cobra.Command) {
 		if example := examples[cmd.Name()]; example != "" && cmd.Example == "" {
 			cmd.Example = "  " + example
 		}
+		if cmd.Example == "" {
+			cmd.Example = linesWith(cmd.Parent().Example, cmd.CommandPath())
+		}
 		if strings.Contains(cmd.Use, "[POLICY...]") {
 			cmd.ValidArgsFunction = cobra.FixedCompletions([]string{source}, cobra.ShellCompDirectiveFilterFileExt)
 		}
@@ -35,4 +40,8 @@ func finishHelp(root *cobra.Command) {
 			cobra.CheckErr(cmd.MarkFlagFilename("policy", source, source+"c"))
 		}
 	}
+}
+
+func linesWith(text, part string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return !strings.Contains(line, part) }), "\n")
 }

@@ -126,7 +126,7 @@ func TestTutorial(t *testing.T) {
 
 // shows matches the output that a page shows, in which … stands for any text.
 func shows(text string) *regexp.Regexp {
-	return regexp.MustCompile(`(?s)^` + strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(text)), "…", ".*") + `\s*$`)
+	return regexp.MustCompile(`(?s)^` + strings.ReplaceAll(regexp.QuoteMeta(strings.TrimRight(text, "\n")), "…", ".*") + `\s*$`)
 }
 
 func runLine(t *testing.T, command string) string {
