@@ -52,7 +52,7 @@ func (h *History) parse(l line) (found []*Call, err error) {
 	case decisionlog.IsEntry(l.text):
 		found, err = h.fromLog(l)
 	case !gjson.ValidBytes(l.text) || l.text[0] != '{':
-		return nil, errors.New("the line is not a JSON object")
+		return nil, notAnObject(l.text)
 	case !gjson.GetBytes(l.text, "type").Exists():
 		found, err = fromCallLine(l)
 	default:
@@ -63,6 +63,16 @@ func (h *History) parse(l line) (found []*Call, err error) {
 		h.complete(&call.Place, l.setting)
 	}
 	return slices.DeleteFunc(found, func(c *Call) bool { return !c.Time.IsZero() && c.Time.Before(h.Since) }), err
+}
+
+func notAnObject(text []byte) error {
+	switch {
+	case text[0] == '[':
+		return errors.New("the line starts a JSON array; write one object on each line, as `jq -c '.[]'` does")
+	case bytes.Contains(text, []byte("}\r{")):
+		return errors.New("lines end in a bare carriage return; convert them to line feeds")
+	}
+	return errors.New("the line is not a JSON object")
 }
 
 func (h *History) fromLog(l line) ([]*Call, error) {

@@ -3,6 +3,7 @@ package logview
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"rulec/runtime"
 	"rulec/runtime/decisionlog"
 	"rulec/runtime/hook"
+	"rulec/runtime/tool"
 )
 
 const maxSubject = 200
@@ -64,6 +66,11 @@ func advice(e *decisionlog.Entry, engine *runtime.Engine) string {
 		return "The policy in use here allows it, as far as the log shows."
 	case decision.Verdict == runtime.Allow:
 		return "The answer depended on more than the log holds, such as files on the disk. Give the call to `rulec explain`, in " + e.Cwd + "."
+	}
+	// For a bare command, the rule comes with tests.
+	if plain, err := engine.Decide(runtime.Call{Command: e.Subject(), Place: e.Call().Place}); err == nil && e.Tool == tool.Shell &&
+		plain.Verdict == decision.Verdict && slices.Equal(plain.RuleNames(), decision.RuleNames()) {
+		decision = plain
 	}
 	rule, obstacle := explain.SmallestRule(decision)
 	if obstacle != "" {

@@ -112,7 +112,7 @@ func judge(engine *runtime.Engine, call *history.Call, withRow bool) (o outcome,
 		switch {
 		case f.Verdict != runtime.Unknown:
 		case f.Action.Kind == action.Run:
-			o.programs = once(o.programs, shown(program(f.Action.Command)))
+			o.programs = once(o.programs, shown(program(f.Action)))
 		default:
 			o.others = once(o.others, shown(other(d.Call, f.Action)))
 		}
@@ -133,12 +133,17 @@ func once[T comparable](list []T, item T) []T {
 func shown(text string) string { return visible.Clipped(redact.Text(text), 80) }
 
 // program names a command without its operands, which may be anything.
-func program(c *action.Command) string {
-	name := c.Program
+func program(a *action.Action) string {
+	c, name := a.Command, a.Command.Program
 	for _, subcommand := range c.Words[:c.Depth] {
 		name += " " + subcommand.String()
 	}
-	if c.Altered != "" || c.Described && c.Unclear != "" {
+	switch {
+	case !a.Local():
+		name += " (on a host or in a container)"
+	case a.Sudo:
+		name += " (sudo)"
+	case c.Altered != "" || c.Described && c.Unclear != "":
 		name += " (in doubt)"
 	}
 	return name

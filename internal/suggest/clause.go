@@ -1,6 +1,7 @@
 package suggest
 
 import (
+	"net/http"
 	"net/netip"
 	"net/url"
 	"path"
@@ -76,25 +77,25 @@ func undescribedRun(policy *bytecode.File, c *action.Command) clause {
 	const maxLeading, maxExact = 3, 4
 	args := texts(c.Args)
 	leading := args
-	if other := slices.IndexFunc(args, func(arg string) bool { return !plainWord.MatchString(arg) && !plainFlag.MatchString(arg) }); other >= 0 {
+	if other := slices.IndexFunc(args, func(arg string) bool { return !plainWord().MatchString(arg) && !plainFlag().MatchString(arg) }); other >= 0 {
 		leading = args[:other]
 	}
 	words, rest := args, ""
 	if verb := slices.IndexFunc(leading, func(word string) bool { return slices.Contains(routineVerbs, word) }); verb >= 0 && verb < maxLeading {
 		// After a wrapper that nobody described, `ls` or `test` would be a program.
 		isProgram := func(word string) bool { _, known := policy.Program(word); return known }
-		if head := leading[:verb+1]; !slices.ContainsFunc(head, isProgram) && !interpreter.MatchString(c.Program) && !slices.Contains(args, "--") {
+		if head := leading[:verb+1]; !slices.ContainsFunc(head, isProgram) && !interpreter().MatchString(c.Program) && !slices.Contains(args, "--") {
 			words, rest = head, " ..."
 		}
 	}
 	all := append([]string{c.Program}, words...)
-	if rest == "" && (len(leading) < len(args) || len(args) > maxExact || interpreter.MatchString(c.Program) || c.Piped) ||
+	if rest == "" && (len(leading) < len(args) || len(args) > maxExact || interpreter().MatchString(c.Program) || c.Piped) ||
 		mentions(graveWords, all...) || mentions(launcherWords, all...) {
 		return clause{}
 	}
 	when := "run"
 	for _, word := range all {
-		if !plainFlag.MatchString(word) {
+		if !plainFlag().MatchString(word) {
 			word = explain.Word(word)
 		}
 		when += " " + word
@@ -141,7 +142,7 @@ func describedRun(policy *bytecode.File, c *action.Command, script bool) clause 
 	}
 	for _, option := range c.Options {
 		switch spelling, _, _ := strings.Cut(strings.TrimSpace(option.Spellings), " "); {
-		case !plainFlag.MatchString(spelling) || option.Given != pattern.Yes || option.HasValue && !spellable(string(option.Value)):
+		case !plainFlag().MatchString(spelling) || option.Given != pattern.Yes || option.HasValue && !spellable(string(option.Value)):
 			return clause{}
 		case option.HasValue:
 			when += " and option " + spelling + " " + literal(string(option.Value))
@@ -219,7 +220,7 @@ func request(a *action.Action) clause {
 	switch local := host == "localhost" || host == "127.0.0.1"; {
 	case a.Kind == action.Fetch && (public || nearby):
 		return clause{"read_sites", "fetch " + literal(host) + within + ` and method in ["GET", "HEAD"]`, command("curl", site), command("curl", "-X", "DELETE", site)}
-	case a.Kind == action.Send && local && a.Request.Method == "POST" && address.Port() != "" && strings.HasPrefix(address.Scheme, "http") && !mentions(graveWords, address.Path):
+	case a.Kind == action.Send && local && a.Request.Method == http.MethodPost && address.Port() != "" && strings.HasPrefix(address.Scheme, "http") && !mentions(graveWords, address.Path):
 		return clause{"post_to_local_servers", "send " + literal(host) + within + ` and method "POST"`, command("curl", "-d", "x", site), command("curl", "-X", "DELETE", site)}
 	}
 	return clause{}

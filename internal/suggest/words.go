@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Nothing but its words says what an undescribed command does, so these lists decide how far a rule may go.
@@ -22,21 +23,26 @@ var (
 	launcherWords = strings.Fields(`run exec execute eval evaluate x sh shell cmd command script code call invoke spawn
 		launch start with do each foreach watch wrap ssh sql query repl c e`)
 
-	plainWord = regexp.MustCompile(`^[a-z][a-z_-]{0,23}$`)
-	plainFlag = regexp.MustCompile(`^--?[a-zA-Z][a-zA-Z-]{0,23}$`)
-	// plainName is a value that a rule may spell out: short, and without a blank, a quote or a wildcard.
-	plainName = regexp.MustCompile(`^[\pL\pN@._][\pL\pN@:/._+-]{0,119}$`)
+	plainWord = lazily(`^[a-z][a-z_-]{0,23}$`)
+	plainFlag = lazily(`^--?[a-zA-Z][a-zA-Z-]{0,23}$`)
+	// plainName is a value that a rule may spell out: without a blank, a quote or a wildcard.
+	plainName = lazily(`^[\pL\pN@._][\pL\pN@:/._+-]*$`)
 	// generated finds an identifier that is unlikely to recur, and may be a credential.
-	generated   = regexp.MustCompile(`[0-9a-fA-F]{12}|\pN{6}|(\pL+\pN+){3}|[\pL\pN]{28}`)
-	interpreter = regexp.MustCompile(`(sh|script|lisp|scheme|lua|luajit|perl|ruby|php|python|pypy|node|js|tcl|awk|vm)[\d.]*$`)
-	camelHump   = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
-	notLetters  = regexp.MustCompile(`\PL+`)
+	generated   = lazily(`[0-9a-fA-F]{12}|\pN{6}|(\pL+\pN+){3}|[\pL\pN]{28}`)
+	interpreter = lazily(`(sh|script|lisp|scheme|lua|luajit|perl|ruby|php|python|pypy|node|js|tcl|awk|vm)[\d.]*$`)
+	camelHump   = lazily(`(\p{Ll})(\p{Lu})`)
+	notLetters  = lazily(`\PL+`)
 )
+
+// lazily keeps a regexp's cost out of the start of every other command.
+func lazily(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
 
 // parts splits names such as db:reset and deleteUser into lower-case words.
 func parts(names ...string) []string {
-	text := camelHump.ReplaceAllString(strings.Join(names, " "), "$1 $2")
-	return strings.Fields(notLetters.ReplaceAllString(strings.ToLower(text), " "))
+	text := camelHump().ReplaceAllString(strings.Join(names, " "), "$1 $2")
+	return strings.Fields(notLetters().ReplaceAllString(strings.ToLower(text), " "))
 }
 
 func mentions(list []string, names ...string) bool {
@@ -45,5 +51,8 @@ func mentions(list []string, names ...string) bool {
 
 // spellable reports whether a rule may hold all these values as they are.
 func spellable(values ...string) bool {
-	return !slices.ContainsFunc(values, func(value string) bool { return !plainName.MatchString(value) || generated.MatchString(value) })
+	const longest = 120
+	return !slices.ContainsFunc(values, func(value string) bool {
+		return len(value) > longest || !plainName().MatchString(value) || generated().MatchString(value)
+	})
 }

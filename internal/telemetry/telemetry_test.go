@@ -61,7 +61,7 @@ func (r *receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	if r.partly {
 		answer, _ := proto.Marshal(&collector.ExportLogsServiceResponse{PartialSuccess: &collector.ExportLogsPartialSuccess{RejectedLogRecords: 1}})
 		w.Header().Set("Content-Type", "application/x-protobuf")
-		w.Write(answer)
+		_, _ = w.Write(answer)
 	}
 }
 

@@ -1,0 +1,3 @@
+# Under a real Claude Code, the log names the layer behind each answer.
+need_claude
+python3 .ci/checks/log.py
