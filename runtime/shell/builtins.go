@@ -230,7 +230,9 @@ func (w *walker) read(name string, args []word, in stream) {
 		w.assign("OPTIND", word{Value: pattern.Number}, false)
 	}
 	for _, variable := range names {
-		w.assign(variable, value, false)
+		if w.assign(variable, value, false); name != "read" || slices.ContainsFunc(args, func(arg word) bool { return arg.Value == "-a" || arg.Value == "-ra" }) {
+			w.mark(variable, array)
+		}
 	}
 }
 

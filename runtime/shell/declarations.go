@@ -14,6 +14,7 @@ type declared struct {
 	name    word // or an option
 	value   word
 	assigns bool
+	isArray bool
 }
 
 // declaration expands all its arguments before it assigns any, as shells do.
@@ -31,7 +32,7 @@ func (w *walker) declaration(decl *syntax.DeclClause) stream {
 			if arg.Append || arg.Value != nil && hasBraces(arg.Value) {
 				value.Value = pattern.Any
 			}
-			args = append(args, declared{word{Value: pattern.Value(arg.Name.Value)}, value, true})
+			args = append(args, declared{word{Value: pattern.Value(arg.Name.Value)}, value, true, arg.Array != nil || arg.Index != nil})
 		}
 	}
 	return w.declare(decl.Variant.Value, args)
@@ -44,7 +45,7 @@ func declaredWords(words []word) (args []declared) {
 		if field.Splits {
 			name = string(pattern.Any)
 		}
-		args = append(args, declared{word{Value: pattern.Value(name), From: field.From}, word{Value: pattern.Value(value), From: field.From}, assigns})
+		args = append(args, declared{word{Value: pattern.Value(name), From: field.From}, word{Value: pattern.Value(value), From: field.From}, assigns, false})
 		if field.Many {
 			args[len(args)-1].value.Value = pattern.Any
 		}
@@ -101,6 +102,9 @@ func (w *walker) declareOne(builtin, options string, arg declared) (out stream) 
 		}
 	}
 	w.assign(name, arg.value, builtin == "export" || strings.Contains(options, "x"))
+	if arg.isArray {
+		w.mark(name, array)
+	}
 	if hides && !strings.Contains(options, "x") {
 		w.mark(name, inDoubt) // in bash, but not in zsh, it is exported if the outer one is
 	}

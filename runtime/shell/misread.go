@@ -19,15 +19,27 @@ func misread(text string, file *syntax.File) string {
 	case !strings.ContainsAny(text, "#`<"):
 		return ""
 	}
+	var ends []uint // of the substitutions that hold the node
 	return firstProblem(file, func(node syntax.Node) string {
 		switch node := node.(type) {
+		case *syntax.ProcSubst:
+			ends = append(ends, node.Rparen.Offset())
 		case *syntax.Comment:
 			return misreadComment(text, node)
 		case *syntax.CmdSubst:
 			if node.Backquotes && strings.ContainsAny(between(text, node.Left.Offset()+1, node.Right.Offset()), "`\\#\n") {
 				return "an escape, comment or line break between backquotes"
 			}
+			ends = append(ends, node.Right.Offset())
 		case *syntax.Redirect:
+			for len(ends) > 0 && ends[len(ends)-1] < node.OpPos.Offset() {
+				ends = ends[:len(ends)-1]
+			}
+			if len(ends) > 0 && (node.Op == syntax.Hdoc || node.Op == syntax.DashHdoc) {
+				if problem := misreadInnerHeredoc(text, node, ends); problem != "" {
+					return problem
+				}
+			}
 			return misreadRedirect(text, node)
 		}
 		return ""
@@ -165,4 +177,15 @@ func misreadHeredoc(text string, r *syntax.Redirect) string {
 		joined = ""
 	}
 	return ""
+}
+
+// misreadInnerHeredoc checks a heredoc inside substitutions that close at ends, outermost first.
+func misreadInnerHeredoc(text string, r *syntax.Redirect, ends []uint) string {
+	line, _, hasBody := strings.Cut(between(text, r.OpPos.Offset(), ends[len(ends)-1]), "\n")
+	if !hasBody || r.Hdoc == nil {
+		return "a heredoc in a substitution has no body there"
+	}
+	// bash 5.2 loses the next semicolon, and joins two commands into one.
+	after := strings.TrimLeft(between(text, r.Hdoc.End().Offset(), ends[0]), " \t\n)\"")
+	return problemIf(strings.Contains(line, ";") || after != "", "commands follow a heredoc in a substitution")
 }

@@ -83,12 +83,23 @@ func (w *walker) redirectedCommand(stmt *syntax.Stmt, r *redirection) result {
 	return res
 }
 
-// attributeSockets names the command behind each /dev/tcp among the actions from first up to opened.
+// attributeSockets names the commands behind each /dev/tcp among the actions from first up to opened.
+// A wrapper hands its descriptors on, so each command after the first gets a copy of the action.
 func (w *walker) attributeSockets(first, opened int) {
+	commands := w.call.Actions[opened:]
 	for _, socket := range w.call.Actions[first:opened] {
-		for _, a := range w.call.Actions[opened:] {
-			if socket.Request != nil && socket.Command == nil && a.Kind == action.Run {
-				socket.Command = a.Command
+		if socket.Request == nil || socket.Command != nil {
+			continue
+		}
+		for _, run := range commands {
+			switch {
+			case run.Kind != action.Run || run.Host != socket.Host || run.Standing > max(w.standing, action.Incidental):
+			case socket.Command == nil:
+				socket.Command = run.Command
+			default:
+				handed := *socket
+				handed.Command, handed.Standing = run.Command, max(socket.Standing, action.Incidental)
+				w.call.Add(handed)
 			}
 		}
 	}

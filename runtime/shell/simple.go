@@ -137,7 +137,7 @@ func (w *walker) newShell(shell string, code word, params []word, in stream) str
 		w.spend(variableWork * len(w.variables))
 		w.variables = slices.DeleteFunc(slices.Clone(w.variables), func(v variable) bool { return v.attributes&exported == 0 })
 		for i := range w.variables {
-			if v := &w.variables[i]; v.attributes&inDoubt != 0 {
+			if v := &w.variables[i]; v.attributes&(inDoubt|array) != 0 {
 				v.Value = pattern.Any
 			}
 		}

@@ -38,6 +38,7 @@ type attributes uint8
 const (
 	exported attributes = 1 << iota
 	inDoubt             // it may also not be exported
+	array               // no program gets it
 	readOnly
 	integer // zsh evaluates what is assigned to it
 )

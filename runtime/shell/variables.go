@@ -96,7 +96,9 @@ func (w *walker) variableName(name word) (string, bool) {
 }
 
 func (w *walker) assignment(a *syntax.Assign, export bool) {
-	w.assign(a.Name.Value, w.assignedValue(a), export)
+	if w.assign(a.Name.Value, w.assignedValue(a), export); a.Array != nil || a.Index != nil {
+		w.mark(a.Name.Value, array)
+	}
 }
 
 func (w *walker) assignedValue(a *syntax.Assign) word {
