@@ -17,8 +17,15 @@ func (w *walker) lookup(name string) word {
 		return v.word
 	}
 	switch name {
-	case "?", "$", "!", "#", "RANDOM", "SECONDS", "LINENO", "UID", "EUID", "PPID", "BASHPID", "PIPESTATUS", "pipestatus", "EPOCHSECONDS":
+	case "?", "$", "#", "PPID":
 		return word{Value: pattern.Number}
+	case "RANDOM", "SECONDS", "LINENO", "UID", "EUID":
+		if !w.portable {
+			return word{Value: pattern.Number}
+		}
+		return word{Value: numberOrNothing}
+	case "!", "BASHPID", "PIPESTATUS", "pipestatus", "EPOCHSECONDS":
+		return word{Value: numberOrNothing}
 	case "HOME":
 		if !w.scrubbed {
 			return word{Value: w.call.Home()}
@@ -125,8 +132,8 @@ func (w *walker) parameter(e *expansion, p *syntax.ParamExp, quoted bool) {
 			}
 			e.value(param, quoted, true)
 		}
-	case all && w.lookupIsNumber(name):
-		e.text(string(pattern.Number))
+	case all && plain && w.lookupIsNumber(name):
+		e.value(word{Value: numberOrNothing}, false, false)
 	case all:
 		e.value(word{Value: pattern.Any, From: w.operate(p).From}, false, false)
 	case p.Index != nil && !w.lookupIsNumber(name):
@@ -163,7 +170,7 @@ func (w *walker) operate(p *syntax.ParamExp) word {
 	}
 	operand := w.operand(p.Exp.Word)
 	unknown.From = action.Flow(unknown.From, operand.From...)
-	isSet := strings.Trim(string(value.Value), string(pattern.Any)) != ""
+	isSet := strings.Trim(string(withoutNumbers(value.Value)), string(pattern.Any)) != ""
 	switch p.Exp.Op {
 	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
 		if !isSet {
@@ -173,6 +180,9 @@ func (w *walker) operate(p *syntax.ParamExp) word {
 	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull:
 		if isSet {
 			return value
+		}
+		if value.Value.Numeric() && operand.Value.Numeric() {
+			return word{Value: numberOrNothing, From: unknown.From}
 		}
 		if value.Value == "" && p.Exp.Op == syntax.DefaultUnsetOrNull && p.Exp.Word != nil && isPlain(p.Exp.Word.Lit()) {
 			return operand

@@ -86,10 +86,24 @@ func (w *walker) live() bool { return w.call.Place.Disk != nil && w.site.Local()
 
 // glob lists the paths that match on a live call, and reports whether those are all.
 func (w *walker) glob(glob pattern.Value) (matches []string, complete bool) {
-	if !w.spend(diskWork) {
+	found, seen := w.globs[glob]
+	if !seen && w.spend(diskWork) {
+		if w.globs == nil {
+			w.globs = map[pattern.Value]listing{}
+		}
+		found.matches, found.complete = w.call.Place.Disk.Glob(glob)
+		w.globs[glob] = found
+	}
+	if !w.spend(variableWork * len(found.matches)) {
 		return nil, false
 	}
-	return w.call.Place.Disk.Glob(glob)
+	return found.matches, found.complete
+}
+
+// listing is what one look at the disk found.
+type listing struct {
+	matches  []string
+	complete bool
 }
 
 func (w *walker) exists(file pattern.Value) bool {

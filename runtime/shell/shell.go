@@ -26,7 +26,7 @@ const (
 	// variableWork is what copying one variable costs.
 	variableWork = 16
 	// diskWork is what one bounded look at the disk costs.
-	diskWork = maxWork / 512
+	diskWork = maxWork / 128
 	// maxDepth bounds statements within statements. Each `&&` or `|` of a chain is one level.
 	maxDepth = action.MaxActions
 	// maxNesting bounds commands within commands: functions, wrappers, `sh -c`, scripts.
@@ -62,6 +62,7 @@ type walker struct {
 	running  []pattern.Value // the scripts and tasks being looked through
 	defined  []*function     // by the text being walked
 	spare    []*invocation   // for reuse, since they are large
+	globs    map[pattern.Value]listing
 	// descriptors are the files and sockets that have been opened, by number.
 	descriptors map[string][]*action.Action
 	// substitutions counts those walked so far, each of which may have read some input.
