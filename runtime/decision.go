@@ -91,6 +91,18 @@ func (d *Decision) RuleNames() []string {
 	return names
 }
 
+// Levels returns the descriptions of a command's program and of its subcommands, as far as they nest.
+func (d *Decision) Levels(c *action.Command) (levels []bytecode.Command) {
+	level, ok := d.policy.Program(c.Program)
+	for ok {
+		levels = append(levels, level)
+		if ok = len(levels) <= c.Depth; ok {
+			level, ok = level.Subcommand(string(c.Words[len(levels)-1]))
+		}
+	}
+	return levels
+}
+
 // ReadOnly reports whether the call is allowed and known to change nothing.
 func (d *Decision) ReadOnly() bool {
 	return d.Verdict == Allow && !slices.ContainsFunc(d.Findings, func(f Finding) bool { return !f.readOnly() })

@@ -11,7 +11,8 @@ import (
 
 // howToExclude names the argument that would keep a recursive read away from what a rule protects.
 func (d *Decision) howToExclude(f *Finding, rule bytecode.Rule) string {
-	read, name, folder := f.Action, "", false
+	read, folder := f.Action, false
+	var name string
 	if parent := read.Parent; parent != nil && parent.Kind == action.Read && parent.Recursive {
 		read, name = parent, path.Base(read.Subject.String())
 	} else if read.Kind == action.Read && read.Recursive && read.Subject.Known() && f.Truth(rule) == pattern.Maybe {
@@ -54,8 +55,7 @@ func (d *Decision) excludingFlag(read *action.Action, name string, folder bool) 
 	if read.Command == nil {
 		return `the glob "!` + name + `"`
 	}
-	level, ok := d.policy.Program(read.Command.Program)
-	for depth := 0; ok; depth++ {
+	for _, level := range d.Levels(read.Command) {
 		for option := range level.OptionsStarting("-") {
 			if option.Usages.Len() == 0 {
 				continue
@@ -68,9 +68,6 @@ func (d *Decision) excludingFlag(read *action.Action, name string, folder bool) 
 			case role == bytecode.RoleExclude && !folder, role == bytecode.RoleExcludeFolder && folder:
 				return spelling + " '" + name + "'"
 			}
-		}
-		if ok = depth < read.Command.Depth; ok {
-			level, ok = level.Subcommand(string(read.Command.Words[depth]))
 		}
 	}
 	return ""

@@ -19,7 +19,7 @@ func SmallestRule(d *runtime.Decision) (rule, obstacle string) {
 	if d.Verdict == runtime.Allow {
 		return "", "it is allowed already"
 	}
-	var s suggestion
+	s := suggestion{decision: d}
 	for i := range d.Findings {
 		f := &d.Findings[i]
 		if f.Verdict == runtime.Allow {
@@ -48,6 +48,7 @@ func SmallestRule(d *runtime.Decision) (rule, obstacle string) {
 }
 
 type suggestion struct {
+	decision                       *runtime.Decision
 	name                           string
 	declarations, overrides, whens []string
 }
@@ -143,13 +144,45 @@ func (s *suggestion) run(c *action.Command) (when, obstacle string) {
 	for _, operand := range c.Operands()[:min(len(c.Operands()), max(0, c.Sure-c.Depth))] {
 		when += " " + quote(operand)
 	}
-	if len(c.Operands()) == 0 {
-		when += " and no operands"
+	return when + noFurtherOperands(c) + s.sameOptions(c), ""
+}
+
+func noFurtherOperands(c *action.Command) string {
+	switch n := len(c.Operands()); {
+	case n == 0:
+		return " and no operands"
+	case c.Sure < len(c.Words):
+		return ""
+	default:
+		return fmt.Sprintf(` and not operand %d "*"`, n+1)
 	}
+}
+
+// sameOptions asks for each described option that was given, with its values.
+func (s *suggestion) sameOptions(c *action.Command) string {
 	if len(c.Options) == 0 {
-		when += " and no options"
+		return " and no options"
 	}
-	return when, ""
+	var tests []string
+	for _, option := range c.Options {
+		spelling := option.Spellings[strings.LastIndexByte(option.Spellings, ' ')+1:]
+		describes := func(level bytecode.Command) bool { _, ok := level.Option(spelling); return ok }
+		if !slices.ContainsFunc(s.decision.Levels(c), describes) || option.Given != pattern.Yes || !bareFlag.MatchString(spelling) {
+			continue
+		}
+		var values []string
+		for _, other := range c.Options {
+			if other.Spellings == option.Spellings {
+				addOnce(&values, quote(other.Value))
+			}
+		}
+		if option.HasValue {
+			addOnce(&tests, " and option "+spelling+" in ["+strings.Join(values, ", ")+"]")
+		} else {
+			addOnce(&tests, " and flag "+spelling)
+		}
+	}
+	return strings.Join(tests, "")
 }
 
 // undescribed allows a command that its description does not cover by its words, whatever its options.

@@ -27,6 +27,8 @@ func TestSmallestRuleAllowsTheCallAndNotItsNeighbour(t *testing.T) {
 		"bash ops/up.sh":                      "bash ops/down.sh",
 		"curl https://api.example.com/a":      "curl https://example.com/a",
 		"git push origin main":                "git push --force origin main",
+		"git push -f origin topic/a":          "git push -f origin topic/a topic/b",
+		"npm publish --tag beta":              "npm publish --tag latest",
 		"npm publish":                         "npm publish --tag next",
 		"sudo inhouse up":                     "sudo inhouse down",
 		"INHOUSE_MODE=1 inhouse up | inhouse": "OTHER=1 inhouse up",
