@@ -218,7 +218,8 @@ func ParseUndescribed(command *action.Command, args []Word) {
 			value = string(args[i+1].Value)
 		}
 		command.Options = append(command.Options, action.Option{Spellings: name, Value: pattern.Value(value), HasValue: value != "", Given: pattern.Yes})
-		for j := 1; text[1] != '-' && len(name) > 2 && j < min(len(name), maxBundle); j++ {
+		command.Loose = command.Loose || len(command.Options) > maxOptions
+		for j := 1; len(command.Options) <= maxOptions && text[1] != '-' && len(name) > 2 && j < min(len(name), maxBundle); j++ {
 			rest := pattern.Value(cmp.Or(name[j+1:], value))
 			command.Options = append(command.Options, action.Option{Spellings: "-" + name[j:j+1], Value: rest, HasValue: rest != "", Given: pattern.Maybe})
 		}

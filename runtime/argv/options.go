@@ -12,6 +12,9 @@ import (
 // maxBundle bounds the letters of one bundle that are looked at. No program has more short options.
 const maxBundle = 64
 
+// maxOptions bounds the options of one command that bundles are taken apart for.
+const maxOptions = 1024
+
 func (p *parser) inherited(level int) bool {
 	return level == len(p.levels)-1 || !p.levels[level].Traits().Has(bytecode.LeadingOptions)
 }
@@ -124,6 +127,11 @@ func (p *parser) undescribed(name, value string, attached bool) {
 
 func (p *parser) bundle(w Word) {
 	text := string(w.Value)
+	if len(p.command.Options) > maxOptions {
+		p.command.Doubt("it has too many options")
+		p.loosen(w)
+		return
+	}
 	// The letters after an undescribed one may be its value.
 	inDoubt := false
 	for i := 1; i < len(text); i++ {

@@ -69,6 +69,7 @@ func (w *walker) external(words []word, in stream) stream {
 	default:
 		c.apply(description)
 	}
+	w.spend(len(c.args) * (len(c.args) + len(c.command.Options)) / 4) // arguments are compared with one another
 	c.run.From = c.inputs
 	for _, sink := range w.execOut {
 		sink.From = action.Flow(sink.From, c.run)

@@ -10,13 +10,16 @@ import (
 	"rulec/runtime/pattern"
 )
 
+// languageWork is what a byte of such code costs, since it is read once for each dialect.
+const languageWork = 24
+
 // languages adds the effects of the sed, awk and SQL that a program is given.
 func (c *invocation) languages() {
-	if script, ok := c.code(bytecode.RoleSed); ok {
+	if script, ok := c.code(bytecode.RoleSed); ok && c.spend(languageWork*len(script.Value)) {
 		c.addEffects("sed", script, dialect.Sed(string(script.Value)))
 		c.bsdSed()
 	}
-	if program, ok := c.code(bytecode.RoleAwk); ok {
+	if program, ok := c.code(bytecode.RoleAwk); ok && c.spend(languageWork*len(program.Value)) {
 		c.addEffects("awk", program, dialect.Awk(string(program.Value)))
 	}
 	for i := range c.Bindings {
@@ -35,6 +38,9 @@ func (c *invocation) languages() {
 func (c *invocation) code(role bytecode.Role) (code word, found bool) {
 	for i := range c.Bindings {
 		if b := &c.Bindings[i]; b.Role == role {
+			if !c.spend(len(code.Value)) {
+				break
+			}
 			if found {
 				code.Value += "\n"
 			}
@@ -59,6 +65,10 @@ func (c *invocation) bsdSed() {
 }
 
 func (c *invocation) sql(code word) {
+	if !c.spend(languageWork * len(code.Value)) {
+		c.command.SQL = pattern.Any
+		return
+	}
 	impact, effects := dialect.SQL(string(code.Value))
 	c.impact = max(c.impact, impact)
 	if !code.Value.Inert() && c.impact != dialect.Destroy || c.command.SQL == pattern.Any && c.impact != dialect.Destroy {

@@ -51,6 +51,9 @@ func excessive() map[string]string {
 		"links":              numbered("ln -s a l%d;", 100) + strings.Repeat("cat "+fill("a/", 4000)+";", 250) + fill("a;", 2000),
 		"few links":          numbered("ln -s a l%d;", 60) + strings.Repeat("cat "+fill("abcdefghijklmnopqrstuvwxyz/", 1600)+";", 600),
 		"long globs":         strings.Repeat("cp "+fill("*a", 2000)+" "+fill("*a", 2000)+"b;", 250),
+		"nested evals":       `a='eval "$a";` + fill("b;", 400000) + `'; eval "$a"`,
+		"options":            strings.Repeat("git push"+strings.Repeat(" --no-verify", 2000)+";", 30),
+		"SQL":                "a='" + fill("select b from c;", 500000) + "';" + fill(`psql <<<"$a";`, 1000),
 		"evals":              "a='" + fill("b=1;", 100000) + "';" + fill(`eval "$a";`, 10000),
 		"stray quote":        fill("a;", nearlyMax) + "'",
 	}

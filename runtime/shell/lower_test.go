@@ -140,10 +140,12 @@ func TestALongScriptLeavesRoomForTheCall(t *testing.T) {
 	long := numbered("echo %d; ", 5000)
 	at := placeOf(t, &txtar.Archive{Files: []txtar.File{
 		{Name: "long.sh", Data: []byte(long)},
+		{Name: "huge.sh", Data: []byte(fill("a;", nearlyMax))},
 		{Name: "package.json", Data: fmt.Appendf(nil, `{"scripts": {"test": "%s"}}`, long)},
 	}})
 	for command, want := range map[string]runtime.Verdict{
-		"bash long.sh": runtime.Unknown, "bash long.sh; rm -rf /": runtime.HardDeny, "npm test": runtime.Unknown,
+		"bash long.sh": runtime.Unknown, "bash huge.sh; ls": runtime.Unknown,
+		"bash long.sh; rm -rf /": runtime.HardDeny, "npm test": runtime.Unknown,
 	} {
 		if got, err := runtime.Std().Decide(runtime.Call{Command: command, Place: at}); err != nil || got.Verdict != want {
 			t.Errorf("%s: got %v, %v", command, got.Verdict, err)

@@ -49,6 +49,16 @@ func parse(text string) (file *syntax.File, err error) {
 	return file, err
 }
 
+// treeWork is what the tree of inner code costs, since it is held together with the trees around it.
+func treeWork(text string) (work int) {
+	for i := range len(text) {
+		if strings.IndexByte(" \t\n;&|<>$`'\"", text[i]) >= 0 {
+			work += stepWork / 2
+		}
+	}
+	return work
+}
+
 // source lowers shell code in the current shell.
 func (w *walker) source(code word, in stream) stream {
 	text := string(code.Value)
@@ -56,7 +66,7 @@ func (w *walker) source(code word, in stream) stream {
 		w.opaque(fmt.Sprintf("the command is longer than the limit of %d bytes", MaxSize))
 		text = text[:MaxSize]
 	}
-	if !w.spend(len(text)) {
+	if !w.spend(len(text)) || w.nesting > 0 && !w.spend(treeWork(text)) {
 		return unknownOutput()
 	}
 	if !code.Value.Inert() {

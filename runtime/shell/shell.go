@@ -102,20 +102,17 @@ func (w *walker) opaque(why string, from ...*action.Action) *action.Action {
 
 // spend charges work, and reports whether there is any left.
 func (w *walker) spend(work int) bool {
-	if w.lookExhausted() {
+	// Looking through stops early, to leave room for the call's own commands.
+	if w.standing >= action.Inner && (!w.canLook() || w.work+work > maxWork/2) {
+		w.work = max(w.work, min(w.work+work, maxWork/2))
 		return false
 	}
 	if w.work <= maxWork && w.work+work > maxWork {
-		a := w.action(action.Opaque, "the command expands past the limit on work")
-		a.Standing, a.Parent = action.Plain, nil
-		w.call.Add(a)
+		w.opaque("the command expands past the limit on work")
 	}
 	w.work += work
 	return w.work <= maxWork && !w.call.Full()
 }
-
-// lookExhausted reports whether looking through must stop, to leave room for the call's own commands.
-func (w *walker) lookExhausted() bool { return w.standing >= action.Inner && !w.canLook() }
 
 func (w *walker) canLook() bool {
 	return w.work < maxWork/2 && len(w.call.Actions) < action.MaxActions*3/4

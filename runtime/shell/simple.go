@@ -16,7 +16,7 @@ func (w *walker) simple(cmd *syntax.CallExpr, in stream, fed bool) result {
 	words, others := w.fields(cmd.Args, true)
 	if len(words) == 0 {
 		for _, a := range cmd.Assigns {
-			w.assignment(a, false)
+			w.assignment(a)
 		}
 		return result{}
 	}
@@ -45,9 +45,13 @@ func (w *walker) assignForCommand(cmd *syntax.CallExpr, name word) {
 		// `IFS= read` only changes how that one line is split, and its result is unknown anyway.
 		if a.Name.Value == "IFS" && name.Value == "read" && w.function("read") == nil && a.Index == nil && a.Array == nil {
 			w.scalar(a.Value)
-		} else {
-			w.assignment(a, true)
+			continue
 		}
+		// zsh expands the value in the new process, where `$((n=1))` sets nothing in this one.
+		before := w.state
+		value := w.assignedValue(a)
+		w.merge(&before)
+		w.assign(a.Name.Value, value, true)
 	}
 }
 

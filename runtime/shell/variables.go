@@ -95,8 +95,8 @@ func (w *walker) variableName(name word) (string, bool) {
 	return "", false
 }
 
-func (w *walker) assignment(a *syntax.Assign, export bool) {
-	if w.assign(a.Name.Value, w.assignedValue(a), export); a.Array != nil || a.Index != nil {
+func (w *walker) assignment(a *syntax.Assign) {
+	if w.assign(a.Name.Value, w.assignedValue(a), false); a.Array != nil || a.Index != nil {
 		w.mark(a.Name.Value, array)
 	}
 }
