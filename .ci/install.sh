@@ -24,3 +24,10 @@ need_claude() {
   need_npm claude @anthropic-ai/claude-code@2.1.328
   export CLAUDE=$TOOLS/claude/node_modules/@anthropic-ai/claude-code-linux-x64
 }
+
+# need_conda FOLDER PACKAGE=VERSION puts a conda-forge package's programs on PATH.
+need_conda() {
+  local stamp=$TOOLS/$1/.${2##*=}
+  [ -e "$stamp" ] || { rm -rf "${TOOLS:?}/$1" && micromamba create --yes --quiet --prefix "$TOOLS/$1" --channel conda-forge "$2" >/dev/null && touch "$stamp"; }
+  export PATH=$PATH:$TOOLS/$1/bin
+}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"rulec/runtime/pattern"
 )
 
@@ -16,12 +18,19 @@ const MaxActions = 1000
 type Call struct {
 	Place   Place
 	Roots   Roots
-	Input   string // the tool's input, as JSON
-	Command string // the shell command, if that is all the input there is
+	Input   string  // the tool's input, as JSON
+	Fields  []Field // the top level of Input
+	Command string  // the shell command, if that is all the input there is
 	Actions []*Action
 
 	spare []Action // allocated ahead, since most calls need a handful
 	links []link
+}
+
+// Field is one member of a tool's input.
+type Field struct {
+	Name  string
+	Value gjson.Result
 }
 
 // link is a symbolic link that the call itself makes.

@@ -43,7 +43,7 @@ func (o *Options) Flags() *flag.FlagSet {
 	flags.StringVar(&o.State, "state", "", "the folder for what the hook keeps between calls")
 	flags.StringVar(&o.Home, "home", "", "the user's home folder, in place of the one in the environment")
 	flags.StringVar(&o.Project, "project", "", "the folder in which the agent was started, if its payload does not say")
-	flags.DurationVar(&o.Deadline, "deadline", 0, "how long to work on a call before refusing it (default 50s)")
+	flags.DurationVar(&o.Deadline, "deadline", DefaultDeadline, "how long to work on a call before refusing it")
 	return flags
 }
 

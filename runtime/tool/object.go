@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"rulec/runtime/action"
 )
 
 // Limits on JSON. Real payloads nest a dozen levels, and have a dozen fields at the top.
@@ -17,12 +19,7 @@ const (
 )
 
 // Object is the top level of a JSON object. Reflection would cost more than the rest of the hook.
-type Object []field
-
-type field struct {
-	name  string
-	value gjson.Result
-}
+type Object []action.Field
 
 // ReadObject checks text and reads its top level. An error is worded to follow a subject.
 func ReadObject(text string) (Object, error) {
@@ -38,7 +35,7 @@ func ReadObject(text string) (Object, error) {
 		if len(object) == maxFields {
 			return nil, fmt.Errorf("has more than the limit of %d fields", maxFields)
 		}
-		object = append(object, field{key.Str, value})
+		object = append(object, action.Field{Name: key.Str, Value: value})
 	}
 	return object, nil
 }
@@ -46,8 +43,8 @@ func ReadObject(text string) (Object, error) {
 // Get returns the last value of a key, which is the one that a client acts on.
 func (o Object) Get(name string) gjson.Result {
 	for _, f := range slices.Backward(o) {
-		if f.name == name {
-			return f.value
+		if f.Name == name {
+			return f.Value
 		}
 	}
 	return gjson.Result{}

@@ -35,6 +35,7 @@ func Lower(call *action.Call, policy *bytecode.File, name string) {
 		l.opaque("the tool's input " + err.Error())
 		return
 	}
+	call.Fields = l.input
 	if field := l.overlong(name); field != "" {
 		l.opaque("the tool's " + field + " is past the limit on its size")
 		return
@@ -95,10 +96,10 @@ func (l *lowering) overlong(tool string) string {
 		return ""
 	}
 	for _, f := range l.input {
-		switch f.name {
+		switch f.Name {
 		case "file_path", "notebook_path", "path", "pattern", "glob", "include":
-			if len(f.value.Raw) > maxName {
-				return f.name
+			if len(f.Value.Raw) > maxName {
+				return f.Name
 			}
 		}
 	}

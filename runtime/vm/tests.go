@@ -48,7 +48,12 @@ func (m *Matcher) test(in *bytecode.Instruction, a *action.Action) pattern.Truth
 		if m.call.Input == "" && in.Name() == "command" {
 			return optional(pattern.Literal(m.call.Command), in.Set)
 		}
-		values.addField(gjson.Parse(m.call.Input), in.Name(), in.Set)
+		name, rest, _ := strings.Cut(in.Name(), ".")
+		for i := range m.call.Fields {
+			if field := &m.call.Fields[i]; field.Name == name {
+				values.addField(field.Value, rest, in.Set)
+			}
+		}
 		return values.result()
 	case bytecode.OpSudo:
 		return pattern.Certain(a.Sudo)
