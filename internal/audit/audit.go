@@ -126,7 +126,7 @@ func (a *audit) noEffect(tier native.Tier, e *native.Entry) bool {
 // meantAsPrefix finds a bare program that does nothing without arguments, or whose arguments get past a deny.
 func (a *audit) meantAsPrefix(tier native.Tier, e *native.Entry) bool {
 	described, ok := probe.Find(a.programs, []string{string(e.Glob)})
-	if !ok {
+	if !ok || probe.HasRole(described.Leaf().Operands, bytecode.RoleVariable) || e.Glob == "env" { // these print everything when bare
 		return false
 	}
 	leaf, witness := described.Leaf(), string(e.Glob)+" "+native.Filler

@@ -10,6 +10,8 @@ import (
 	"rulec/internal/golden"
 	"rulec/internal/native"
 	"rulec/internal/probe"
+	"rulec/runtime"
+	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/pattern"
 )
@@ -37,7 +39,7 @@ func (a *audit) codeExecution(e *native.Entry) {
 	// The client's own checks vary by version, so a witness that only they stop is the last resort.
 	guarded := ""
 	for command, certain := range a.witnesses(e) {
-		if !e.MatchesCommand(command) || !certain && !a.runsPayload(command) {
+		if !e.MatchesCommand(command) || !certain && !probe.RunsPayload(a.decide(command)) {
 			continue
 		}
 		switch a.outcome(command) {
@@ -72,7 +74,7 @@ func (a *audit) unsafeOption(e *native.Entry) string {
 			if !probe.HasRole(option.Usages, bytecode.RoleUnsafe) {
 				continue
 			}
-			if command := strings.Join(slices.Concat([]string{start}, sub.Words, []string{probe.Given(option, payload)}), " "); a.outcome(command) == native.Admitted && e.MatchesCommand(command) {
+			if command := strings.Join(slices.Concat([]string{start}, sub.Words, []string{probe.Given(option, payload)}), " "); e.MatchesCommand(command) && a.outcome(command) == native.Admitted && a.opaque(command) {
 				return command
 			}
 		}
@@ -135,12 +137,15 @@ func (a *audit) starts(lead string, open bool) []string {
 	return starts
 }
 
-// runsPayload asks the engine whether the payload is run.
-func (a *audit) runsPayload(command string) bool {
+func (a *audit) decide(command string) *runtime.Decision {
 	d, err := a.engine.Decide(golden.Call(compiler.Case{Call: compiler.Call{Command: command}}))
 	if err != nil {
 		a.err = err
-		return false
+		return &runtime.Decision{}
 	}
-	return probe.RunsPayload(d)
+	return d
+}
+
+func (a *audit) opaque(command string) bool {
+	return slices.ContainsFunc(a.decide(command).Findings, func(f runtime.Finding) bool { return f.Action.Kind == action.Opaque })
 }

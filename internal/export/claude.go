@@ -18,6 +18,15 @@ const (
 	recordVersion = 1
 )
 
+const blankSettings = `{
+  "permissions": {
+    "allow": [],
+    "ask": [],
+    "deny": []
+  }
+}
+`
+
 type record struct {
 	Version   int               `json:"version"`
 	Generated map[string]string `json:"generated"`
@@ -37,6 +46,9 @@ type Output struct {
 
 // Claude merges the entries into the content of a settings file, which may be empty.
 func (p *Plan) Claude(name string, old []byte, autoMode bool) (Output, error) {
+	if len(old) == 0 {
+		old = []byte(blankSettings)
+	}
 	settings, err := native.ParseSettings(name, old)
 	if err != nil {
 		return Output{}, err
@@ -128,7 +140,7 @@ func (m merger) merge(key string, wanted []string) error {
 	switch {
 	case maps.Equal(now, present):
 		return nil
-	case len(merged) == 0:
+	case len(merged) == 0 && strings.HasPrefix(key, "autoMode."):
 		return m.Delete(key) // an empty autoMode list would switch off the client's own rules
 	}
 	return m.Set(key, merged)

@@ -66,6 +66,9 @@ func Parse(text string) (Entry, error) {
 		return Entry{Text: text}, errors.New("it does not start with a tool's name; a command is written Bash(…)")
 	}
 	e := Entry{Text: text, Tool: tool, Content: unescaper.Replace(content)}
+	if tool == "Task" {
+		e.Tool = "Agent" // its name today
+	}
 	if e.Content == "*" {
 		e.Content = ""
 	}
