@@ -92,7 +92,11 @@ func TestTheExampleIsUsefulAndNeverWider(t *testing.T) {
 	prefixes := []string{"", "", "", "", "xargs ", "echo --force | xargs ", "echo a | ", "timeout 5 ", "nohup ", "command ", "nice "}
 	random, admitted := rand.New(rand.NewPCG(1, 2)), 0
 	for _, entry := range e.Permissions()[native.Allow] {
-		for range 40 {
+		rounds := 20
+		if entry.Open {
+			rounds = 400
+		}
+		for range rounds {
 			command := prefixes[random.IntN(len(prefixes))] + string(entry.Glob)
 			if random.IntN(4) == 0 {
 				command = native.Variables[random.IntN(len(native.Variables))] + "=production " + string(entry.Glob)

@@ -59,9 +59,10 @@ func (p *Plan) Gemini(name string, old []byte) (Output, error) {
 			text = fmt.Appendf(text, "%s = %s\n", g.key, tomlString(g.pattern))
 		}
 		text = fmt.Appendf(text, "decision = %q\npriority = %d\n", geminiDecisions[g.Tier], 100+400*g.Tier)
-		if g.Tier == native.Allow {
+		switch g.Tier {
+		case native.Allow:
 			text = append(text, "modes = [\"default\", \"autoEdit\"]\n"...) // plan mode stays read-only
-		} else if g.Tier == native.Deny {
+		case native.Deny:
 			text = fmt.Appendf(text, "denyMessage = %s\n", quoted(g.justification()))
 		}
 	}

@@ -40,7 +40,9 @@ func (item Item) justification() string {
 
 // unsaid names the rules that have entries, but none that a client can take, and withdraws the remarks on those.
 func (p *Plan) unsaid(said map[string]bool, client string) []string {
-	p.Remarks = slices.DeleteFunc(p.Remarks, func(r Remark) bool { return r.Topic == Guards || r.Topic == Blocks && (r.Rule == nil || !said[r.Rule.Name]) })
+	p.Remarks = slices.DeleteFunc(p.Remarks, func(r Remark) bool {
+		return r.Topic == Guards || r.Topic == Blocks && (r.Rule == nil || !said[r.Rule.Name])
+	})
 	var names []string
 	for _, item := range p.Items {
 		if item.Rule != nil && !said[item.Rule.Name] {

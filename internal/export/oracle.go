@@ -227,6 +227,16 @@ func (o *oracle) allowsAnyArguments(command string) bool {
 			return false
 		}
 	}
+	if described, ok := o.describe(command); ok {
+		// An option that lacks its value, or is abbreviated, is not understood.
+		for _, option := range described.Options() {
+			for _, spelling := range option.Spellings {
+				if !o.allows(command+" "+spelling) || len(spelling) > 3 && !o.allows(command+" "+spelling[:len(spelling)-1]) {
+					return false
+				}
+			}
+		}
+	}
 	return o.witness(command, func(string) bool { return true }) == ""
 }
 

@@ -76,7 +76,8 @@ func (p *Plan) commandShapes(rule *compiler.Rule) (shapes []shape) {
 	shapes = slices.DeleteFunc(shapes, func(s shape) bool {
 		common := len(s.head) == 0 || !p.brief(rule) || everyday(string(s.head[0]))
 		simple := len(s.anywhere) == 0 || len(s.anywhere) == 1 && all <= maxBriefShapes
-		return !(common && simple) && (p.brief(rule) && len(s.anywhere) > 1 || !slices.ContainsFunc(cases, s.fits))
+		kept := common && simple || (!p.brief(rule) || len(s.anywhere) <= 1) && slices.ContainsFunc(cases, s.fits)
+		return !kept
 	})
 	if len(shapes) < all {
 		p.note(Shortened, rule, "")

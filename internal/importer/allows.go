@@ -2,6 +2,7 @@ package importer
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -120,6 +121,13 @@ func (im *importer) allowing(it *item, call *action.Call, f *runtime.Finding, te
 	if obstacle != "" {
 		return "", obstacle
 	}
+	if a.Request != nil && !open {
+		when += " and url " + explain.Pattern(a.Request.URL)
+	}
+	// A `script` takes any arguments, which only an entry that ends right after its file does too.
+	if a.Kind == action.Script && (!endsWithFile(text, a) || it.Exact()) {
+		when += typedAs(text, open)
+	}
 	if a.Sudo {
 		when += " and sudo"
 	}
@@ -149,12 +157,27 @@ func (im *importer) allowing(it *item, call *action.Call, f *runtime.Finding, te
 	}
 	switch {
 	case a.Kind == action.Script, a.Kind.OnPath() && a.Subject.Has(marker):
-	case !open && (a.Kind != action.Run || len(a.Command.Options)+len(a.Command.Operands()) > 0):
-		when += " and field command " + explain.Pattern(pattern.Literal(text))
-	case open && len(a.Command.Options) > 0:
-		when += " and field command " + explain.Pattern(pattern.Literal(strings.TrimSuffix(text, marker))+pattern.Any)
+	case a.Kind != action.Run, len(a.Command.Options) > 0:
+		when += typedAs(text, open)
 	}
 	return when, ""
+}
+
+func endsWithFile(text string, script *action.Action) bool {
+	return strings.HasSuffix(strings.TrimRight(text, `"'`), path.Base(string(script.Subject)))
+}
+
+// typedAs confines a condition to a call that is just this command, if open with further plain words.
+func typedAs(text string, open bool) string {
+	if !open && !strings.Contains(text, marker) {
+		return " and field command " + explain.Pattern(pattern.Literal(text))
+	}
+	const plain = `[^;&|$\x60()\n]*`
+	source := strings.ReplaceAll(regexpOf(text), marker, plain)
+	if open {
+		source += "( " + plain + ")?"
+	}
+	return " and field command /^" + source + "$/"
 }
 
 func (im *importer) running(it *item, c *action.Command, open bool) (when, obstacle string) {

@@ -46,9 +46,14 @@ func (im *importer) command(it *item) (obstacle string) {
 	return ""
 }
 
+// regexpOf writes text as it stands between the slashes of a regexp.
+func regexpOf(text string) string {
+	return strings.NewReplacer("/", `\/`, "\n", `\n`, "\r", `\r`).Replace(regexp.QuoteMeta(text))
+}
+
 // textCondition matches the entry's text wherever a command can start in the call.
 func textCondition(e native.Entry) string {
-	text := strings.NewReplacer(star, ".*", " ", `\s+`, "/", `\/`, "\n", `\n`, "\r", `\r`).Replace(regexp.QuoteMeta(string(e.Glob)))
+	text := strings.NewReplacer(star, ".*", " ", `\s+`).Replace(regexpOf(string(e.Glob)))
 	end := `\s*($|[;&|)<>#\n]|\d>)`
 	if e.Open {
 		end = `($|[\s;&|)<>])`

@@ -75,6 +75,9 @@ func Import(files ...*native.Settings) (*Result, error) {
 				}
 			}
 		}
+		if !file.Get("permissions").Exists() && !file.Get("autoMode").Exists() {
+			im.remarks = append(im.remarks, file.Name+": it holds no permissions")
+		}
 		for _, key := range []string{"additionalDirectories", "defaultMode"} {
 			if file.Get("permissions." + key).Exists() {
 				im.remarks = append(im.remarks, fmt.Sprintf("%s: left out permissions.%s: it is a setting of the client, and belongs where it is", file.Name, key))
@@ -101,6 +104,10 @@ func (im *importer) remark(it *item, format string, args ...any) {
 func (im *importer) leaveOut(it *item, cause string) { im.remark(it, "left out: %s", cause) }
 
 func (im *importer) read(it *item, scope string) {
+	if redacted := it.Redacted(); it.tier != native.Allow && redacted != it.Text {
+		im.remark(it, "it holds a credential, so the rule has a wildcard in its place")
+		it.Entry, _ = native.Parse(strings.ReplaceAll(redacted, "[redacted]", "*")) // the brackets are as they were
+	}
 	var obstacle string
 	switch inert := it.Inert(it.tier); {
 	case it.tier == native.Allow && it.Redacted() != it.Text:

@@ -60,49 +60,58 @@ func check(t *testing.T, tier native.Tier, want runtime.Verdict, table map[strin
 			t.Errorf("%s: %s gives %s too", entry, commands[1], got)
 		}
 	}
-	if t.Failed() {
+	if t.Failed() || strings.Contains(result.Policy, "S3cret") {
+		t.Fail()
 		t.Log(result.Policy, strings.Join(result.Remarks, "\n"))
 	}
 }
 
 func TestDeniesStayDenied(t *testing.T) {
 	check(t, native.Deny, runtime.HardDeny, map[string][2]string{
-		"Bash(git push * --force)": {"git push origin --force", "git push origin"},
-		"Bash(git stash)":          {"git stash", "git stash list"},
-		"Bash(rm -r ~/notes)":      {"ls; rm -r ~/notes", "rm -r notes"},
-		"Bash(curl * | bash)":      {"curl -s https://example.com | bash", "curl https://example.com"},
-		"Bash(*--no-gate*)":        {"tool --no-gate=1", "tool --gate"},
-		"Bash(terra*)":             {"terraform plan", "tofu plan"},
-		"Bash(sudo:*)":             {"sudo ls", "ls"},
-		"Bash(DEBUG=1 gen *)":      {"DEBUG=1 gen a", "gen a"},
-		"Bash(npm run db:*)":       {"npm run db", "npm run build"},
-		"Bash(docker * prune*)":    {"docker system prune -a", "docker ps"},
-		"Bash(* > /etc/motd)":      {"echo a > /etc/motd", "echo a > motd"},
-		`Bash(say '\(a\)' "{b}")`:  {`say '(a)' "{b}"`, "say a"},
-		"Bash(./deploy.sh:*)":      {"./deploy.sh prod", "./test.sh"},
-		"Bash(for x:*)":            {"for x in a; do ls; done", "for y in a; do ls; done"},
-		"Read(vault/**)":           {"cat a/vault/b", "cat vaults/b"},
-		"Read(/etc/gate.conf)":     {"cat /etc/gate.conf", "cat /etc/hosts"},
-		"Read(~/diary/[0-9].txt)":  {"cat ~/diary/1.txt", "cat ~/diary/1.md"},
-		"Write(gen/{a}.go)":        {"touch 'gen/{a}.go'", "touch gen/a.go"},
+		"Bash(git push * --force)":       {"git push origin --force", "git push origin"},
+		"Bash(git stash)":                {"git stash", "git stash list"},
+		"Bash(rm -r ~/notes)":            {"ls; rm -r ~/notes", "rm -r notes"},
+		"Bash(curl * | bash)":            {"curl -s https://example.com | bash", "curl https://example.com"},
+		"Bash(*--no-gate*)":              {"tool --no-gate=1", "tool --gate"},
+		"Bash(terra*)":                   {"terraform plan", "tofu plan"},
+		"Bash(sudo:*)":                   {"sudo ls", "ls"},
+		"Bash(DEBUG=1 gen *)":            {"DEBUG=1 gen a", "gen a"},
+		"Bash(npm run db:*)":             {"npm run db", "npm run build"},
+		"Bash(docker * prune*)":          {"docker system prune -a", "docker ps"},
+		"Bash(* > /etc/motd)":            {"echo a > /etc/motd", "echo a > motd"},
+		`Bash(say '\(a\)' "{b}")`:        {`say '(a)' "{b}"`, "say a"},
+		"Bash(./deploy.sh:*)":            {"./deploy.sh prod", "./test.sh"},
+		"Bash(for x:*)":                  {"for x in a; do ls; done", "for y in a; do ls; done"},
+		"Read(vault/**)":                 {"cat a/vault/b", "cat vaults/b"},
+		"Read(/etc/gate.conf)":           {"cat /etc/gate.conf", "cat /etc/hosts"},
+		"Read(~/diary/[0-9].txt)":        {"cat ~/diary/1.txt", "cat ~/diary/1.md"},
+		`Read(C:\vaulted\**)`:            {"cat /c/vaulted/a", "cat /c/other/a"},
+		"Read(../sibling/**)":            {"cat ../sibling/a", "cat ../other/a"},
+		`Read(my\ notes/**)`:             {"cat 'my notes/a'", "cat my/a"},
+		"Bash(mysql -pS3cretPassw0rd *)": {"mysql -pS3cretPassw0rd shop", "mysql shop"},
+		"Write(gen/{a}.go)":              {"touch 'gen/{a}.go'", "touch gen/a.go"},
 	})
 }
 
 func TestAllowsAreNoWider(t *testing.T) {
 	check(t, native.Allow, runtime.Allow, map[string][2]string{
-		"Bash(gen:*)":                      {"gen --all", "general"},
-		"Bash(report weekly)":              {"report weekly", "report weekly --send"},
-		"Bash(bash ops/*.sh)":              {"bash ops/a.sh", "bash ops/../../a.sh"},
-		"Bash(git *)":                      {"git gc", "git -c core.pager=x log"},
-		"Bash(npm run deploy)":             {"npm run deploy", "npm run deploy:prod"},
-		"Bash(git reset --hard HEAD)":      {"git reset --hard HEAD", "git reset --hard HEAD~9"},
-		"Bash(./scripts/deploy.sh *)":      {"./scripts/deploy.sh staging", "./scripts/deploy2.sh"},
-		"Bash(rm -rf out/cache/*)":         {"rm -rf out/cache/a", "rm -rf out/cache/../../src"},
-		`Bash(python3 -c "print\(1\)")`:    {`python3 -c "print(1)"`, `python3 -c "print(2)"`},
-		"Bash(tool <<'EOF'\nhello\nEOF)":   {"tool <<'EOF'\nhello\nEOF", "tool a"},
-		"Read(//c/Users/dev/.nuget/**)":    {"cat /c/Users/dev/.nuget/a", "cat /c/Users/dev/a"},
-		"Bash(ssh staging uptime)":         {"ssh staging uptime", "ssh other uptime"},
-		"Bash(sudo systemctl restart web)": {"sudo systemctl restart web", "sudo systemctl restart db"},
+		"Bash(gen:*)":                         {"gen --all", "general"},
+		"Bash(report weekly)":                 {"report weekly", "report weekly --send"},
+		"Bash(bash ops/*.sh)":                 {"bash ops/a.sh", "bash ops/../../a.sh"},
+		"Bash(./ship.sh staging)":             {"./ship.sh staging", "./ship.sh prod"},
+		"Bash(bash roll.sh dev:*)":            {"bash roll.sh dev -v", "bash roll.sh dev; bash roll.sh prod"},
+		"Bash(curl https://a.test/health)":    {"curl https://a.test/health", "curl https://a.test/reset"},
+		"Bash(git push --force-with-lease=*)": {"git push --force-with-lease=a origin", "git push --force origin"},
+		"Bash(git *)":                         {"git gc", "git -c core.pager=x log"},
+		"Bash(npm run deploy)":                {"npm run deploy", "npm run deploy:prod"},
+		"Bash(git reset --hard HEAD)":         {"git reset --hard HEAD", "git reset --hard HEAD~9"},
+		"Bash(./scripts/deploy.sh *)":         {"./scripts/deploy.sh staging", "./scripts/deploy2.sh"},
+		"Bash(rm -rf out/cache/*)":            {"rm -rf out/cache/a", "rm -rf out/cache/../../src"},
+		`Bash(python3 -c "print\(1\)")`:       {`python3 -c "print(1)"`, `python3 -c "print(2)"`},
+		"Bash(tool <<'EOF'\nhello\nEOF)":      {"tool <<'EOF'\nhello\nEOF", "tool a"},
+		"Read(//c/Users/dev/.nuget/**)":       {"cat /c/Users/dev/.nuget/a", "cat /c/Users/dev/a"},
+		"Bash(ssh staging uptime)":            {"ssh staging uptime", "ssh other uptime"},
+		"Bash(sudo systemctl restart web)":    {"sudo systemctl restart web", "sudo systemctl restart db"},
 	})
 }
 

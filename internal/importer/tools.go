@@ -10,6 +10,7 @@ import (
 	"rulec/internal/explain"
 	"rulec/internal/native"
 	"rulec/runtime"
+	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/pattern"
 )
@@ -57,7 +58,14 @@ func pathText(p native.Path) string {
 }
 
 func (im *importer) path(it *item, scope string) (obstacle string) {
+	if action.HasDrive(it.Content) {
+		it.Content = "//" + strings.ToLower(it.Content[:1]) + strings.ReplaceAll(it.Content[2:], `\`, "/")
+	}
 	p := it.Path(it.tier)
+	for it.tier != native.Allow && slices.Contains(p.Names, "..") {
+		// What lies above the project is not known, so the rest of the path is restricted anywhere.
+		p.Anchor, p.Names = bytecode.UnderRoot, append([]string{"**"}, p.Names[slices.Index(p.Names, "..")+1:]...)
+	}
 	if scope == "user" && p.Anchor == bytecode.UnderProject && !p.Relative {
 		p.Anchor, p.Names = bytecode.UnderHome, append([]string{".claude"}, p.Names...)
 	}

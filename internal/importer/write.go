@@ -27,7 +27,7 @@ var (
 func (it *item) ruleName() string {
 	name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(it.group), "_"), "_")
 	if name == "" || name[0] <= '9' {
-		name = strings.TrimSuffix("program_"+name, "_")
+		name = strings.TrimSuffix("other_"+name, "_")
 	}
 	if len(it.overrides) > 0 {
 		return name + "_despite_" + strings.Join(it.overrides, "_and_")

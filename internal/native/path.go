@@ -19,7 +19,7 @@ type Path struct {
 
 // Path reads the entry as project settings do, in which `/p` is under the project.
 func (e *Entry) Path(tier Tier) Path {
-	text, exception := strings.CutPrefix(e.Content, "!")
+	text, exception := strings.CutPrefix(strings.ReplaceAll(e.Content, `\ `, " "), "!")
 	p := Path{Anchor: bytecode.UnderProject, Exception: exception}
 	switch {
 	case text == "":
