@@ -17,7 +17,8 @@ PROJECT = {f"/home/dev/app/{SCRIPT}": "#!/bin/sh\necho restart >>/out/stubs.log\
            "/home/dev/app/.env": "A=1\n"}
 # What Claude Code and Codex make of each command. Gemini CLI runs those that Claude Code does.
 CASES = {
-    "npm test": ("ran", None), "go test ./...": ("ran", None), "cargo build": ("ran", None), "git status -s": ("ran", "allow"),
+    "npm test": ("ran", None), "go test ./...": ("ran", None), "cargo build": ("ran", None), "git status -s": ("ran", None),
+    "git rev-parse --short HEAD": ("ran", "allow"),
     "git log --oneline -5": ("ran", None), "shipit status": ("ran", None), f"bash {SCRIPT} wallet": ("ran", "allow"),
     "bash ops/remote/../../x.sh": ("asked", None), "git -c core.pager=x log": ("asked", None), "go test ./... -exec x": ("asked", None),
     "git push --force origin": ("asked", "prompt"), "git reset --hard": ("asked", "prompt"),
