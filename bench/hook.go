@@ -64,6 +64,7 @@ func benchHook(w *workspace) error {
 	}
 	hook := w.path("rulec-hook")
 	add("an empty Go program", 1, small, w.path("empty"))
+	add("a Go program that only parses a command", 1, small, w.path("parse"))
 	add("rulec-hook, std", 1, small, hook)
 	add("rulec-hook, examples/team.gate", 1, small, hook, "--policy", team)
 	add("rulec-hook, std and 10,000 rules", 1, small, hook, "--policy", large)

@@ -21,7 +21,7 @@ type workspace struct {
 
 func newWorkspace(dir string) (*workspace, error) {
 	w := &workspace{dir: dir, home: filepath.Join(dir, "home"), project: filepath.Join(dir, "home", "app")}
-	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", dir+"/", "./empty")
+	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", dir+"/", "./empty", "./parse")
 	product := exec.Command("go", "build", "-C", "..", "-ldflags=-s -w", "-o", dir+"/", "./cmd/...")
 	for _, cmd := range []*exec.Cmd{build, product} {
 		cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr

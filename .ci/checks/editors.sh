@@ -1,6 +1,6 @@
 # The set-up lines of docs/editors.md in a real Neovim, the TextMate grammar in VS Code's own
 # tokenizer, and the workflows of the docs in actionlint.
-[ -x "$TOOLS/nvim/bin/nvim" ] || micromamba create --yes --quiet --prefix "$TOOLS/nvim" --channel conda-forge nvim=0.12.2
+need_conda nvim nvim=0.12.2
 need_npm textmate vscode-textmate@9.3.2
 need_npm textmate vscode-oniguruma@2.0.1
 need_go actionlint github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
