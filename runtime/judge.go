@@ -10,6 +10,7 @@ import (
 )
 
 // Judge decides a lowered call: each action alone, and the call by the strictest.
+// It is for analyses. Guard a call with Decide, which also asks each installed layer alone.
 func (e *Engine) Judge(call *action.Call) (d *Decision, err error) {
 	defer bytecode.Recover(&err)
 	j := judge{

@@ -85,15 +85,14 @@ func clues(re *syntax.Regexp) (groups [][]string) {
 
 // hasClues reports whether text may match a regexp with these clues.
 func hasClues(text, encoded string) bool {
-	var buffer [256]byte
-	lower := buffer[:0]
-	for _, r := range text {
-		// Two letters outside ASCII fold to ones inside it.
-		if r == '\u017f' {
-			r = 's'
-		}
-		if r = unicode.ToLower(r); r < utf8.RuneSelf {
-			lower = append(lower, byte(r))
+	var buffer [512]byte
+	lower := append(buffer[:0], text...)
+	for i, b := range lower {
+		switch {
+		case 'A' <= b && b <= 'Z':
+			lower[i] |= 0x20
+		case b >= utf8.RuneSelf && (strings.HasPrefix(text[i:], "\u017f") || strings.HasPrefix(text[i:], "\u212a")):
+			return true // these two letters fold to s and k
 		}
 	}
 	for encoded != "" {

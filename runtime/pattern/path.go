@@ -6,6 +6,10 @@ import "strings"
 
 // MatchPath compares a path with a glob, name by name.
 func MatchPath(glob, path Value) Truth {
+	// Most globs name an extension or a file, so the last byte settles most comparisons.
+	if g, p := len(glob)-1, len(path)-1; g >= 0 && p >= 0 && glob[g] != path[p] && !IsHole(glob[g]) && !IsHole(path[p]) {
+		return No
+	}
 	if segmentWildcard(glob, path, covers) {
 		return Yes
 	}
