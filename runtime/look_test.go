@@ -18,7 +18,7 @@ func TestLiveCallsLookAtTheDisk(t *testing.T) {
 	project := filepath.Join(home, "app")
 	for name, text := range map[string]string{
 		".git/HEAD": "ref: refs/heads/feature/x\n", ".gitignore": "ignored/\n",
-		"src/a.txt": "", "src/.env": "", "certs/a.txt": "", "certs/server.key": "", "config/secrets.yml": "", "ignored/a.key": "", "docs/a.md": "",
+		"src/a.txt": "", "src/.env": "", "certs/a.txt": "", "certs/server.key": "", "config/secrets.yml": "", "ignored/a.key": "", "docs/a.md": "", "notes/a .env b.md": "",
 		"package.json": `{"scripts": {"test": "vitest", "prebuild": "rm -rf ~", "build": "tsc"}}`,
 		"clean.sh":     "#!/bin/sh\ngit reset --hard\n",
 	} {
@@ -46,6 +46,10 @@ func TestLiveCallsLookAtTheDisk(t *testing.T) {
 		{"rg --hidden x src", runtime.SoftDeny, ".env"},
 		{"rg -g '!certs' -g '!config' x", runtime.Allow, ""},
 		{"rg -g '!certs' -g '!config' --no-ignore x", runtime.SoftDeny, "a.key"},
+		{"for f in docs/*.md; do cat $f; done", runtime.Allow, ""},
+		{`for f in notes/*.md; do cat "$f"; done`, runtime.Allow, ""},
+		{"for f in notes/*.md; do cat $f; done", runtime.SoftDeny, "may match"},
+		{"touch 'docs/b .env c.md'; for f in docs/*.md; do cat $f; done", runtime.SoftDeny, "may match"},
 		{"npm test", runtime.Allow, ""},
 		{"npm run build", runtime.HardDeny, ""},
 		{"./clean.sh", runtime.SoftDeny, "git reset"},

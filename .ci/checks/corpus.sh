@@ -8,6 +8,7 @@ cmp examples/team.gate "$SHARED/example/team.gate"
 cp examples/team.gate "$example"
 (cd "$example" && "$BIN/rulec" test team.gate --update && "$BIN/rulec" test team.gate && "$BIN/rulec" build team.gate -o team.gatec)
 for policy in team.gate team.gatec; do
-  python3 "$SHARED/score.py" --rulec "$BIN/rulec" --policy "$example/$policy" --show 20 "$SHARED/example/cases.jsonl" |
-    tee /dev/stderr | grep -E 'as wanted ([0-9]+)/\1$' >/dev/null
+  scored=$(python3 "$SHARED/score.py" --rulec "$BIN/rulec" --policy "$example/$policy" --show 20 "$SHARED/example/cases.jsonl")
+  echo "$policy on $scored"
+  grep -qE 'as wanted ([0-9]+)/\1$' <<<"$scored"
 done

@@ -138,7 +138,6 @@ func (e *expansion) value(v word, quoted, isVariable bool) {
 		e.text(text)
 	case text == "":
 	case !strings.ContainsAny(text, " \t\n*?[\x01"), isVariable && e.asZsh && !v.Value.Has(pattern.Any):
-		// A name that a glob or mktemp gave is taken to hold no blank.
 		e.text(text)
 	case isVariable && e.asZsh:
 		e.unquoted(string(pattern.Any), false)

@@ -109,6 +109,27 @@ func (w *walker) setParams(params []word) {
 	w.params, w.hasParams = params, !slices.ContainsFunc(params, func(p word) bool { return p.Many || p.Splits })
 }
 
+// variableValue adds a variable's value. Unquoted, a name that a glob gave is unknown if a file
+// that the glob may match would be split, or globbed again.
+func (w *walker) variableValue(e *expansion, v word, quoted bool) {
+	if !quoted && !e.whole && (v.Value.Has(pattern.Star) || v.Value.Has(pattern.One)) && !v.Value.Has(pattern.Any) {
+		for _, cwd := range w.cwds {
+			glob := w.call.Place.Clean(cwd, v.Value)
+			var names []string
+			if w.live() {
+				names, _ = w.glob(glob)
+			}
+			for _, write := range w.call.Writers(glob) {
+				names = append(names, string(write.Subject))
+			}
+			if slices.ContainsFunc(names, func(name string) bool { return strings.ContainsAny(strings.TrimPrefix(name, string(cwd)), " \t\n*?[") }) {
+				v.Value = pattern.Any
+			}
+		}
+	}
+	e.value(v, quoted, true)
+}
+
 func (w *walker) parameter(e *expansion, p *syntax.ParamExp, quoted bool) {
 	if p.Param == nil || p.Excl || p.Names != 0 || p.Width || p.Flags != nil || len(p.Modifiers) > 0 {
 		e.value(word{Value: pattern.Any, From: []*action.Action{w.opaque("an indirect or flagged parameter expansion")}}, quoted, false)
@@ -130,7 +151,7 @@ func (w *walker) parameter(e *expansion, p *syntax.ParamExp, quoted bool) {
 			if i > 0 {
 				e.endField()
 			}
-			e.value(param, quoted, true)
+			w.variableValue(e, param, quoted)
 		}
 	case all && plain && w.lookupIsNumber(name):
 		e.value(word{Value: numberOrNothing}, false, false)
@@ -139,7 +160,7 @@ func (w *walker) parameter(e *expansion, p *syntax.ParamExp, quoted bool) {
 	case p.Index != nil && !w.lookupIsNumber(name):
 		e.value(word{Value: pattern.Any, From: w.operate(p).From}, quoted, false)
 	default:
-		e.value(w.operate(p), quoted, true)
+		w.variableValue(e, w.operate(p), quoted)
 	}
 }
 
