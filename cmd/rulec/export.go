@@ -21,7 +21,6 @@ import (
 	"rulec/internal/policy"
 	"rulec/runtime"
 	"rulec/runtime/disk"
-	"rulec/runtime/redact"
 	"rulec/runtime/store"
 )
 
@@ -59,6 +58,7 @@ func exportCommand() *cobra.Command {
 	flags.StringSliceVar(&e.Only, "only", nil, "export only these rules, files or packs; globs are allowed")
 	flags.StringSliceVar(&e.Except, "except", nil, "leave out these rules, files or packs")
 	flags.BoolVar(&e.Full, "full", false, "write out std for every program that it knows, not only the everyday ones")
+	flags.BoolVar(&e.Bypass, "bypass", false, "also write the asks of std that Claude Code needs only in bypass mode")
 	flags.StringArrayVar(&e.history, "history", nil, "a file of commands or JSON calls, of which the allowed become exact entries")
 	flags.IntVar(&e.minCount, "min-count", 1, "how often a command must occur in the history")
 	flags.BoolVar(&e.Wildcards, "wildcards", false, "widen the allows, guard them with asks, and print the gaps")
@@ -81,6 +81,11 @@ func (e *exporter) run(cmd *cobra.Command, client string) error {
 	if file != "" && err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	if client == "claude" {
+		if e.Settings, err = export.ParseSettings(file, old); err != nil {
+			return err
+		}
+	}
 	plan, err := e.plan(cmd, client, file)
 	if err != nil {
 		return err
@@ -88,7 +93,7 @@ func (e *exporter) run(cmd *cobra.Command, client string) error {
 	var out export.Output
 	switch client {
 	case "claude":
-		out, err = plan.Claude(file, old, e.autoMode)
+		out, err = plan.Claude(e.autoMode)
 	case "codex":
 		out, err = plan.Codex(file, old)
 	default:
@@ -108,8 +113,8 @@ func (e *exporter) run(cmd *cobra.Command, client string) error {
 		_, err = cmd.OutOrStdout().Write(out.Content)
 	case bytes.Equal(old, out.Content):
 	case e.check != "":
-		// The lines around a change are the user's, and may hold a credential.
-		fmt.Fprint(cmd.OutOrStdout(), redact.Text(udiff.Unified(file, file+" (exported)", string(old), string(out.Content))))
+		diff := udiff.Unified(file, file+" (exported)", out.Before, out.After)
+		fmt.Fprint(cmd.OutOrStdout(), cmp.Or(diff, file+": the entries are right, but the file or its record of them is not; run with --write\n"))
 		return exitFinding
 	default:
 		if err = os.MkdirAll(filepath.Dir(file), 0o755); err == nil {

@@ -1,14 +1,17 @@
 package export
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"rulec/internal/native"
+	"rulec/runtime/redact"
 )
 
 // A settings file records which of its entries were generated, so that a later export can remove
@@ -40,22 +43,62 @@ func fingerprint(entry string) string {
 // Output is an export for one client.
 type Output struct {
 	Content []byte
+	// Before and After are what a diff shows of the old content and of the new.
+	Before, After string
 	// Notes are remarks that hold for this client only. The last sums up.
 	Notes []string
 }
 
-// Claude merges the entries into the content of a settings file, which may be empty.
-func (p *Plan) Claude(name string, old []byte, autoMode bool) (Output, error) {
-	if len(old) == 0 {
-		old = []byte(blankSettings)
+// Settings is a settings file of Claude Code, with its record of what was generated.
+type Settings struct {
+	*native.Settings
+	generated map[string]string // the fingerprints of each list's generated entries
+}
+
+// ParseSettings reads the content of a settings file, which may be empty.
+func ParseSettings(name string, data []byte) (*Settings, error) {
+	if len(bytes.TrimSpace(data)) == 0 {
+		data = []byte(blankSettings)
 	}
-	settings, err := native.ParseSettings(name, old)
+	parsed, err := native.ParseSettings(name, data)
 	if err != nil {
-		return Output{}, err
+		return nil, err
 	}
-	if earlier := settings.Get(recordKey); earlier.Exists() && earlier.Get("version").Int() != recordVersion {
-		return Output{}, fmt.Errorf("%s: its %q key is not of format version %d, which is the one that this rulec reads", name, recordKey, recordVersion)
+	if earlier := parsed.Get(recordKey); earlier.Exists() && earlier.Get("version").Int() != recordVersion {
+		return nil, fmt.Errorf("%s: its %q key is not of format version %d, which is the one that this rulec reads", name, recordKey, recordVersion)
 	}
+	s := &Settings{parsed, map[string]string{}}
+	for key, fingerprints := range s.Get(recordKey + ".generated").Map() {
+		s.generated[key] = fingerprints.Str
+	}
+	return s, nil
+}
+
+// own returns the entries of a list that were not generated.
+func (s *Settings) own(tier native.Tier) []native.Entry {
+	return slices.DeleteFunc(slices.Clone(s.Permissions[tier]), func(e native.Entry) bool {
+		return strings.Contains(s.generated[tier.Key()], fingerprint(e.Text))
+	})
+}
+
+// outline lists the items of these keys, one a line. The other keys are left out, since they may hold credentials.
+func (s *Settings) outline(keys []string) string {
+	var text strings.Builder
+	for _, key := range keys {
+		for _, item := range s.Get(key).Array() {
+			shown := redact.Text(item.String())
+			if entry, err := native.Parse(item.Str); err == nil {
+				shown = entry.Redacted()
+			}
+			fmt.Fprintf(&text, "%s: %s\n", key, native.OneLine(shown))
+		}
+	}
+	return text.String()
+}
+
+// Claude merges the entries into the settings of the plan's options.
+func (p *Plan) Claude(autoMode bool) (out Output, err error) {
+	settings := p.options.Settings
 	lists, keys := map[string][]string{}, []string{}
 	var counts tally
 	for tier, entries := range p.Permissions() {
@@ -70,25 +113,24 @@ func (p *Plan) Claude(name string, old []byte, autoMode bool) (Output, error) {
 			lists["autoMode."+tier] = p.prose(tier)
 		}
 	}
-	m := merger{settings, map[string]string{}, map[string]string{}}
-	for key, fingerprints := range settings.Get(recordKey + ".generated").Map() {
-		m.before[key] = fingerprints.Str
-	}
+	out.Before = settings.outline(keys)
+	m := merger{settings, map[string]string{}}
 	for _, key := range keys {
 		if err := m.merge(key, lists[key]); err != nil {
-			return Output{}, fmt.Errorf("%s: %w", name, err)
+			return Output{}, fmt.Errorf("%s: %w", settings.Name, err)
 		}
 	}
-	if !maps.Equal(m.before, m.after) {
+	if !maps.Equal(m.generated, m.after) {
 		err = settings.Set(recordKey, record{recordVersion, m.after})
 	}
-	notes := p.widerEntries(settings.Permissions[native.Allow], m.before[native.Allow.Key()], lists[native.Allow.Key()])
-	return Output{settings.Bytes(), append(notes, summary(counts, "allow", "ask", "deny")+" entries")}, err
+	out.Content, out.After = settings.Bytes(), settings.outline(keys)
+	out.Notes = append(p.widerEntries(lists[native.Allow.Key()]), summary(counts, "allow", "ask", "deny")+" entries")
+	return out, err
 }
 
-func (p *Plan) widerEntries(entries []native.Entry, generated string, wanted []string) (notes []string) {
-	for _, entry := range entries {
-		if strings.Contains(generated, fingerprint(entry.Text)) || slices.Contains(wanted, entry.Text) {
+func (p *Plan) widerEntries(wanted []string) (notes []string) {
+	for _, entry := range p.options.Settings.own(native.Allow) {
+		if slices.Contains(wanted, entry.Text) {
 			continue
 		}
 		if witness := p.Wider(entry); witness != "" && entry.Redacted() == entry.Text {
@@ -99,8 +141,8 @@ func (p *Plan) widerEntries(entries []native.Entry, generated string, wanted []s
 }
 
 type merger struct {
-	*native.Settings
-	before, after map[string]string // the fingerprints of each list's generated entries
+	*Settings
+	after map[string]string // what generated will be
 }
 
 // merge puts the user's own entries first, and leaves a list alone that already holds the right ones.
@@ -110,7 +152,7 @@ func (m merger) merge(key string, wanted []string) error {
 		return fmt.Errorf("%s is not a list", key)
 	}
 	generated, own, present := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for mark := range strings.FieldsSeq(m.before[key]) {
+	for mark := range strings.FieldsSeq(m.generated[key]) {
 		generated[mark] = true
 	}
 	merged := []any{}
@@ -118,7 +160,7 @@ func (m merger) merge(key string, wanted []string) error {
 		if text, ok := item.Value().(string); ok && generated[fingerprint(text)] && !present[text] {
 			present[text] = true
 		} else {
-			merged, own[item.Str] = append(merged, item.Value()), true
+			merged, own[item.Str] = append(merged, json.RawMessage(item.Raw)), true
 		}
 	}
 	// A list of the user's own that lacks the defaults replaces them on purpose.

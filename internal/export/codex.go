@@ -65,5 +65,5 @@ func (p *Plan) Codex(name string, old []byte) (Output, error) {
 	notes := append(p.unsaid(said, "Codex"),
 		"Codex matches leading words only: exact entries, paths, hosts and tools are left out, and a flag is seen only right after its command.",
 		summary(counts, codexDecisions[:]...)+" rules")
-	return replacing(name, old, Output{text, notes})
+	return replacing(name, old, Output{Content: text, Notes: notes})
 }

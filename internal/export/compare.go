@@ -22,7 +22,7 @@ func (p *Plan) compare() {
 		case p.options.WithHook && rule.Tier != bytecode.HardDeny:
 		case rule.Tier == bytecode.Allow:
 			p.reportAllow(rule, own, matcher)
-		case len(own) == 0 && p.noted(Shortened, rule):
+		case len(own) == 0 && (p.noted(Shortened, rule) || p.noted(Unneeded, rule)):
 		case len(own) == 0:
 			p.note(Inexpressible, rule, "")
 		default:

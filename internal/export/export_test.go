@@ -172,6 +172,33 @@ func TestWildcardsAreGuardedAndTheirGapsTold(t *testing.T) {
 	}
 }
 
+func TestAsksOfStdStandWhereSomethingWouldLetTheCallRun(t *testing.T) {
+	into := func(content string) exported {
+		settings, err := ParseSettings("settings.json", []byte(content))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return analyse(t, "use std  soft_deny own { when run gen purge }", Options{Settings: settings})
+	}
+	profile := native.FileCall(native.Edit, golden.Home+"/.bashrc")
+	short, long := into(""), into(`{"permissions": {"defaultMode": "bypassPermissions"}}`)
+	short.want(t, native.Asked, "gen purge", "git push -f", "git checkout -- a", "grep -r KEY --include='*.env' .", "cat .env", "terraform destroy")
+	short.want(t, native.Unlisted, "dropdb shop", "git checkout --track origin/a")
+	long.want(t, native.Asked, "dropdb shop")
+	if short.outcome(profile) != native.Unlisted || long.outcome(profile) != native.Asked {
+		t.Error("an edit outside the project needs an ask in bypass mode, and only there")
+	}
+	if s, l := len(short.Permissions()[native.Ask]), len(long.Permissions()[native.Ask]); s*3 > l*2 {
+		t.Errorf("%d asks by default, and %d for bypass mode", s, l)
+	}
+	for _, own := range []string{"Bash(dropdb:*)", "Bash(d*)", "Bash", "Bash(timeout *)", "Bash(env A=1 /bin/dropdb shop)"} {
+		e := into(`{"permissions": {"allow": ["Edit(~/**)", "` + own + `"]}}`)
+		if e.outcome(compiler.Call{Command: "dropdb shop"}) != native.Asked || e.outcome(profile) != native.Asked {
+			t.Errorf("%s or Edit(~/**) is not guarded", own)
+		}
+	}
+}
+
 func BenchmarkAnalyse(b *testing.B) {
 	for b.Loop() {
 		analyse(b, example(b), Options{})

@@ -69,7 +69,7 @@ func (p *Plan) Gemini(name string, old []byte) (Output, error) {
 	notes := append(p.unsaid(said, "Gemini CLI"),
 		"Gemini CLI is given no allow for a path or host. A path is matched by its last names, and a tool with a wildcard stands for its whole server.",
 		summary(counts, geminiDecisions[:]...)+" rules")
-	return replacing(name, old, Output{text, notes})
+	return replacing(name, old, Output{Content: text, Notes: notes})
 }
 
 func tomlString(text string) string {

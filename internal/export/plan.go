@@ -37,6 +37,10 @@ type Options struct {
 	WithHook bool
 	// InProject says that the settings are a project's or managed, where `/p` lies under the project.
 	InProject bool
+	// Settings are those of Claude Code that the entries will join. They are nil for another client.
+	Settings *Settings
+	// Bypass keeps the asks of std that matter only where the client runs all that no entry stops.
+	Bypass bool
 }
 
 // Item is an entry, with the rule that it comes from.
@@ -84,6 +88,7 @@ func Analyse(policy *compiler.Policy, engine *runtime.Engine, options Options) (
 			p.restrict(rule)
 		}
 	}
+	p.dropIdleAsks()
 	if !options.WithHook {
 		p.guardPrefixes()
 	}

@@ -20,6 +20,7 @@ const (
 	Blocks
 	Guards
 	Missed
+	Unneeded
 	Shortened
 	Inexpressible
 	Expiring
@@ -32,6 +33,7 @@ var headings = [...]string{
 	Blocks:        "Stopped although the policy allows them, as in these examples",
 	Guards:        "Asked for, since the client looks through these before an allow and the policy does not",
 	Missed:        "Refused by the policy, but matched by no ask or deny entry",
+	Unneeded:      "Left in part to the client, which prompts or asks its classifier where no entry matches; for bypass mode, give --bypass",
 	Shortened:     "Written out only in their everyday forms, to keep the list short; --full gives more",
 	Inexpressible: "Text cannot say these rules at all; only the hook applies them",
 	Expiring:      "Entries do not expire; export again after these days",
@@ -71,11 +73,11 @@ func shown(call compiler.Call) string {
 // briefExamples is how many rules of std get an example on each topic, unless all are asked for.
 const briefExamples = 3
 
-// Print writes the report. Each rule is named; in brief, only the policy's own all get an example.
+// Print writes the report. In brief, each of the policy's own rules is told, and those of std are counted.
 func (r *Report) Print(w io.Writer, brief bool) {
 	for topic, heading := range headings {
 		var lines, names []string
-		examples, told := 0, map[*compiler.Rule]bool{}
+		examples, told, counted := 0, map[*compiler.Rule]bool{}, map[*compiler.Rule]bool{}
 		for _, ofStd := range []bool{false, true} {
 			for _, remark := range r.Remarks {
 				switch rule := remark.Rule; {
@@ -85,7 +87,9 @@ func (r *Report) Print(w io.Writer, brief bool) {
 				case rule == nil:
 					lines = append(lines, remark.Text)
 				case brief && ofStd && remark.Topic == Blocks && told[rule]:
-				case remark.Text == "" || brief && ofStd && examples >= briefExamples && remark.Topic != Gaps && remark.Topic != Blocks:
+				case brief && ofStd && (remark.Text == "" || examples >= briefExamples && remark.Topic != Gaps):
+					counted[rule] = true
+				case remark.Text == "":
 					names = append(names, rule.Name)
 				default:
 					if lines = append(lines, rule.Name+": "+remark.Text); ofStd {
@@ -94,9 +98,13 @@ func (r *Report) Print(w io.Writer, brief bool) {
 				}
 			}
 		}
-		if len(lines)+len(names) > 0 {
+		if len(lines)+len(names)+len(counted) > 0 {
 			fmt.Fprintf(w, "%s:\n", heading)
 			printList(w, lines, names, Topic(topic) == Blocks)
+			if len(counted) > 0 {
+				fmt.Fprintf(w, "  %d rules of std, which -v names\n", len(counted))
+			}
+			fmt.Fprintln(w)
 		}
 	}
 }
@@ -121,7 +129,6 @@ func printList(w io.Writer, lines, names []string, possible bool) {
 			fmt.Fprintln(w, line)
 		}
 	}
-	fmt.Fprintln(w)
 }
 
 func summary(counts tally, names ...string) string {

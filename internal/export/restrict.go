@@ -146,7 +146,11 @@ func (p *Plan) restrictCommand(rule *compiler.Rule, s shape) {
 		p.restrictText(rule, example, false, string(literal)+" "+star)
 	default:
 		for _, spelt := range p.spellings(s, !p.brief(rule)) {
-			p.restrictText(rule, p.exampleOf(spelt), wide, spelt.globs(rule.Tier != bytecode.HardDeny)...)
+			globs := spelt.globs(rule.Tier != bytecode.HardDeny)
+			if p.options.Settings != nil && p.brief(rule) && rule.Tier != bytecode.HardDeny {
+				globs = spelt.shortGlobs()
+			}
+			p.restrictText(rule, p.exampleOf(spelt), wide, globs...)
 		}
 	}
 }

@@ -30,15 +30,15 @@ type trial struct {
 	rule *compiler.Rule
 	compiler.Case
 	call    *action.Call
-	hits    []hit
+	hits    []Hit
 	outcome string
 }
 
-// hit is a rule that matches an action, or may.
-type hit struct {
+// Hit is a rule that matches an action, or may.
+type Hit struct {
 	action int
 	rule   string
-	truth  pattern.Truth
+	Truth  pattern.Truth
 }
 
 type mutation struct {
@@ -91,7 +91,7 @@ func newMutation(policy *compiler.Policy, engine *runtime.Engine) (*mutation, er
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", c.Pos, err)
 			}
-			t := &trial{rule: rule, Case: c, call: decision.Call, hits: hits(engine.Policy(), decision.Call)}
+			t := &trial{rule: rule, Case: c, call: decision.Call, hits: Hits(engine.Policy(), decision.Call)}
 			t.outcome = t.observe(decision)
 			m.trials, m.own[rule.Name] = append(m.trials, t), append(m.own[rule.Name], t)
 			for _, h := range t.hits {
@@ -107,14 +107,20 @@ func (t *trial) observe(d *runtime.Decision) string {
 	return fmt.Sprint(Matched(d, t.rule.Name), d.Verdict, d.RuleNames())
 }
 
-func hits(policy *bytecode.File, call *action.Call) (all []hit) {
+// Alone returns a policy of just these rules, to match calls that another has lowered.
+func Alone(rules []*bytecode.RuleSpec) (*bytecode.File, error) {
+	return bytecode.Load(bytecode.Encode(&bytecode.Spec{Rules: rules}))
+}
+
+// Hits lists what a policy's rules match in a call.
+func Hits(policy *bytecode.File, call *action.Call) (all []Hit) {
 	matcher := vm.New(policy, call)
 	for i, a := range call.Actions {
 		for _, match := range matcher.Append(nil, a) {
-			all = append(all, hit{i, match.Rule.Name(), match.Truth})
+			all = append(all, Hit{i, match.Rule.Name(), match.Truth})
 		}
 	}
-	slices.SortFunc(all, func(a, b hit) int { return cmp.Or(cmp.Compare(a.action, b.action), cmp.Compare(a.rule, b.rule)) })
+	slices.SortFunc(all, func(a, b Hit) int { return cmp.Or(cmp.Compare(a.action, b.action), cmp.Compare(a.rule, b.rule)) })
 	return all
 }
 
@@ -151,7 +157,7 @@ func (m *mutation) test(mutant compiler.Mutant) (f fate, err error) {
 
 // noticed matches the changed rules alone, and judges a case again only if they match it differently.
 func (m *mutation) noticed(changed []*bytecode.RuleSpec, trials []*trial) (bool, error) {
-	alone, err := bytecode.Load(bytecode.Encode(&bytecode.Spec{Rules: changed}))
+	alone, err := Alone(changed)
 	if err != nil {
 		return false, err
 	}
@@ -159,13 +165,13 @@ func (m *mutation) noticed(changed []*bytecode.RuleSpec, trials []*trial) (bool,
 		return slices.ContainsFunc(rules, func(rule *bytecode.RuleSpec) bool { return rule.Name == name })
 	}
 	for _, t := range trials {
-		var before []hit
+		var before []Hit
 		for _, h := range t.hits {
 			if holds(changed, h.rule) {
 				before = append(before, h)
 			}
 		}
-		if slices.Equal(before, hits(alone, t.call)) {
+		if slices.Equal(before, Hits(alone, t.call)) {
 			continue
 		}
 		rules := slices.Clip(changed)
@@ -174,11 +180,11 @@ func (m *mutation) noticed(changed []*bytecode.RuleSpec, trials []*trial) (bool,
 				rules = append(rules, m.specs[h.rule])
 			}
 		}
-		engine, err := runtime.Load(bytecode.Encode(&bytecode.Spec{Rules: rules}))
+		policy, err := Alone(rules)
 		if err != nil {
 			return false, err
 		}
-		if decision, err := engine.Judge(t.call); err != nil || t.observe(decision) != t.outcome {
+		if decision, err := runtime.New(policy).Judge(t.call); err != nil || t.observe(decision) != t.outcome {
 			return true, err
 		}
 	}

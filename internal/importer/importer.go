@@ -15,6 +15,7 @@ import (
 	"rulec/internal/golden"
 	"rulec/internal/native"
 	"rulec/runtime"
+	"rulec/runtime/bytecode"
 	"rulec/runtime/pattern"
 	"rulec/runtime/redact"
 )
@@ -46,10 +47,12 @@ type item struct {
 type translation struct {
 	whens []string
 	name  string // of its rule in the draft
+	rule  *bytecode.RuleSpec
 }
 
 type importer struct {
 	std     *runtime.Engine
+	lowers  *runtime.Engine // the draft without its own rules, so that a call is not matched against them all
 	items   []*item
 	covered []string // the entries that std allows already
 	remarks []string
@@ -84,11 +87,10 @@ func Import(files ...*native.Settings) (*Result, error) {
 			}
 		}
 	}
-	draft, err := im.choose()
-	if err != nil {
+	if err := im.choose(); err != nil {
 		return nil, err
 	}
-	policy, err := im.write(draft, files)
+	policy, err := im.write(files)
 	return &Result{policy, im.remarks}, cmp.Or(err, im.err)
 }
 
@@ -145,7 +147,7 @@ func (im *importer) decide(engine *runtime.Engine, call compiler.Call) *runtime.
 }
 
 // choose compiles every translation as a rule of its own, and keeps the first of each item that holds.
-func (im *importer) choose() (*runtime.Engine, error) {
+func (im *importer) choose() error {
 	for i, it := range im.items {
 		for j := range it.translations {
 			it.translations[j].name = fmt.Sprintf("draft_%d_%d", i, j)
@@ -153,22 +155,31 @@ func (im *importer) choose() (*runtime.Engine, error) {
 	}
 	draft, err := im.compileDraft()
 	if err != nil {
-		return nil, err
+		return err
+	}
+	specs := map[string]*bytecode.RuleSpec{}
+	for _, rule := range golden.OwnRules(draft) {
+		specs[rule.Name] = rule.Spec()
+	}
+	draft.Rules = slices.DeleteFunc(draft.Rules, func(rule *compiler.Rule) bool { return specs[rule.Name] != nil })
+	if im.lowers, err = runtime.Load(draft.Bytecode()); err != nil {
+		return err
 	}
 	im.items = slices.DeleteFunc(im.items, func(it *item) bool {
-		i := slices.IndexFunc(it.translations, func(t translation) bool { return im.holds(draft, it, t) })
+		i := slices.IndexFunc(it.translations, func(t translation) bool { return im.match(it.examples, specs[t.name]) == pattern.Yes })
 		if i < 0 {
 			im.leaveOut(it, "no rule can say it")
 		} else {
 			it.chosen = &it.translations[i]
+			it.chosen.rule = specs[it.chosen.name]
 		}
 		return i < 0
 	})
-	return draft, nil
+	return nil
 }
 
 // compileDraft drops the translations that do not compile. Each stands on one line.
-func (im *importer) compileDraft() (*runtime.Engine, error) {
+func (im *importer) compileDraft() (*compiler.Policy, error) {
 	for {
 		lines, names := []string{"use std " + im.variables()}, []string{""}
 		for _, it := range im.items {
@@ -179,7 +190,7 @@ func (im *importer) compileDraft() (*runtime.Engine, error) {
 		}
 		policy, err := compiler.CompileText("draft.gate", strings.Join(lines, "\n"))
 		if err == nil {
-			return runtime.Load(policy.Bytecode())
+			return policy, nil
 		}
 		mistakes, _ := errors.AsType[compiler.Diagnostics](err)
 		wrong := map[string]bool{}
@@ -197,16 +208,22 @@ func (im *importer) compileDraft() (*runtime.Engine, error) {
 	}
 }
 
-// holds reports whether a translation certainly matches all of the item's examples.
-func (im *importer) holds(draft *runtime.Engine, it *item, t translation) bool {
-	return !slices.ContainsFunc(it.examples, func(example compiler.Call) bool {
-		for _, f := range im.decide(draft, example).Findings {
-			for _, m := range f.Matches {
-				if m.Truth == pattern.Yes && m.Rule.Name() == t.name {
-					return false
-				}
+// match says whether each of the calls is matched by one of the rules.
+func (im *importer) match(calls []compiler.Call, rules ...*bytecode.RuleSpec) pattern.Truth {
+	alone, err := golden.Alone(rules)
+	if err != nil {
+		im.err = err
+		return pattern.No
+	}
+	all := pattern.Yes
+	for _, call := range calls {
+		best := pattern.No
+		if lowered := im.decide(im.lowers, call).Call; lowered != nil {
+			for _, hit := range golden.Hits(alone, lowered) {
+				best = max(best, hit.Truth)
 			}
 		}
-		return true
-	})
+		all = min(all, best)
+	}
+	return all
 }

@@ -29,6 +29,9 @@ func (im *importer) tool(it *item, scope string) (obstacle string) {
 			when = `tool "Skill" and field skill ` + glob(prefix+"*")
 			it.examples[0] = native.ToolCall(it.Tool, field, prefix)
 		}
+	case it.Tool == "Grep" && it.Content != "" && it.tier != native.Allow:
+		it.Tool = native.Read
+		return im.path(it, scope)
 	case it.Tool == native.Read || it.Tool == native.Edit:
 		return im.path(it, scope)
 	case it.Tool == native.WebFetch:

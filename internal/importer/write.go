@@ -12,9 +12,9 @@ import (
 
 	"rulec/compiler"
 	"rulec/grammar"
-	"rulec/internal/golden"
 	"rulec/internal/native"
-	"rulec/runtime"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
 	"rulec/runtime/redact"
 )
 
@@ -48,7 +48,7 @@ func (im *importer) variables() string {
 	return "variables { harmless [" + strings.Join(slices.Sorted(maps.Keys(names)), ", ") + "] }"
 }
 
-func (im *importer) write(draft *runtime.Engine, files []*native.Settings) (string, error) {
+func (im *importer) write(files []*native.Settings) (string, error) {
 	sections := []string{"# Imported from Claude Code's settings. `rulec test --update` records what each rule decides.\nuse std"}
 	if len(im.covered) > 0 {
 		sections = append(sections, "# std allows these already, where they are safe:"+wrapped(im.covered))
@@ -61,7 +61,7 @@ func (im *importer) write(draft *runtime.Engine, files []*native.Settings) (stri
 	for _, name := range slices.SortedFunc(maps.Keys(rules), func(a, b string) int {
 		return cmp.Or(cmp.Compare(rules[b][0].tier, rules[a][0].tier), cmp.Compare(a, b))
 	}) {
-		sections = append(sections, im.rule(draft, name, rules[name]))
+		sections = append(sections, im.rule(name, rules[name]))
 	}
 	sections = slices.DeleteFunc(sections, func(section string) bool { return section == "" })
 	return grammar.Format("imported.gate", strings.Join(sections, "\n\n")+"\n")
@@ -98,7 +98,7 @@ func guidance(files []*native.Settings) string {
 	return "guidance {\n" + strings.Join(lines, "\n") + "\n}"
 }
 
-func (im *importer) rule(draft *runtime.Engine, name string, items []*item) string {
+func (im *importer) rule(name string, items []*item) string {
 	first := items[0]
 	head := tierWords[first.tier] + " " + name
 	if len(first.overrides) > 0 {
@@ -122,7 +122,7 @@ func (im *importer) rule(draft *runtime.Engine, name string, items []*item) stri
 	if whens = listed(whens); first.tier != native.Allow {
 		whens = append(whens, "reason "+grammar.Quote(map[native.Tier]string{native.Ask: "The team approves each such call.", native.Deny: "The team's settings deny this."}[first.tier]))
 	}
-	return fmt.Sprintf("%s {\n%s\nignores %s\n}", head, strings.Join(slices.Concat(whens, cases), "\n"), caseText(im.ignored(draft, items)))
+	return fmt.Sprintf("%s {\n%s\nignores %s\n}", head, strings.Join(slices.Concat(whens, cases), "\n"), caseText(im.ignored(items)))
 }
 
 var onePattern = regexp.MustCompile(`^when (read|list|write|delete|script|fetch|tool) ("(?:[^"\\]|\\.)*")( and field url| and not glob and not recursive)?$`)
@@ -147,7 +147,7 @@ func listed(whens []string) (joined []string) {
 }
 
 // ignored returns a call that none of the items matches, as near to them as can be found.
-func (im *importer) ignored(draft *runtime.Engine, items []*item) compiler.Call {
+func (im *importer) ignored(items []*item) compiler.Call {
 	example := items[0].examples[0]
 	var near []compiler.Call
 	if part, simple := native.Split(example.Command).Simple(); simple {
@@ -158,9 +158,12 @@ func (im *importer) ignored(draft *runtime.Engine, items []*item) compiler.Call 
 		near = append(near, native.ToolCall(example.Tool, "file_path", "README.md"))
 	}
 	near = append(near, compiler.Call{Command: "true"}, native.ToolCall("TodoWrite"), native.ToolCall("mcp__other__tool"))
+	var rules []*bytecode.RuleSpec
+	for _, it := range items {
+		rules = append(rules, it.chosen.rule)
+	}
 	for _, call := range near {
-		d := im.decide(draft, call)
-		if !slices.ContainsFunc(items, func(it *item) bool { return golden.Matched(d, it.chosen.name) }) {
+		if im.match([]compiler.Call{call}, rules...) == pattern.No {
 			return call
 		}
 	}

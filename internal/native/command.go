@@ -1,6 +1,7 @@
 package native
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -252,4 +253,12 @@ func (p Part) builtIn() (files []string, ok bool) {
 		return nil, len(p.Assigns) == 0 && slices.Contains([]string{"echo", "pwd", "true"}, program)
 	}
 	return slices.DeleteFunc(slices.Clone(p.Words[1:]), func(word string) bool { return strings.HasPrefix(word, "-") }), len(p.Assigns) == 0
+}
+
+// Program returns the name under which asks and denies see the part.
+func (p Part) Program() string { return path.Base(p.Words[unwrap(p.Words, Wrappers, denyWrappers)]) }
+
+// Wraps reports whether further words could name the program that asks and denies see.
+func (p Part) Wraps() bool {
+	return slices.Contains(Wrappers, p.Program()) || slices.Contains(denyWrappers, p.Program())
 }
