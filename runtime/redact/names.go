@@ -226,10 +226,7 @@ func (s *scanner) piped(word string) span {
 		return span{}
 	}
 	const longestCommand = 200
-	reader := s.text[pipe+1 : min(len(s.text), pipe+longestCommand)]
-	if end := strings.IndexAny(reader, "|;&\n"); end >= 0 {
-		reader = reader[:end]
-	}
+	reader := s.run(pipe+1, longestCommand, "|;&\n")
 	for _, sign := range [...]string{"sudo -S", "--password-stdin", "--with-token", "chpasswd", "passwd --stdin", "secret set", "secret put", "--passphrase-fd"} {
 		if strings.Contains(reader, sign) {
 			return value

@@ -12,7 +12,14 @@ const Mark = "[redacted]"
 // Text returns text with each credential replaced by Mark. Text without one is returned as it is.
 func Text(text string) string {
 	s := scanner{text: text}
-	for s.at < len(text) {
+	if s.scan(); s.copied == 0 {
+		return text
+	}
+	return string(append(s.out, text[s.copied:]...))
+}
+
+func (s *scanner) scan() {
+	for text := s.text; s.at < len(text); {
 		switch c := text[s.at]; {
 		case isWordByte(c):
 			s.word()
@@ -26,10 +33,6 @@ func Text(text string) string {
 			s.at++
 		}
 	}
-	if s.copied == 0 {
-		return text
-	}
-	return string(append(s.out, text[s.copied:]...))
 }
 
 type scanner struct {
@@ -37,6 +40,7 @@ type scanner struct {
 	at      int
 	out     []byte // text[:copied], redacted
 	copied  int
+	tried   int    // the bytes of all the values that were looked at
 	program string // the last program of this command that takes a password in a short flag
 	setting bool   // the last word was `set`, as in `aws configure set NAME VALUE`
 }
@@ -63,8 +67,31 @@ func (s *scanner) word() {
 	s.at = s.while(start, isWordByte)
 	word, setting := s.text[start:s.at], s.setting
 	s.setting = word == "set" || word == "config" || word == "setenv" || word == "ENV" || setting && (word[0] == '-' || s.blanks(s.at) == s.at)
+	if s.hide(s.token(start)) || s.hide(s.privateKey(word)) || s.hide(s.webhook(word)) {
+		return
+	}
+	whole := s.text
+	if s.tried > maxPasses*(len(whole)+lookAhead) {
+		s.text = whole[:min(len(whole), s.at+lookAhead)]
+	}
+	s.after(word, start, setting)
+	reachedCut := s.copied == len(s.text)
+	if s.text = whole; reachedCut {
+		s.copied = s.bareEnd(s.copied)
+		s.at = s.copied
+	}
+}
+
+// Values can nest, as in key=key=key=…, and reading each to its end would take quadratic time.
+// So once they add up to maxPasses times the text, a value is judged by its first lookAhead bytes.
+const (
+	maxPasses = 16
+	lookAhead = 128
+)
+
+// after hides the credential that a word announces.
+func (s *scanner) after(word string, start int, setting bool) {
 	switch {
-	case s.hide(s.token(start)), s.hide(s.privateKey(word)), s.hide(s.webhook(word)):
 	case strings.HasPrefix(s.text[s.at:], "://"):
 		s.hide(s.userInfo(s.at + len("://")))
 	case word[0] == '-' && s.hide(s.programFlag(start)):
@@ -158,6 +185,7 @@ func (s *scanner) insideQuotes(at int) bool {
 // literal returns the span if it can be a credential itself.
 func (s *scanner) literal(value span) span {
 	text := s.text[value.start:value.end]
+	s.tried += len(text)
 	if strings.Contains(text, "$(") || strings.Count(text, "`") > 1 || isVariable(text) {
 		return span{}
 	}

@@ -83,6 +83,19 @@ func TestCleanTextIsNotCopied(t *testing.T) {
 	}
 }
 
+func TestNestedValuesTakeLinearWork(t *testing.T) {
+	for _, unit := range []string{"key=", "key:", "key/", "echo,", "Basic,", "token=$(", "cookie:$("} {
+		nest := strings.Repeat(unit, 5000)
+		s := scanner{text: nest + "\nTOKEN=" + strings.Repeat("x", 3*lookAhead) + " ls"}
+		if s.scan(); s.tried > lookAhead*len(s.text) {
+			t.Errorf("%q: looked at %d bytes in a text of %d", unit, s.tried, len(s.text))
+		}
+		if got := Text(s.text); !strings.HasSuffix(got, "\nTOKEN="+Mark+" ls") {
+			t.Errorf("%q: the text ends in %q", unit, got[len(got)-40:])
+		}
+	}
+}
+
 func FuzzText(f *testing.F) {
 	for _, text := range cases {
 		f.Add(text)

@@ -41,12 +41,12 @@ func (s *scanner) privateKey(word string) span {
 		return span{}
 	}
 	// Only what looks like a key goes, so that a false header hides no command.
-	const shortestLine = 16
+	const shortestLine, longestHeader = 16, 256
 	var body span
 	for at := s.at + len(label) + len("-----"); ; {
 		start := s.lineBreaks(at)
 		if s.skip(start, "Proc-Type: ", "DEK-Info: ", "Version: ", "Comment: ") > start {
-			at = s.while(start, func(c byte) bool { return c != '\n' && c != '\\' })
+			at = start + len(s.run(start, longestHeader, "\n\\"))
 			continue
 		}
 		at = s.while(start, isBase64)
@@ -59,6 +59,15 @@ func (s *scanner) privateKey(word string) span {
 		}
 		body.end = at
 	}
+}
+
+// run returns the text from a position up to one of the ending bytes, but no more than longest bytes.
+func (s *scanner) run(at, longest int, ending string) string {
+	text := s.text[at:min(len(s.text), at+longest)]
+	if end := strings.IndexAny(text, ending); end >= 0 {
+		return text[:end]
+	}
+	return text
 }
 
 func (s *scanner) lineBreaks(at int) int {
@@ -74,9 +83,8 @@ func (s *scanner) lineBreaks(at int) int {
 // userInfo finds the password, or the token in a user's place, of the URL whose authority starts at a position.
 func (s *scanner) userInfo(start int) span {
 	// A password may hold an unescaped / or @, but an @ in the path must not hide the real host.
-	authority := s.text[start:s.while(start, func(c byte) bool { return c > ' ' && strings.IndexByte("\"'`\\<>|", c) < 0 })]
 	const longestAuthority = 512
-	authority = authority[:min(len(authority), longestAuthority)]
+	authority := s.run(start, longestAuthority, " \t\r\n\"'`\\<>|")
 	user, rest, hasPassword := strings.Cut(authority, ":")
 	if !hasPassword || strings.ContainsAny(user, "/?#[") {
 		user, _, found := strings.Cut(authority, "@")
