@@ -70,6 +70,8 @@ func Ask(ctx context.Context, config *classifier.Config, request classifier.Requ
 	text, usage, err := exchange{config, request, key, client}.send(ctx)
 	if err != nil && key != "" && strings.Contains(err.Error(), key) {
 		err = errors.New(strings.ReplaceAll(err.Error(), key, redact.Mark)) // some servers repeat a key that they reject
+	} else if err != nil && key == "" && config.KeyEnv != "" {
+		err = fmt.Errorf("%w; the variable %s holds no key", err, config.KeyEnv)
 	}
 	return text, usage, err
 }
@@ -131,7 +133,8 @@ func readKey(config *classifier.Config) (string, error) {
 		}
 		place = config.KeyFile
 	}
-	if key == "" && config.KeyEnv+config.KeyFile != "" {
+	// One policy serves people whose own OpenAI-compatible server needs no key.
+	if key == "" && (config.KeyFile != "" || config.KeyEnv != "" && config.Provider == "anthropic") {
 		return "", fmt.Errorf("%s holds no key", place)
 	}
 	return key, nil

@@ -142,6 +142,19 @@ func TestFailuresGiveNoAnswer(t *testing.T) {
 	})
 }
 
+func TestLocalServerNeedsNoKey(t *testing.T) {
+	t.Setenv("TEAM_KEY", "")
+	w := wires[1]
+	open, locked := w.serve(t, w.answer(w.done)), w.serve(t, respond(http.StatusUnauthorized, `{}`))
+	open.KeyEnv, locked.KeyEnv = "TEAM_KEY", "TEAM_KEY"
+	if text, _, err := Ask(t.Context(), open, request); text != verdict || err != nil {
+		t.Errorf("got %q, %v", text, err)
+	}
+	if _, _, err := Ask(t.Context(), locked, request); err == nil || !strings.Contains(err.Error(), "TEAM_KEY holds no key") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestRetriesAfterARateLimit(t *testing.T) {
 	eachWire(t, func(t *testing.T, w wire) {
 		var requests atomic.Int32
