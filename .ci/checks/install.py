@@ -59,6 +59,7 @@ SCENARIOS = {
     "codex-managed": ("codex", {"managed": True, "files": {"/home/dev/.codex/config.toml": "[features]\nhooks = false\n"}}, [HARMLESS, CUSTOMERS]),
     "gemini": ("gemini", {"setup": "rulec install gemini && rulec trust && rulec doctor"}, [
         HARMLESS, CUSTOMERS, ("shipit status", ""), ("shipit deploy --env prod a.yaml", "cannot ask"),
+        ("acmelint src", "cannot ask"),
         (tool("run_shell_command", command="cat a.csv", dir_path="data/customers"), "customer_data"),
         (tool("read_file", file_path="data/customers/a.csv"), "customer_data"),
         (tool("read_file", file_path="data/%63ustomers/a.csv"), "another path"),

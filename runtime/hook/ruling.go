@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"os"
 	"slices"
 	"strings"
 
@@ -133,11 +134,16 @@ func (f *flow) byRules() {
 	switch verdict := judged.Final(); {
 	case verdict == runtime.Allow && (f.event.Mode != client.Plans || f.Decision.ReadOnly()):
 		f.say(layer, client.Allow, judged.Reason())
-	case verdict == runtime.SoftDeny, verdict == runtime.Unknown && (f.event.Mode == client.Bypasses || f.setting("soft_cases.unknown") == "ask"):
+	case verdict == runtime.SoftDeny, verdict == runtime.Unknown && (f.setting("soft_cases.unknown") == "ask" || f.bypasses()):
 		f.say(layer, client.Ask, judged.Reason())
 	default:
 		f.Layer = layer
 	}
+}
+
+// bypasses reports whether the client runs whatever the hook says nothing about.
+func (f *flow) bypasses() bool {
+	return f.event.Mode == client.Bypasses || f.Client == "gemini" && client.StartedInYolo(os.DirFS("/proc"), os.Getppid())
 }
 
 // putToPerson notes the question, or refuses where the client cannot ask one.
