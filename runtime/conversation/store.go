@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rogpeppe/go-internal/lockedfile"
+	"github.com/gofrs/flock"
 
 	"rulec/runtime/bytecode"
 )
@@ -65,16 +65,16 @@ func (c *Conversation) Stale() bool { return c.stale }
 // Update changes the conversation as it stands now, while no other process does, and saves it.
 func (s Store) Update(change func(*Conversation)) (*Conversation, error) {
 	if s.ID == "" {
-		return nil, errors.New("the client does not say which conversation this is")
+		return nil, errors.New("there is no state folder")
 	}
 	if err := os.MkdirAll(s.folder(), 0o700); err != nil {
 		return nil, err
 	}
-	unlock, err := lockedfile.MutexAt(filepath.Join(s.folder(), lockFile)).Lock()
-	if err != nil {
+	lock := flock.New(filepath.Join(s.folder(), lockFile))
+	if err := lock.Lock(); err != nil {
 		return nil, err
 	}
-	defer unlock()
+	defer lock.Close()
 	c, err := s.Read()
 	if err != nil {
 		return nil, err

@@ -171,6 +171,11 @@ func (c *call) respond(agent client.Client, payload string) (r ruling, err error
 	if c.publish(); err != nil || c.event.Kind == client.Other {
 		return abstain, err
 	}
+	if c.event.Cwd == "" { // clients start the hook where the call would run
+		if c.event.Cwd, err = os.Getwd(); err != nil {
+			return r, err
+		}
+	}
 	if c.Project != "" {
 		if c.event.Project, err = filepath.Abs(c.Project); err != nil {
 			return r, err

@@ -18,7 +18,8 @@ func (f *flow) store() conversation.Store {
 	s := conversation.Store{Policy: f.engine.Policy(), Project: cmp.Or(f.event.Call.Place.Project, f.event.Cwd)}
 	// With no state folder, holds still come from the transcript.
 	if state, err := folders.State(f.State); err == nil {
-		s.State, s.ID = state, f.event.Conversation
+		// A payload that names no conversation belongs with those of the same transcript, or else project.
+		s.State, s.ID = state, cmp.Or(f.event.Conversation, f.event.Transcript, s.Project)
 	}
 	if f.readsTranscript() {
 		s.Transcript = f.event.Transcript

@@ -7,8 +7,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/rogpeppe/go-internal/lockedfile"
+	"github.com/gofrs/flock"
 
+	"rulec/internal/atomicfile"
 	"rulec/runtime/classifier"
 )
 
@@ -32,7 +33,8 @@ func outageOf(state string, config *classifier.Config) outage {
 	return outage(filepath.Join(state, fmt.Sprintf("outage-%08x", crc32.ChecksumIEEE(fmt.Append(nil, *config)))))
 }
 
-func parseOutage(data []byte) (failures int, last time.Time, cause string) {
+func (o outage) read() (failures int, last time.Time, cause string) {
+	data, _ := os.ReadFile(string(o))
 	var seconds int64
 	if _, err := fmt.Sscanf(string(data), outageFormat, &failures, &seconds, &cause); err != nil {
 		return 0, last, ""
@@ -42,8 +44,7 @@ func parseOutage(data []byte) (failures int, last time.Time, cause string) {
 
 // paused says why the classifier is not asked now, or returns "".
 func (o outage) paused() string {
-	data, _ := lockedfile.Read(string(o))
-	failures, last, cause := parseOutage(data)
+	failures, last, cause := o.read()
 	if since := time.Since(last); failures >= maxFailures && since >= 0 && since < pause {
 		return fmt.Sprintf("it failed %d times in a row and is tried again in %v; the last time: %s", failures, (pause - since).Round(time.Second), cause)
 	}
@@ -53,10 +54,12 @@ func (o outage) paused() string {
 func (o outage) record(result classifier.Result) {
 	if result.Outcome != classifier.Unavailable {
 		_ = os.Remove(string(o))
-	} else if o != "" && os.MkdirAll(filepath.Dir(string(o)), 0o700) == nil {
-		_ = lockedfile.Transform(string(o), func(old []byte) ([]byte, error) {
-			failures, _, _ := parseOutage(old)
-			return fmt.Appendf(nil, outageFormat, failures+1, time.Now().Unix(), result.Reason), nil
-		})
+		return
+	}
+	lock := flock.New(string(o) + ".lock")
+	if o != "" && os.MkdirAll(filepath.Dir(string(o)), 0o700) == nil && lock.Lock() == nil {
+		defer lock.Close()
+		failures, _, _ := o.read()
+		_ = atomicfile.Write(string(o), fmt.Appendf(nil, outageFormat, failures+1, time.Now().Unix(), result.Reason), 0o600)
 	}
 }

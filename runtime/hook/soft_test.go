@@ -163,6 +163,23 @@ func (k *talk) expectRequests(n int) {
 	}
 }
 
+func TestPayloadThatNamesNoConversation(t *testing.T) {
+	k := newTalk(t, withClassifier)
+	k.id = ""
+	k.types("Deploy it.")
+	k.modelSays("allow", "Deploy it.")
+	k.expect(deployCall, "allow", "Allowed once")
+	k.expect(deployCall, "ask", "used once already")
+	k.extra = object{"transcript_path": ""}
+	k.expect(unknownCall, "allow", "by the classifier")
+}
+
+func TestPayloadThatNamesNoFolder(t *testing.T) {
+	k := newTalk(t, "use std")
+	k.extra = object{"cwd": ""}
+	k.expect("ls", "allow", "")
+}
+
 func TestOnlyTypedWordsAreConsent(t *testing.T) {
 	const words = "Deploy it."
 	human := object{"kind": "human"}
