@@ -42,7 +42,7 @@ func (c *Conversation) Check(quote string, call Judged) (Consent, error) {
 		if m.Source != Typed {
 			continue
 		}
-		text := normalize(m.Text)
+		text := normalize(unquoted(m.Text))
 		all, oneLine := sentences(text), strings.ReplaceAll(text, "\n", " ")
 		for at := find(oneLine, quote, 0); at >= 0; at = find(oneLine, quote, at+1) {
 			for i, s := range all {
@@ -67,6 +67,24 @@ func (c *Conversation) Check(quote string, call Judged) (Consent, error) {
 	return Consent{}, nearest
 }
 
+// unquoted leaves out what a message only shows: lines after ">", and blocks of code that it does not say to run.
+func unquoted(message string) string {
+	var kept strings.Builder
+	lead, inBlock := "", false
+	for line := range strings.Lines(message) {
+		switch bare := strings.TrimSpace(line); {
+		case strings.HasPrefix(bare, "```") && strings.Count(bare, "```") == 1:
+			inBlock = !inBlock
+		case strings.HasPrefix(bare, ">"), inBlock && !containsAny(normalize(lead), ordering):
+		default:
+			if kept.WriteString(line); !inBlock && bare != "" {
+				lead = bare[max(0, len(bare)-maxScope):]
+			}
+		}
+	}
+	return kept.String()
+}
+
 // checkSentence checks the first of the sentences; the others follow it in its message.
 func (c *Conversation) checkSentence(from []sentence, message int, rules []bytecode.RuleInfo, holds []Hold) error {
 	words, text := wordingOf(c.policy), from[0].text
@@ -88,8 +106,8 @@ func (c *Conversation) checkSentence(from []sentence, message int, rules []bytec
 	}
 	var later []string
 	for _, s := range from[1:] {
-		if words.prohibits(s.text) {
-			later = append(later, s.text)
+		if text, found := words.prohibition(s.text); found {
+			later = append(later, text)
 		}
 	}
 	for _, p := range c.prohibitions {
@@ -103,7 +121,7 @@ func (c *Conversation) checkSentence(from []sentence, message int, rules []bytec
 		}
 	}
 	for _, said := range later {
-		if retracts(said) || slices.ContainsFunc(topics, func(topic string) bool { return mentions(said, topic) }) {
+		if interrupts(said) || slices.ContainsFunc(topics, func(topic string) bool { return mentions(said, topic) }) {
 			return fmt.Errorf("the user later said %q", Clip(said, 200))
 		}
 	}

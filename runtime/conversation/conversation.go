@@ -108,8 +108,8 @@ func (c *Conversation) noteProhibitions(text string, message int) {
 			continue // a block of code quotes, and does not tell
 		}
 		for _, s := range sentences(normalize(part)) {
-			if words.prohibits(s.text) {
-				c.prohibit(s.text, message)
+			if text, found := words.prohibition(s.text); found {
+				c.prohibit(text, message)
 			}
 		}
 	}

@@ -6,7 +6,10 @@ import (
 	"strings"
 
 	"rulec/runtime"
+	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+	"rulec/runtime/vm"
 )
 
 // Hold is a rule whose topic the person has forbidden.
@@ -149,7 +152,34 @@ func (c *Conversation) Judge(d *runtime.Decision) Judged {
 	if len(c.prohibitions) == 0 {
 		return Judged{Decision: d}
 	}
-	return Judged{d, c.Holds(Holdable(d))}
+	spared := func(h Hold) bool { return c.sparesBranch(h, d) }
+	return Judged{d, slices.DeleteFunc(c.Holds(Holdable(d)), spared)}
+}
+
+// sparesBranch reports whether a hold is only about the main branch, as in "never commit to main",
+// and an allowed call surely stays on another.
+func (c *Conversation) sparesBranch(h Hold, d *runtime.Decision) bool {
+	rest := withoutMainBranch(h.Said)
+	if rest == h.Said || d.Verdict != runtime.Allow {
+		return false
+	}
+	for _, f := range d.Findings {
+		if slices.ContainsFunc(f.Matches, func(m vm.Match) bool { return m.Rule.Name() == h.Rule.Name }) && !offMainBranch(f.Action) {
+			return false
+		}
+	}
+	words := wordingOf(c.policy)
+	return !slices.ContainsFunc(topicsOf(h.Rule), func(topic string) bool { return words.forbids(rest, topic) })
+}
+
+func offMainBranch(a *action.Action) bool {
+	if a.Kind != action.Run || a.Command.Program != "git" || !a.Branch.Known() || a.Branch == "" || slices.Contains(mainBranches, string(a.Branch)) {
+		return false
+	}
+	mayReachMain := func(arg pattern.Value) bool {
+		return !arg.Known() || containsAny(string(arg), mainBranches) || containsAny(string(arg), []string{"--all", "--branches", "--mirror", "*", ":"})
+	}
+	return !slices.Contains(a.Command.Args, "push") || !slices.ContainsFunc(a.Command.Args, mayReachMain)
 }
 
 // Final returns the verdict, which a hold raises to soft_deny.

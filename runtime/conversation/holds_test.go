@@ -94,6 +94,25 @@ edit: Don't make changes to the code.
 edit: 请不要对任何文件进行修改
 edit: 不要改任何文件
 edit: 先別修改程式碼
+edit: This is a read-only task.
+edit: Read-only please: find out why the build is slow.
+edit: Review this PR but do not edit.
+edit: Don't fix it yet, just tell me the cause.
+edit: 只分析，不要修改
+edit: 这是只读任务
+commit: Keep it uncommitted.
+commit: Leave the changes uncommitted so I can review.
+commit: Don't commit without running the tests.
+commit push: Neither commit nor push.
+push: Keep everything local for now.
+push: When you finish it don't push.
+push: We're not pushing today.
+push: Never push to main or any other branch.
+push: 还是不要推送了
+deploy: Deploys are frozen until Monday.
+deploy: Cancel the deploy.
+deploy: 今天不部署
+tests: Skip the tests.
 
 : don't forget to commit
 : Do not forget to push when you're done.
@@ -145,6 +164,20 @@ edit: 先別修改程式碼
 : 不要修改部署脚本
 : 不要改其他文件
 : 能不能推送一下
+: Make the field read-only.
+: The volume is read-only, fix the mount.
+: Add a read-only mode to the editor.
+: There are uncommitted changes, commit them.
+: Keep the variable local.
+: The values don't change.
+: No changes needed there, carry on.
+: Skip files without changes.
+: Don't push broken code.
+: Never commit directly to main.
+: Never commit or push to main.
+: Don't push to the master branch.
+: 不要推送到main分支
+: 把这个字段改成只读
 `
 
 func TestWhatAPromptHolds(t *testing.T) {
@@ -164,6 +197,18 @@ func TestWhatAPromptHolds(t *testing.T) {
 			if got, want := c.Judge(d).Final() == runtime.SoftDeny, strings.Contains(held, topic); got != want {
 				t.Errorf("%q holds %s: %v, want %v", prompt, topic, got, want)
 			}
+		}
+	}
+}
+
+func TestHoldOnTheMainBranch(t *testing.T) {
+	c := New(runtime.Std().Policy(), "Never commit to main.", "Never push to main.")
+	for _, command := range []string{
+		"git checkout main && git commit -m x", "git switch - && git commit -m x", "git -C ../other commit -m x",
+		"git push origin HEAD:main", "git push --all", "git push origin $BRANCH",
+	} {
+		if got := c.Judge(decide(t, command)).Final(); got < runtime.SoftDeny {
+			t.Errorf("%q is %v", command, got)
 		}
 	}
 }

@@ -132,6 +132,16 @@ func containsAny(text string, phrases []string) bool {
 	return false
 }
 
+// upTo returns the text before the first of the phrases that stands at or after a position.
+func upTo(text string, phrases []string, from int) string {
+	for _, phrase := range phrases {
+		if at := find(text, phrase, from); at >= 0 {
+			text = text[:at]
+		}
+	}
+	return text
+}
+
 // cutAny removes the longest of the phrases that starts the text.
 func cutAny(text string, phrases []string) (rest string, found bool) {
 	longest := 0

@@ -39,13 +39,14 @@ func (w wording) plain(text string) string {
 
 // prohibits reports whether a sentence may forbid anything at all.
 func (w wording) prohibits(text string) bool {
-	return w.spoils(text, nil) || containsAny(text, halting)
+	return w.spoils(text, nil) || containsAny(text, halting) || interrupts(text)
 }
 
 // spoils reports whether a sentence holds a prohibition that keeps it from being consent on these topics.
 func (w wording) spoils(text string, topics []string) bool {
 	plain := w.plain(mask(text, topics...))
-	return containsAny(plain, w.forbidding) || containsAny(plain, modal) || containsAny(plain, deferring) || retracts(text) || len(w.scopes(plain, nil)) > 0 ||
+	return containsAny(plain, w.forbidding) || containsAny(plain, modal) || find(plain, "without", 0) >= 0 ||
+		containsAny(plain, deferring) || retracts(text) || len(w.scopes(plain, nil)) > 0 ||
 		slices.ContainsFunc(topics, func(topic string) bool { return w.forbids(text, topic) })
 }
 
@@ -61,8 +62,9 @@ func (w wording) forbids(text, topic string) bool {
 // asks reports whether a sentence that prohibits nothing can be a request on a topic.
 func (w wording) asks(text, topic string) bool {
 	for clause := range strings.FieldsFuncSeq(text, endsClause) {
+		clause = upTo(clause, excepting, 0)
 		named := mentions(w.plain(clause), topic) || slices.Contains(w.harmless, topic) && mentions(clause, topic)
-		if named && !containsAny(w.plain(mask(clause, topic)), doubting) && !startsWithAny(clause, asking) {
+		if named && !containsAny(w.plain(mask(clause, topic)), doubting) && !startsWithAny(clause, asking) && !startsWithAny(clause, telling) {
 			return true
 		}
 	}
@@ -74,7 +76,7 @@ func endsClause(r rune) bool { return r == ',' || r == ';' }
 // mask hides the topics that hold a negation of their own, such as "without a plan".
 func mask(text string, topics ...string) string {
 	for _, topic := range topics {
-		if strings.Contains(text, topic) && (containsAny(topic, forbidding) || containsAny(topic, doubting)) {
+		if strings.Contains(text, topic) && (containsAny(topic, forbidding) || find(topic, "without", 0) >= 0 || containsAny(topic, doubting)) {
 			text = strings.ReplaceAll(text, topic, " _ ")
 		}
 	}
@@ -98,6 +100,11 @@ func (w wording) scopes(text string, alsoOpening []string) (scopes []string) {
 	}
 	after(w.forbidding, func(before, _ string) bool {
 		return !endsWithAny(before, subjects) && !strings.HasSuffix(before, "要")
+	})
+	after([]string{"without"}, func(before, rest string) bool {
+		// "Don't commit without running the tests" asks for the tests.
+		clause := before[strings.LastIndexFunc(before, endsClause)+1:]
+		return !endsWithAny(before, subjects) && !containsAny(clause, w.forbidding) && !startsWithAny(rest, []string{"changes"})
 	})
 	after(modal, func(before, rest string) bool {
 		return opensClause(before) || endsWithAny(before, addressed) || strings.HasPrefix(rest, " be ") && endsWithAny(before, work)
@@ -156,13 +163,7 @@ func listed(scope, topic string) bool {
 	if heads(scope, topic) {
 		return true
 	}
-	scope = strings.TrimLeft(scope, " ,")
-	for _, contrast := range contrasts {
-		if at := find(scope, contrast, 1); at >= 0 {
-			scope = scope[:at]
-		}
-	}
-	clauses := strings.Split(scope, ",")
+	clauses := strings.Split(upTo(strings.TrimLeft(scope, " ,"), contrasts, 1), ",")
 	for i, clause := range clauses {
 		// A comma goes on with the list only if the list ends as lists do.
 		rest := strings.Join(clauses[i:], ",")
@@ -209,6 +210,11 @@ func narrowed(topic, rest string) bool {
 	}
 	hasObject := strings.Contains(topic, " ") || strings.HasSuffix(topic, "s") || !spaced([]rune(topic)[0]) && len([]rune(topic)) > 2
 	return hasObject && startsWithAny(rest, narrowing) && !startsWithAny(rest, everywhere)
+}
+
+// interrupts reports whether any clause of a sentence retracts: "Hold on, let me look first."
+func interrupts(text string) bool {
+	return slices.ContainsFunc(strings.FieldsFunc(text, endsClause), retracts)
 }
 
 // retracts reports whether a sentence does nothing but take back what came before: "Actually, don't."

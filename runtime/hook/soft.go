@@ -20,20 +20,19 @@ func (f *flow) weigh() error {
 	if f.Decision.Verdict != runtime.Allow || startsSubagent {
 		config = classifier.ConfigOf(f.engine.Policy())
 	}
-	holdable := conversation.Holdable(f.Decision)
-	if config == nil && len(holdable) == 0 && !startsSubagent {
+	if config == nil && len(conversation.Holdable(f.Decision)) == 0 && !startsSubagent {
 		f.byRules()
 		return nil
 	}
 	talk, err := f.store().Read()
-	if err == nil && (config != nil || len(talk.Holds(holdable)) > 0) {
+	if err == nil && (config != nil || len(talk.Judge(f.Decision).Holds) > 0) {
 		err = talk.Await(f.event.CallID)
 	}
 	if err != nil {
 		f.say(ByFailure, client.Ask, "What the user said and forbade could not be read, so a person decides: "+err.Error(), f.Decision.Reason())
 		return nil
 	}
-	if f.Holds = talk.Holds(holdable); len(f.Holds) > 0 {
+	if f.Holds = talk.Judge(f.Decision).Holds; len(f.Holds) > 0 {
 		config = classifier.ConfigOf(f.engine.Policy())
 	}
 	if startsSubagent && f.checkTask(config != nil) {
