@@ -46,18 +46,30 @@ func projectLayer(dir string) string {
 		return ""
 	}
 	home, _ := os.UserHomeDir() // without one, only the root ends the search
-	nearest := ""
-	for at := filepath.Clean(dir); at != home && at != filepath.Dir(at); at = filepath.Dir(at) {
-		if layer := filepath.Join(at, folders.Project); nearest == "" && present(layer) {
-			if nearest = layer; at == filepath.Clean(dir) {
-				return nearest
-			}
+	dir, nearest := filepath.Clean(dir), ""
+	for at := dir; at != home && at != filepath.Dir(at); at = filepath.Dir(at) {
+		// Anyone may make a folder, so one without a policy does not hide the one above.
+		if layer := filepath.Join(at, folders.Project); present(layer) && (nearest == "" || holdsNoPolicy(nearest)) {
+			nearest = layer
 		}
 		if present(filepath.Join(at, ".git")) {
 			return nearest
 		}
 	}
+	if own := filepath.Join(dir, folders.Project); nearest != "" && dir != home && present(own) {
+		return own
+	}
 	return ""
+}
+
+// holdsNoPolicy is false for a folder that cannot be read.
+func holdsNoPolicy(layer string) bool {
+	return fs.WalkDir(os.DirFS(layer), ".", func(name string, _ fs.DirEntry, err error) error {
+		if err == nil && filepath.Ext(name) == ".gate" {
+			return fs.ErrExist
+		}
+		return err
+	}) == nil
 }
 
 // Root returns the folder to which the project's layer belongs, or "".

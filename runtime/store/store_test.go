@@ -117,10 +117,13 @@ func TestProjectLayer(t *testing.T) {
 	root := t.TempDir()
 	t.Setenv("HOME", root)
 	t.Setenv("USERPROFILE", root)
-	for _, dir := range []string{".rulec", "repo/.git", "repo/.rulec", "repo/a/b", "repo/inner/.git", "plain/.rulec", "plain/a"} {
+	for _, dir := range []string{".rulec", "repo/.git", "repo/.rulec", "repo/a/b", "repo/inner/.git", "plain/.rulec", "plain/a",
+		"repo/bare/.rulec/x", "repo/own/.rulec"} {
 		must(t, os.MkdirAll(filepath.Join(root, dir), 0o755))
 	}
+	must(t, os.WriteFile(filepath.Join(root, "repo/own/.rulec/a.gate"), nil, 0o644))
 	for dir, want := range map[string]string{
+		"repo/bare": "repo/.rulec", "repo/own": "repo/own/.rulec",
 		"repo": "repo/.rulec", "repo/a/b": "repo/.rulec", "repo/inner": "", "plain": "plain/.rulec", "plain/a": "", ".": "",
 	} {
 		if want != "" {
