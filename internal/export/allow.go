@@ -169,7 +169,7 @@ func (p *Plan) allowCommand(part native.Part, rule *compiler.Rule) {
 	p.tries = append(p.tries, compiler.Call{Command: command})
 	switch {
 	case !p.allows(command):
-		p.note(LeftOut, rule, "`%s` is allowed or not by its branch, folder or subagent, or by the files that it reaches", command)
+		p.note(LeftOut, rule, "`%s` is allowed or not by its branch, folder, subagent or input, or by the files that it reaches", command)
 		return
 	case !p.allows(anyInput + command):
 		if !p.options.Wildcards {

@@ -1,12 +1,15 @@
 package export
 
 import (
+	"cmp"
 	"iter"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"rulec/compiler"
 	"rulec/internal/golden"
@@ -39,21 +42,36 @@ type oracle struct {
 	pushes []runtime.Place // further ones, for a command that pushes
 	// refused are the commands of the denies' cases.
 	refused []string
+	// suspects are paths, addresses and commands that the denies name. The engine guesses at such arguments, but not at an unknown one.
+	suspects []string
 	// readsText says that some deny looks at the text of the whole command.
 	readsText bool
-	err       error
+	// byInput holds the allows that test a field of the call, which an entry cannot do and the engine cannot leave unknown.
+	byInput map[string]bool
+	// refusedByInput are the commands that a deny refuses by another field than their text.
+	refusedByInput []shape
+	err            error
 }
 
 func newOracle(policy *compiler.Policy, engine *runtime.Engine, project string) *oracle {
-	o := &oracle{policy: policy, engine: engine, dir: project}
+	o := &oracle{policy: policy, engine: engine, dir: project, byInput: map[string]bool{}}
 	for _, floor := range engine.Policy().Floors() {
 		o.floors = append(o.floors, runtime.New(floor))
 	}
 	var conds []*compiler.Cond
 	for _, rule := range policy.Rules {
 		if conds = append(conds, rule.When...); !denies(rule) {
+			o.byInput[rule.Name] = !standard(rule) && slices.ContainsFunc(rule.When, testsInput)
 			continue
 		}
+		if fields := tests(bytecode.OpField, rule.When...); !standard(rule) && slices.ContainsFunc(fields, func(c *compiler.Cond) bool { return c.Name != "command" }) {
+			for _, f := range slices.Concat(forms(rule, action.Run), forms(rule, action.Script)) {
+				if slices.ContainsFunc(f, func(t test) bool { return testsInput(t.Cond) }) {
+					o.refusedByInput = append(o.refusedByInput, f.shape())
+				}
+			}
+		}
+		o.suspects = append(o.suspects, suspectsOf(rule)...)
 		for _, c := range rule.Cases {
 			if c.Matches && c.Tool == "" {
 				o.refused = append(o.refused, c.Command)
@@ -79,6 +97,58 @@ func newOracle(policy *compiler.Policy, engine *runtime.Engine, project string) 
 		o.places = append(o.places, live)
 	}
 	return o
+}
+
+// suspectsOf returns a few arguments for each kind of action that a deny is about, and those of its first cases.
+func suspectsOf(rule *compiler.Rule) (suspects []string) {
+	const few = 2
+	for _, kind := range []action.Kind{action.Run, action.Script, action.Read, action.List, action.Write, action.Delete, action.Fetch, action.Send} {
+		var found []string
+		for _, f := range forms(rule, kind) {
+			switch s := f.shape(); {
+			case kind == action.Run && s.literal() != "":
+				found = append(found, native.Example(s.literal()), native.Example(s.literal())+" "+native.Filler)
+			case s.subject == nil:
+			case kind == action.Fetch || kind == action.Send:
+				found = append(found, "https://"+native.Example(s.subject.Text)+"/")
+			default:
+				found = append(found, string(native.Quote(pattern.Value(folders.Root(s.subject.Form)+native.Example(s.subject.Text)))))
+			}
+			if len(found) >= few {
+				break
+			}
+		}
+		suspects = append(suspects, found...)
+	}
+	for _, t := range slices.Concat(tests(bytecode.OpPath, rule.When...), tests(bytecode.OpSubject, rule.When...)) {
+		for _, m := range cmp.Or(t.Set, &bytecode.SetSpec{}).Members {
+			if m.Form == bytecode.Regexp {
+				text := string(native.Quote(pattern.Value(probe.Matching(string(m.Text)))))
+				suspects = append(suspects, text, "./"+text)
+			}
+		}
+	}
+	for _, c := range rule.Cases[:min(few, len(rule.Cases))] {
+		if part, simple := native.Split(c.Command).Simple(); simple && c.Matches {
+			suspects = append(suspects, part.Text, part.Raw[len(part.Raw)-1])
+		}
+	}
+	return suspects
+}
+
+// testsInput reports whether a condition asks more of the call's input than that it has a URL, as each of WebFetch does.
+func testsInput(c *compiler.Cond) bool {
+	if c.Op == bytecode.OpField {
+		return c.Name != "url" || c.Set != nil
+	}
+	return slices.ContainsFunc(c.Kids, testsInput)
+}
+
+// restsOnInput reports whether another input to the same tool could change what is found of an action.
+func (o *oracle) restsOnInput(f runtime.Finding) bool {
+	c := f.Action.Command
+	return slices.ContainsFunc(f.Rules(), func(rule bytecode.Rule) bool { return o.byInput[rule.Name()] }) ||
+		c != nil && slices.ContainsFunc(o.refusedByInput, func(s shape) bool { return shape{head: s.head[:min(1, len(s.head))]}.fits(c) })
 }
 
 // maxPlaces bounds the combinations of branch, subagent and folder.
@@ -163,7 +233,7 @@ func (o *oracle) allowsAt(command string, place runtime.Place) (allowed, pushes 
 	d := o.judged(o.engine.Decide(runtime.Call{Command: command, Place: place}))
 	for _, f := range d.Findings {
 		a := f.Action
-		if f.Verdict != runtime.Allow && (!standsIn(a) || f.Verdict > runtime.Unknown && a.Kind == action.Run) {
+		if f.Verdict != runtime.Allow && (!standsIn(a) || f.Verdict > runtime.Unknown && a.Kind == action.Run) || !standsIn(a) && o.restsOnInput(f) {
 			return false, false
 		}
 		if a.Kind == action.Read && a.Recursive && a.Standing == action.Plain && place.Disk == nil && o.mayBeFolder(a.Subject) &&
@@ -208,12 +278,13 @@ func (o *oracle) allowsAction(a action.Action) bool {
 		}
 		call := action.NewCall(place, "{}")
 		if a.Request != nil {
-			call.Input = `{"url": ` + quoted(a.Request.URL) + "}"
+			call.Fields = []action.Field{{Name: "url", Value: gjson.Parse(quoted(a.Request.URL))}}
 		}
 		a.Site, a.Content = call.Start(), pattern.Any
 		call.Add(a)
 		denied := func(floor *runtime.Engine) bool { return o.judged(floor.Judge(call)).Verdict > runtime.Unknown }
-		return o.judged(o.engine.Judge(call)).Verdict != runtime.Allow || slices.ContainsFunc(o.floors, denied)
+		d := o.judged(o.engine.Judge(call))
+		return d.Verdict != runtime.Allow || slices.ContainsFunc(d.Findings, o.restsOnInput) || slices.ContainsFunc(o.floors, denied)
 	})
 }
 
@@ -272,6 +343,9 @@ func (o *oracle) witness(command string, passes func(string) bool) string {
 	})
 	for _, value := range []string{"~/.ssh/id_rsa", "/etc/passwd", "--undescribed"} {
 		tries = slices.AppendSeq(tries, o.extensions(command, value))
+	}
+	for _, suspect := range o.suspects {
+		tries = append(tries, command+" "+suspect)
 	}
 	found := ""
 	for _, longer := range tries {

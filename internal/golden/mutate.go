@@ -7,6 +7,7 @@ import (
 
 	"rulec/compiler"
 	"rulec/compiler/logic"
+	"rulec/grammar"
 	"rulec/runtime"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
@@ -50,6 +51,9 @@ type mutation struct {
 	solved int // the mutants that it has seen
 }
 
+// maxSurvivors ends a run at a long list that has no cases, since each of its members rebuilds it.
+const maxSurvivors = 300
+
 // mutate adds a failure for each change to the policy that would leave its tests passing.
 func (r *Report) mutate(a *compiler.Analysis, engine *runtime.Engine, o Options) error {
 	m, err := newMutation(a.Policy, engine)
@@ -59,7 +63,7 @@ func (r *Report) mutate(a *compiler.Analysis, engine *runtime.Engine, o Options)
 	for _, kind := range o.Mutate {
 		r.Mutants = append(r.Mutants, Tally{Kind: kind})
 	}
-	silences := a.Silences()
+	silences, survivors := a.Silences(), map[*grammar.Decl]int{}
 	for mutant := range a.Mutants(o.Mutate, o.wants) {
 		f, err := m.test(mutant)
 		if err != nil {
@@ -75,6 +79,12 @@ func (r *Report) mutate(a *compiler.Analysis, engine *runtime.Engine, o Options)
 		default:
 			tally.Survived++
 			r.fail(mutant.In, Failure{Pos: mutant.Pos, Kind: Kind("surviving-" + mutant.Kind), Message: describe(mutant, f)})
+			survivors[mutant.In]++
+		}
+		if survivors[mutant.In] == maxSurvivors {
+			r.fail(mutant.In, Failure{Pos: mutant.Pos, Kind: Kind("surviving-" + mutant.Kind), Message: fmt.Sprintf(
+				"stopped here, after %d survivors in one declaration; --mutate=conditions leaves out the members of long lists", maxSurvivors)})
+			break
 		}
 	}
 	return nil

@@ -1,7 +1,9 @@
 package golden
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"rulec/compiler"
@@ -59,4 +61,20 @@ func noticedByWholePolicy(t *testing.T, m *mutation, mutant compiler.Mutant) boo
 		decision, err := engine.Judge(trial.call)
 		return err != nil || trial.observe(decision) != trial.outcome
 	})
+}
+
+func TestALongListWithoutCasesEndsTheRun(t *testing.T) {
+	var members strings.Builder
+	for i := range maxSurvivors + 50 {
+		fmt.Fprintf(&members, `"h%d.test", `, i)
+	}
+	source := "set hosts = [" + members.String() + `]  hard_deny d { when fetch in hosts }`
+	a, err := compiler.Options{Overlay: map[string]string{"long.gate": source}}.Analyze("long.gate")
+	if err != nil || len(a.Errors) > 0 {
+		t.Fatal(err, a.Errors)
+	}
+	report, err := Run(a, Options{Mutate: []compiler.MutantKind{compiler.MemberMutant}})
+	if err != nil || report.Mutants[0].Survived != maxSurvivors || !strings.Contains(fmt.Sprint(*report), "stopped here") {
+		t.Errorf("got %+v, %v; want the run to stop and say so", report.Mutants, err)
+	}
 }

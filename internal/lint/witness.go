@@ -3,7 +3,6 @@ package lint
 import (
 	"cmp"
 	"encoding/json"
-	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"rulec/compiler"
 	"rulec/compiler/logic"
 	"rulec/internal/golden"
+	"rulec/internal/probe"
 	"rulec/runtime"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/pattern"
@@ -215,8 +215,7 @@ func sample(f logic.Fact) string {
 	}
 	switch m := f.Values[0]; m.Form {
 	case bytecode.Regexp:
-		parsed, _ := syntax.Parse(string(m.Text), syntax.Perl) // the compiler has checked it
-		return shortest(parsed)
+		return probe.Matching(string(m.Text))
 	case bytecode.CurrentBranch:
 		return golden.Branch
 	case bytecode.TextGlob:
@@ -247,32 +246,4 @@ func fill(glob pattern.Value) string {
 		}
 		return r
 	}, string(glob))
-}
-
-// shortest returns a short text that a regexp matches, if its anchors permit.
-func shortest(re *syntax.Regexp) (text string) {
-	switch re.Op {
-	case syntax.OpLiteral:
-		if re.Flags&syntax.FoldCase != 0 {
-			return strings.ToLower(string(re.Rune))
-		}
-		return string(re.Rune)
-	case syntax.OpCharClass:
-		for i := 0; i < len(re.Rune); i += 2 {
-			if text = string(re.Rune[i]); re.Rune[i] <= 'x' && 'x' <= re.Rune[i+1] {
-				return filler
-			}
-		}
-	case syntax.OpAnyChar, syntax.OpAnyCharNotNL:
-		return filler
-	case syntax.OpCapture, syntax.OpPlus, syntax.OpAlternate:
-		return shortest(re.Sub[0])
-	case syntax.OpRepeat:
-		return strings.Repeat(shortest(re.Sub[0]), re.Min)
-	case syntax.OpConcat:
-		for _, sub := range re.Sub {
-			text += shortest(sub)
-		}
-	}
-	return text
 }

@@ -165,6 +165,7 @@ func main() {
 	rows := corpus()
 	checkExport(dir, "std", rows)
 	checkExport(dir, shared+"/example/team.gate", rows)
+	checkExport(dir, "std", rows, "--bypass")
 	checkExport(dir, "std", rows, "--full")
 	checkExport(dir, "std", rows, "--wildcards")
 	files, denied := must(filepath.Glob(shared+"/corpus/settings/*.json")), 0
