@@ -27,25 +27,30 @@ type Finding struct {
 	Action  *action.Action
 	Verdict Verdict
 	// Matches are the rules that match the action or may, of every tier. An allow is here only if it is certain.
-	Matches []vm.Match
-	shadow  Verdict
+	Matches    []vm.Match
+	shadow     Verdict
+	overriding bool // some match is an allow, which may override a soft_deny
 }
 
 // Rules returns the rules that gave the action its verdict.
 func (f *Finding) Rules() (rules []bytecode.Rule) {
+	var deciding []vm.Match
 	for _, m := range f.Matches {
 		decides := f.denial(m, false) == f.Verdict
 		if f.Verdict == Allow {
 			decides = m.Rule.Tier() == bytecode.Allow && f.Action.Standing == action.Plain
 		}
 		if decides && !m.Rule.Has(bytecode.Shadow) {
-			rules = append(rules, m.Rule)
+			deciding = append(deciding, m)
 		}
 	}
 	// Rules that certainly match come first.
-	slices.SortFunc(rules, func(a, b bytecode.Rule) int {
-		return cmp.Or(cmp.Compare(f.Truth(b), f.Truth(a)), cmp.Compare(a.Name(), b.Name()))
+	slices.SortFunc(deciding, func(a, b vm.Match) int {
+		return cmp.Or(cmp.Compare(b.Truth, a.Truth), cmp.Compare(a.Rule.Name(), b.Rule.Name()))
 	})
+	for _, m := range deciding {
+		rules = append(rules, m.Rule)
+	}
 	return rules
 }
 
@@ -71,10 +76,11 @@ func (d *Decision) Deciding() (findings []*Finding) {
 
 // Rules returns the rules that gave the call its verdict, once each.
 func (d *Decision) Rules() (rules []bytecode.Rule) {
+	seen := map[bytecode.Rule]bool{}
 	for _, f := range d.Deciding() {
 		for _, rule := range f.Rules() {
-			if !slices.Contains(rules, rule) {
-				rules = append(rules, rule)
+			if !seen[rule] {
+				seen[rule], rules = true, append(rules, rule)
 			}
 		}
 	}
@@ -134,20 +140,25 @@ func (d *Decision) Reason() string {
 		return "The call does nothing that needs a rule."
 	}
 	var reasons []string
-	var told []bytecode.Rule
+	told, more := map[bytecode.Rule]bool{}, 0
 	for _, f := range d.Deciding() {
 		if f.Verdict == Unknown {
 			reasons = append(reasons, f.whyUnknown())
 		}
 		for _, rule := range f.Rules() {
-			if !slices.Contains(told, rule) {
-				told, reasons = append(told, rule), append(reasons, d.why(f, rule))
+			switch {
+			case told[rule]:
+			case len(reasons) < maxReasons:
+				reasons = append(reasons, d.why(f, rule))
+			default:
+				more++
 			}
+			told[rule] = true
 		}
 	}
 	reasons = slices.Compact(reasons)
-	if more := len(reasons) - maxReasons; more > 0 {
-		reasons = append(reasons[:maxReasons], fmt.Sprintf("And %d more.", more))
+	if more += max(0, len(reasons)-maxReasons); more > 0 {
+		reasons = append(reasons[:min(len(reasons), maxReasons)], fmt.Sprintf("And %d more.", more))
 	}
 	return strings.Join(reasons, "\n")
 }

@@ -3,6 +3,7 @@ package runtime_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -268,5 +269,16 @@ func TestLoadRefusesAlteredBytecode(t *testing.T) {
 	compiled[4]++
 	if _, err := runtime.Load(compiled); !errors.Is(err, bytecode.ErrVersion) {
 		t.Errorf("another version: got %v", err)
+	}
+}
+
+func TestAnUnknownPathNamesEachOfManyRulesOnce(t *testing.T) {
+	var source strings.Builder
+	for i := range 100 {
+		fmt.Fprintf(&source, "soft_deny r%d { when read \"/a%[1]d/**\"  when read \"/b%[1]d/**\" }\n", i)
+	}
+	d := decide(t, load(t, source.String()), runtime.Call{Command: `cat "$F"`, Place: place})
+	if matches := len(d.Deciding()[0].Matches); matches != 100 || len(d.Rules()) != 100 || !strings.HasSuffix(d.Reason(), "And 97 more.") {
+		t.Errorf("%d matches, %d rules: %s", matches, len(d.Rules()), d.Reason())
 	}
 }

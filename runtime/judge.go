@@ -45,6 +45,7 @@ func (j *judge) find(a *action.Action) Finding {
 		j.weighLookThrough(&f)
 	}
 	f.Matches = slices.DeleteFunc(f.Matches, func(m vm.Match) bool { return m.Rule.Tier() == bytecode.Allow && m.Truth != pattern.Yes })
+	f.overriding = slices.ContainsFunc(f.Matches, func(m vm.Match) bool { return m.Rule.Tier() == bytecode.Allow })
 	f.Verdict = f.decide(false)
 	if f.shadow = f.Verdict; slices.ContainsFunc(f.Matches, func(m vm.Match) bool { return m.Rule.Has(bytecode.Shadow) }) {
 		f.shadow = f.decide(true)
@@ -105,7 +106,7 @@ func (f *Finding) denial(m vm.Match, withShadow bool) Verdict {
 		overrides := func(other vm.Match) bool {
 			return other.Rule.Overrides(m.Rule) && (withShadow || !other.Rule.Has(bytecode.Shadow))
 		}
-		if !slices.ContainsFunc(f.Matches, overrides) {
+		if !f.overriding || !slices.ContainsFunc(f.Matches, overrides) {
 			return SoftDeny
 		}
 	}

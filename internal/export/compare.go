@@ -16,8 +16,12 @@ import (
 func (p *Plan) compare() {
 	matcher := native.NewMatcher(p.Permissions())
 	p.findBlocked(matcher)
+	items := map[*compiler.Rule][]Item{}
+	for _, item := range p.Items {
+		items[item.Rule] = append(items[item.Rule], item)
+	}
 	for _, rule := range p.rules {
-		own := slices.DeleteFunc(slices.Clone(p.Items), func(item Item) bool { return item.Rule != rule })
+		own := items[rule]
 		switch {
 		case p.options.WithHook && rule.Tier != bytecode.HardDeny:
 		case rule.Tier == bytecode.Allow:

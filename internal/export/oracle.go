@@ -344,11 +344,16 @@ func (o *oracle) witness(command string, passes func(string) bool) string {
 	for _, value := range []string{"~/.ssh/id_rsa", "/etc/passwd", "--undescribed"} {
 		tries = slices.AppendSeq(tries, o.extensions(command, value))
 	}
+	// Once there is a witness, only so many more tries go to finding a better one.
+	patience := len(tries) + 100
 	for _, suspect := range o.suspects {
 		tries = append(tries, command+" "+suspect)
 	}
 	found := ""
-	for _, longer := range tries {
+	for i, longer := range tries {
+		if found != "" && i >= patience {
+			break
+		}
 		switch verdict := o.verdict(longer); {
 		case verdict == runtime.Allow || verdict == runtime.Unknown && found != "" || !passes(longer):
 		case verdict > runtime.Unknown:

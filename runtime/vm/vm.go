@@ -2,6 +2,7 @@
 package vm
 
 import (
+	"slices"
 	"strings"
 
 	"rulec/runtime/action"
@@ -27,7 +28,7 @@ func New(policy *bytecode.File, call *action.Call) Matcher { return Matcher{poli
 // Append adds to matches each rule that matches a or may, once. It visits only the
 // clauses that the index offers for what is known of a.
 func (m *Matcher) Append(matches []Match, a *action.Action) []Match {
-	s := search{m, a, matches, len(matches)}
+	s := search{Matcher: m, action: a, matches: matches, first: len(matches)}
 	kind := bytecode.KindKey(a.Kind)
 	s.visit(kind)
 	if c := a.Command; c != nil {
@@ -59,7 +60,11 @@ type search struct {
 	action  *action.Action
 	matches []Match
 	first   int // where this action's matches start
+	// places indexes them once they are many, as when an unknown path may match thousands of rules.
+	places map[bytecode.Rule]int
 }
+
+const fewMatches = 32
 
 func (s *search) visit(key bytecode.Key) {
 	bucket := s.index.Bucket(key)
@@ -72,11 +77,20 @@ func (s *search) visit(key bytecode.Key) {
 }
 
 func (s *search) record(rule bytecode.Rule, truth pattern.Truth) {
-	for i := s.first; i < len(s.matches); i++ {
-		if found := &s.matches[i]; found.Rule == rule {
-			found.Truth = max(found.Truth, truth)
-			return
+	few := s.matches[s.first:min(len(s.matches), s.first+fewMatches)]
+	at, found := s.places[rule]
+	if i := slices.IndexFunc(few, func(m Match) bool { return m.Rule == rule }); i >= 0 {
+		at, found = s.first+i, true
+	}
+	if found {
+		s.matches[at].Truth = max(s.matches[at].Truth, truth)
+		return
+	}
+	if len(few) == fewMatches {
+		if s.places == nil {
+			s.places = map[bytecode.Rule]int{}
 		}
+		s.places[rule] = len(s.matches)
 	}
 	s.matches = append(s.matches, Match{rule, truth})
 }
