@@ -1,3 +1,8 @@
+// A process this short has no use for a thread count that follows its container's limits.
+//
+//go:debug containermaxprocs=0
+//go:debug updatemaxprocs=0
+
 // Rulec-hook is the process that an agent starts for every tool call. It is `rulec hook`
 // without the compiler, cobra or network code, since start-up is nearly all of its cost.
 package main
@@ -14,7 +19,7 @@ func main() {
 }
 
 // growStack has the runtime enlarge the stack once, while it is empty. Growing it step by step
-// under deep calls reads the binary's stack maps from disk pages, for about 7% of a call's time.
+// under deep calls faults in the binary's stack maps, for about 7% of a call's time.
 //
 //go:noinline
 func growStack(n int) byte {
