@@ -282,3 +282,16 @@ func TestAnUnknownPathNamesEachOfManyRulesOnce(t *testing.T) {
 		t.Errorf("%d matches, %d rules: %s", matches, len(d.Rules()), d.Reason())
 	}
 }
+
+func TestADotGlobMayBeTheParentFolder(t *testing.T) {
+	expect(t, `
+		allow tools { when run [grep, wc]  when run inhouse and cwd "{project}/**" }
+		allow project { when read "{project}/**"  when list "{project}/**" }`, `
+		unknown grep -r x .?
+		unknown grep -r x .*
+		unknown cd .? && inhouse
+		unknown cd .?/ && inhouse
+		allow   grep -r x .g*
+		allow   cd s* && inhouse
+		allow   wc -l .*`)
+}

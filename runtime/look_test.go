@@ -50,6 +50,7 @@ func TestLiveCallsLookAtTheDisk(t *testing.T) {
 		{`for f in notes/*.md; do cat "$f"; done`, runtime.Allow, ""},
 		{"for f in notes/*.md; do cat $f; done", runtime.SoftDeny, "may match"},
 		{"touch 'docs/b .env c.md'; for f in docs/*.md; do cat $f; done", runtime.SoftDeny, "may match"},
+		{`sh -c "grep -r x .*"`, runtime.SoftDeny, "may match"},
 		{"npm test", runtime.Allow, ""},
 		{"npm run build", runtime.HardDeny, ""},
 		{"./clean.sh", runtime.SoftDeny, "git reset"},

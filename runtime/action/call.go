@@ -92,6 +92,9 @@ func (c *Call) AddPath(a Action) []*Action {
 	}
 	first := len(c.Actions)
 	full := c.Place.join(a.Cwd, a.Subject)
+	if a.Recursive {
+		full = entered(full)
+	}
 	written := c.Place.clean(full)
 	// Deleting a link leaves its target alone.
 	followLast := a.Kind != Delete || strings.HasSuffix(string(full), "/") || strings.HasSuffix(string(full), "/.")
@@ -147,7 +150,7 @@ func (c *Call) Link(path, target pattern.Value) { c.links = append(c.links, link
 
 // Resolve returns the clean path that name stands for at a site, with its links followed.
 func (c *Call) Resolve(site *Site, name pattern.Value) pattern.Value {
-	return c.resolve(site, c.Place.join(site.Cwd, name), true)
+	return c.resolve(site, entered(c.Place.join(site.Cwd, name)), true)
 }
 
 // BranchAt returns the branch that is checked out in a folder.

@@ -76,6 +76,19 @@ func (p *Place) clean(full pattern.Value) pattern.Value {
 	return pattern.Value(text)
 }
 
+// mayBeParent reports whether a name is a glob such as `.*`, which dash and older bash let match `..`.
+func mayBeParent(name pattern.Value) bool {
+	return !name.Known() && name[0] == '.' && pattern.Match("..", name) != pattern.No
+}
+
+// entered returns a path that is used as a folder, so that its last name may lead out too.
+func entered(full pattern.Value) pattern.Value {
+	if mayBeParent(full[strings.LastIndexByte(string(full), '/')+1:]) {
+		return full + "/."
+	}
+	return full
+}
+
 // boundHoles rewrites a path whose holes could climb out of their folder as one that starts anywhere.
 func boundHoles(full pattern.Value) pattern.Value {
 	names := strings.Split(string(full), "/")
@@ -88,9 +101,7 @@ func boundHoles(full pattern.Value) pattern.Value {
 			if start, deep, names[i] = i, true, string(pattern.Name)+tail; strings.Trim(tail, ".") == "" {
 				names[i] = ""
 			}
-		case name == ".." && deep,
-			// Some shells let `.*` match `..`.
-			i < len(names)-1 && !name.Known() && name[0] == '.' && pattern.Match("..", name) != pattern.No:
+		case name == ".." && deep, i < len(names)-1 && mayBeParent(name):
 			start, deep, names[i] = i, true, ""
 		case name == pattern.Deep:
 			deep = true
