@@ -82,5 +82,8 @@ func (e *Engine) Decide(call Call) (*Decision, error) {
 	if err != nil {
 		return nil, err
 	}
-	return decision, e.raiseToFloors(decision, call)
+	if err := e.raiseToFloors(decision, call); err != nil {
+		return nil, err
+	}
+	return decision, nil
 }
