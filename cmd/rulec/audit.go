@@ -10,6 +10,7 @@ import (
 	"rulec/compiler"
 	"rulec/internal/audit"
 	"rulec/internal/native"
+	"rulec/internal/reports"
 )
 
 func init() { commands = append(commands, auditCommand) }
@@ -74,5 +75,5 @@ func printAudit(out io.Writer, findings []audit.Finding) {
 			fmt.Fprintf(out, "  for example: %s\n", native.OneLine(f.Witness))
 		}
 	}
-	fmt.Fprintln(out, count(len(findings), "finding"))
+	fmt.Fprintln(out, reports.Count(len(findings), "finding"))
 }

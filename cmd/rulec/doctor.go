@@ -12,6 +12,7 @@ import (
 	"rulec/internal/install"
 	"rulec/internal/paint"
 	"rulec/internal/policy"
+	"rulec/internal/reports"
 	"rulec/internal/visible"
 )
 
@@ -68,7 +69,7 @@ func printFindings(out io.Writer, findings doctor.Findings) {
 		}
 		fmt.Fprintf(out, "  %s %s\n", colours[f.Level](fmt.Sprintf("%-8s", f.Level)), strings.ReplaceAll(withoutControls(f.Text), "\n", indent))
 	}
-	fmt.Fprintln(out, count(findings.Problems(), "problem"))
+	fmt.Fprintln(out, reports.Count(findings.Problems(), "problem"))
 }
 
 // withoutControls keeps a repository's text from steering the terminal.

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"rulec/internal/logview"
+	"rulec/internal/reports"
 	"rulec/internal/visible"
 	"rulec/runtime/decisionlog"
 )
@@ -90,7 +91,7 @@ func logCommand() *cobra.Command {
 
 func reportDamage(cmd *cobra.Command, lines int, where string) {
 	if lines > 0 {
-		fmt.Fprintf(cmd.ErrOrStderr(), "rulec: skipped %s: %s\n", count(lines, "damaged line"), visible.Line(where))
+		fmt.Fprintf(cmd.ErrOrStderr(), "rulec: skipped %s: %s\n", reports.Count(lines, "damaged line"), visible.Line(where))
 	}
 }
 

@@ -82,5 +82,3 @@ func compileArgs(args []string) (*compiler.Policy, error) {
 	}
 	return compiler.Compile(paths...)
 }
-
-var count = reports.Count

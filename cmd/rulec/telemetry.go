@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"rulec/internal/policy"
+	"rulec/internal/reports"
 	"rulec/internal/telemetry"
 	"rulec/internal/visible"
 	"rulec/runtime/decisionlog"
@@ -52,7 +53,7 @@ func telemetryCommand() *cobra.Command {
 		}
 		reportDamage(cmd, result.Damaged, string(log))
 		if err == nil || result.Sent > 0 {
-			fmt.Fprintf(cmd.OutOrStdout(), "Sent %s to %s.\n", count(result.Sent, "event"), settings.Endpoint())
+			fmt.Fprintf(cmd.OutOrStdout(), "Sent %s to %s.\n", reports.Count(result.Sent, "event"), settings.Endpoint())
 		}
 		return err
 	}
