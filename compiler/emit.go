@@ -1,53 +1,65 @@
 package compiler
 
-import "rulec/runtime/bytecode"
+import (
+	"slices"
 
-// Spec returns the rule's code and index keys.
+	"rulec/runtime/bytecode"
+)
+
+// Spec returns the rule's code, and where the index offers it.
 func (r *Rule) Spec() *bytecode.RuleSpec {
 	spec := &bytecode.RuleSpec{RuleInfo: r.RuleInfo}
 	for _, cond := range r.When {
-		code, _ := emit(nil, cond)
-		spec.Clauses = append(spec.Clauses, bytecode.Clause{Code: code, Keys: indexKeys(cond)})
+		code := emit(cond)
+		spec.Clauses = append(spec.Clauses, bytecode.Clause{Code: code, Needs: neededFacts(cond), Offers: offers(cond, code)})
 	}
 	return spec
 }
 
-// emit appends a condition's code, and returns how deep a stack it needs.
-func emit(code []bytecode.InstructionSpec, c *Cond) (_ []bytecode.InstructionSpec, depth int) {
-	switch c.Op {
-	case bytecode.OpNot:
-		code, depth = emit(code, c.Kids[0])
-		return append(code, bytecode.InstructionSpec{Op: bytecode.OpNot}), depth
-	case bytecode.OpFrom:
-		start := len(code)
-		code, depth = emit(append(code, bytecode.InstructionSpec{Op: bytecode.OpFrom}), c.Kids[0])
-		code[start].N = len(code) - start - 1
-		return code, depth
-	case bytecode.OpAnd:
-		return emitChain(code, c, bytecode.OpSkipIfNo)
-	case bytecode.OpOr:
-		return emitChain(code, c, bytecode.OpSkipIfYes)
-	}
-	return append(code, c.InstructionSpec), 1
+// emit returns a condition's code.
+func emit(c *Cond) []bytecode.Step {
+	var e emitter
+	e.cond(c, false, clauseHolds, clauseFails)
+	slices.Reverse(e.reversed)
+	return e.reversed
 }
 
-// emitChain stops at the first kid that settles the outcome. Doubt settles neither `and` nor `or`.
-func emitChain(code []bytecode.InstructionSpec, c *Cond, skip bytecode.Op) (_ []bytecode.InstructionSpec, depth int) {
-	var skips []int
-	for i, kid := range flatten(nil, c, c.Op) {
-		if i == 0 {
-			code, depth = emit(code, kid)
-			continue
+// emitter works backwards, so that each test's targets are known when it is written.
+type emitter struct{ reversed []bytecode.Step }
+
+// label is a place in a clause, counted from its end.
+type label int
+
+const (
+	clauseHolds label = 0
+	clauseFails label = -1
+)
+
+// cond writes code that goes on at pass or at fail, and returns where that code starts.
+func (e *emitter) cond(c *Cond, negated bool, pass, fail label) label {
+	step := bytecode.Step{InstructionSpec: c.InstructionSpec, Negated: negated}
+	switch c.Op {
+	case bytecode.OpNot:
+		return e.cond(c.Kids[0], !negated, pass, fail)
+	case bytecode.OpAnd, bytecode.OpOr:
+		// The next kid is tried after a pass in an `and`, and after a failure in an `or`. Negation swaps them.
+		next := &fail
+		if (c.Op == bytecode.OpAnd) != negated {
+			next = &pass
 		}
-		skips = append(skips, len(code))
-		var kidDepth int
-		code, kidDepth = emit(append(code, bytecode.InstructionSpec{Op: skip}), kid)
-		code, depth = append(code, bytecode.InstructionSpec{Op: c.Op}), max(depth, kidDepth+1)
+		for _, kid := range slices.Backward(c.Kids) {
+			*next = e.cond(kid, negated, pass, fail)
+		}
+		return *next
+	case bytecode.OpFrom:
+		var inside emitter
+		inside.cond(c.Kids[0], false, clauseHolds, clauseFails)
+		e.reversed, step.N = append(e.reversed, inside.reversed...), len(inside.reversed)
 	}
-	for _, at := range skips {
-		code[at].N = len(code) - at - 1
-	}
-	return code, depth
+	here := label(len(e.reversed) + 1)
+	step.Pass, step.Fail = int(here-pass), int(here-fail)
+	e.reversed = append(e.reversed, step)
+	return here
 }
 
 func flatten(all []*Cond, c *Cond, op bytecode.Op) []*Cond {

@@ -2,9 +2,7 @@ package compiler
 
 import (
 	"cmp"
-	"slices"
 	"strings"
-	"unicode"
 
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
@@ -84,20 +82,18 @@ func exactText(m bytecode.Member) string {
 	return ""
 }
 
-// tellingName returns the longest name that every path under a glob holds. Only ASCII
-// qualifies, since the index folds no other case.
+// tellingName returns the rarest name that every path under a glob holds.
 func tellingName(m bytecode.Member) string {
 	best := ""
 	for name := range strings.SplitSeq(string(m.Text), "/") {
-		plain := pattern.Value(name).Known() && !strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII })
-		if m.Form != bytecode.Regexp && plain && weight(name) >= weight(best) {
+		if m.Form != bytecode.Regexp && pattern.Value(name).Known() && weight(name) >= weight(best) {
 			best = name
 		}
 	}
 	return best
 }
 
-// weight guesses how rare a name is: generated policies tell their rules apart by numbers.
+// weight guesses how rare a name is. One with a number, as of a tenant or a ticket, is rarer than any word.
 func weight(name string) int {
 	if strings.ContainsAny(name, "0123456789") {
 		return len(name) + 16
@@ -127,27 +123,101 @@ func combine(left, right []need) []need {
 	return all
 }
 
-// indexKeys returns the buckets that must offer a clause. vm.Matcher.Append is its counterpart.
-func indexKeys(c *Cond) []bytecode.Key {
-	var keys []bytecode.Key
+// neededFacts returns the facts without which c is false.
+func neededFacts(c *Cond) (facts bytecode.Facts) {
+	switch c.Op {
+	case bytecode.OpAnd:
+		for _, kid := range c.Kids {
+			facts |= neededFacts(kid)
+		}
+	case bytecode.OpOr:
+		facts = ^facts
+		for _, kid := range c.Kids {
+			facts &= neededFacts(kid)
+		}
+	default:
+		facts = c.InstructionSpec.Needs()
+	}
+	return facts
+}
+
+// offers returns where the index must offer a clause. vm.Matcher.Append is its counterpart.
+func offers(c *Cond, code []bytecode.Step) (all []bytecode.Offer) {
+	seen, start := map[bytecode.Offer]bool{}, starter{code, map[*bytecode.SetSpec]members{}}
+	add := func(offer bytecode.Offer) {
+		if !seen[offer] {
+			seen[offer] = true
+			if offer.Start = start.at(offer); offer.Start <= len(code) {
+				all = append(all, offer)
+			}
+		}
+	}
 	for _, n := range needs(c) {
 		for kind := range action.KindCount {
 			if n.kinds&(1<<kind) == 0 {
 				continue
 			}
-			key, part := bytecode.KindKey(kind), n.part
-			if n.program != "" {
-				key, part = key.Program(n.program), n.word
-			} else if kind == action.Run {
-				part = ""
+			offer, parts := bytecode.Offer{Program: n.program, Kind: kind}, []string{n.part}
+			switch {
+			case n.program != "":
+				parts[0] = n.word
+			case kind == action.Run:
+				parts[0] = ""
+			case kind.OnPath():
+				parts = bytecode.Spellings(n.part)
 			}
-			if part == "" {
-				keys = append(keys, key)
-			} else {
-				keys = append(keys, key.Part(part), key.AnyPart())
+			for _, offer.Part = range parts {
+				add(offer)
 			}
 		}
 	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
+	return all
+}
+
+// starter finds the first test of a clause whose outcome does not follow from where it is offered.
+type starter struct {
+	code []bytecode.Step
+	sets map[*bytecode.SetSpec]members
+}
+
+// members are the exact texts of a set.
+type members struct {
+	exact map[string]bool
+	whole bool // it has no other members
+}
+
+func (s starter) at(offer bytecode.Offer) (pc int) {
+	for pc < len(s.code) {
+		step := &s.code[pc]
+		var outcome bool
+		switch {
+		case step.Op == bytecode.OpKind:
+			outcome = action.Kind(step.N) == offer.Kind
+		case step.Op == bytecode.OpProgram && offer.Program != "":
+			set := s.members(step.Set)
+			if outcome = set.exact[offer.Program]; !outcome && !set.whole {
+				return pc
+			}
+		default:
+			return pc
+		}
+		if outcome != step.Negated {
+			pc += step.Pass
+		} else {
+			pc += step.Fail
+		}
+	}
+	return pc
+}
+
+func (s starter) members(spec *bytecode.SetSpec) members {
+	set, ok := s.sets[spec]
+	if !ok {
+		set = members{map[string]bool{}, true}
+		for _, m := range spec.Members {
+			set.exact[exactText(m)], set.whole = true, set.whole && m.Exact()
+		}
+		s.sets[spec] = set
+	}
+	return set
 }

@@ -83,8 +83,8 @@ func (b *builder) when(rule *Rule, e *grammar.Expr) []*Cond {
 		if allows {
 			alternatives[i] = cond.unless(bytecode.OpSudo).unless(bytecode.OpHost).unless(bytecode.OpContainer)
 		}
-		if code, depth := emit(nil, alternatives[i]); depth > bytecode.MaxStack || len(code) > bytecode.MaxOperand {
-			b.errorf(e.Pos, "this condition is too long or too deeply nested; split it into several `when` lines")
+		if len(emit(alternatives[i])) >= bytecode.MaxOperand {
+			b.errorf(e.Pos, "this condition is too long; split it into several `when` lines")
 		}
 	}
 	return alternatives

@@ -31,10 +31,10 @@ func (d *Decision) protectedName(read *action.Action, rule bytecode.Rule) (name 
 	for _, code := range rule.Clauses() {
 		for pc := range code.Len() {
 			in := code.At(pc)
-			if in.Op != bytecode.OpPath {
+			if in.Op() != bytecode.OpPath {
 				continue
 			}
-			for member := range in.Set.Members() {
+			for member := range in.Set().Members() {
 				for _, root := range member.Roots(d.Call) {
 					rest, below := pattern.Within(pattern.Value(root)+member.Text, string(read.Subject))
 					fixed := rest.Prefix()

@@ -1,19 +1,23 @@
 package bytecode
 
-// Op is an instruction of the matcher, a stack machine over three-valued truths that looks at
-// one action. A test pushes one truth; a clause leaves exactly one. Jumps only go forward.
+// Op is a test of one action, whose outcome is yes, no or maybe.
+//
+// A clause is a run of tests that only jumps forward. Each test says where to go on if it passes
+// and where if it fails: the end of the clause means that it holds, and beyond that it does not.
+// The matcher goes through it letting a maybe pass, which tells whether it may hold; and if it
+// met one, again with only a yes passing, which tells whether it certainly does.
 type Op uint8
 
-// The instructions. N, Name and Set are their operands.
+// The tests. N, Name and Set are their operands.
 const (
 	_ Op = iota
 
-	OpAnd       // pop two, push the lesser
-	OpOr        // pop two, push the greater
-	OpNot       // negate the top
-	OpSkipIfNo  // skip N instructions if the top is No
-	OpSkipIfYes // skip N instructions if the top is Yes
-	OpFrom      // run the next N instructions on each source of the action's data; push the greatest
+	// These three only join the compiler's conditions. In code they have become jumps.
+	OpAnd
+	OpOr
+	OpNot
+
+	OpFrom // the next N instructions, as a clause, hold of some source of the action's data
 
 	OpKind      // the action is of kind N
 	OpPath      // its subject is a path in Set
@@ -60,7 +64,7 @@ const (
 )
 
 var opNames = [opCount]string{
-	"invalid", "and", "or", "not", "skip_if_no", "skip_if_yes", "from",
+	"invalid", "and", "or", "not", "from",
 	"kind", "path", "subject", "recursive", "glob", "known", "content", "url", "method", "sha256", "field",
 	"sudo", "host", "container", "cwd", "branch", "subagent",
 	"program", "unaltered", "understood", "word_at", "operand_at", "arg_at", "arg_count", "depth", "flag", "option",
@@ -79,10 +83,7 @@ const (
 	Every                   // all must match, if there are any
 )
 
-// MaxStack is the depth of the matcher's stack, which the compiler keeps within.
-const MaxStack = 32
-
-// InstructionSpec is an instruction to encode.
+// InstructionSpec is a test to encode.
 type InstructionSpec struct {
 	Op         Op
 	Quantifier Quantifier
@@ -91,14 +92,35 @@ type InstructionSpec struct {
 	Set        *SetSpec
 }
 
-// MaxOperand is the greatest N that an instruction can hold.
+// Step is a test, and how many instructions the matcher moves on after it.
+type Step struct {
+	InstructionSpec
+	Negated    bool
+	Pass, Fail int
+}
+
+// MaxOperand is the greatest N or jump that an instruction can hold.
 const MaxOperand = 1<<16 - 1
 
-// Code is a list of three words to an instruction: (op, quantifier<<8, N<<16), name, set.
-func (e *encoder) code(code []InstructionSpec) uint32 {
-	encoded := make([]uint32, 0, 3*len(code))
+// The words of an instruction.
+const (
+	instructionHead  = iota // op, quantifier<<8, negated, N<<16
+	instructionJumps        // pass, fail<<16
+	instructionName
+	instructionSet
+	instructionSize
+)
+
+const negated = 1 << 15
+
+func (e *encoder) code(code []Step) uint32 {
+	encoded := make([]uint32, 0, instructionSize*len(code))
 	for _, in := range code {
-		encoded = append(encoded, uint32(in.Op)|uint32(in.Quantifier)<<8|uint32(in.N)<<16, e.text(in.Name), e.set(in.Set))
+		head := uint32(in.Op) | uint32(in.Quantifier)<<8 | uint32(in.N)<<16
+		if in.Negated {
+			head |= negated
+		}
+		encoded = append(encoded, head, uint32(in.Pass)|uint32(in.Fail)<<16, e.text(in.Name), e.set(in.Set))
 	}
 	return e.list(encoded)
 }
@@ -110,40 +132,49 @@ type Code struct {
 }
 
 // Len returns the number of instructions.
-func (c Code) Len() int { return c.words.len() / 3 }
+func (c Code) Len() int { return len(c.words) / (4 * instructionSize) }
 
 // Slice returns the instructions from start up to end.
 func (c Code) Slice(start, end int) Code {
-	if end > c.Len() {
-		panic(ErrDamaged)
-	}
-	return Code{c.f, c.words[12*start : 12*end]}
-}
-
-// Head returns an instruction's op and N, which is all that most of them have.
-func (c Code) Head(pc int) (Op, int) {
-	head := le32(string(c.words[12*pc : 12*pc+4]))
-	return Op(head), int(head >> 16)
+	return Code{c.f, c.words[4*instructionSize*start : 4*instructionSize*end]}
 }
 
 // At returns an instruction.
 func (c Code) At(pc int) Instruction {
-	w := c.words[12*pc : 12*pc+12]
-	head := w.at(0)
-	if op := Op(head); op == 0 || op >= opCount {
-		panic(ErrDamaged)
-	}
-	return Instruction{Op(head), Quantifier(head >> 8), uint16(head >> 16), w.ref(1), Set{c.f, w.ref(2)}}
+	return Instruction{c.f, c.words[4*instructionSize*pc:][:4*instructionSize]}
 }
 
 // Instruction is a view of one instruction.
 type Instruction struct {
-	Op         Op
-	Quantifier Quantifier
-	N          uint16
-	name       Ref
-	Set        Set
+	f     *File
+	words words
 }
 
-// Name returns the instruction's string operand.
-func (in *Instruction) Name() string { return in.Set.f.text(in.name) }
+// Op returns what the instruction tests.
+func (in Instruction) Op() Op { return Op(in.words.at(instructionHead)) }
+
+// Quantifier returns how it treats several values.
+func (in Instruction) Quantifier() Quantifier {
+	return Quantifier(in.words.at(instructionHead) &^ negated >> 8)
+}
+
+// Negated reports whether the test's outcome is turned round.
+func (in Instruction) Negated() bool { return in.words.at(instructionHead)&negated != 0 }
+
+// N returns its number operand.
+func (in Instruction) N() int { return int(in.words.at(instructionHead) >> 16) }
+
+// Name returns its string operand.
+func (in Instruction) Name() string { return in.f.text(in.words.ref(instructionName)) }
+
+// Set returns its set operand.
+func (in Instruction) Set() Set { return Set{in.f, in.words.ref(instructionSet)} }
+
+// Jump returns how many instructions to move on, which is at least one.
+func (in Instruction) Jump(passed bool) int {
+	jumps := in.words.at(instructionJumps)
+	if !passed {
+		jumps >>= 16
+	}
+	return max(1, int(uint16(jumps)))
+}

@@ -16,32 +16,43 @@ type Spec struct {
 }
 
 // Encode lays a policy out as a file. The same Spec always gives the same bytes.
+//
+// The hook pays for each stretch of the file that it touches. So what every call reads comes
+// first, each program's description lies beside its clauses, and the rules' prose comes last.
 func Encode(spec *Spec) []byte {
 	e := &encoder{
 		body: make([]byte, 4), stored: map[string]Ref{},
-		sets: map[*SetSpec]Ref{}, bodies: map[*BodySpec]Ref{}, buckets: map[uint32][]uint32{},
+		sets: map[*SetSpec]Ref{}, bodies: map[*BodySpec]Ref{}, clauses: map[*Clause]uint32{},
 	}
 	var root [rootSize]uint32
-	root[rootPrograms] = encodeTable(e, spec.Programs, e.command)
-	var rules, holds []uint32
-	for _, rule := range spec.Rules {
-		ref := e.rule(rule)
-		if rules = append(rules, ref); rule.Tier == Hold {
-			holds = append(holds, ref)
+	rules := e.reserveRules(spec.Rules)
+	scopes := gatherOffers(spec.Rules, rules)
+	root[rootIndex] = e.scope(scopes[""])
+	delete(scopes, "")
+	root[rootSets] = encodeTable(e, spec.Sets, e.set)
+	programs := encodeEach(spec.Programs, func(program CommandSpec) uint32 {
+		e.scope(scopes[program.Name])
+		return e.command(program)
+	})
+	scopeRefs := encodeEach(scopes, e.scope)
+	var holds []uint32
+	for i, rule := range spec.Rules {
+		if e.rule(rules[i], rule); rule.Tier == Hold {
+			holds = append(holds, rules[i])
 		}
 	}
-	root[rootRules], root[rootHolds], root[rootIndex] = e.list(rules), e.list(holds), e.index()
-	root[rootSettings] = encodeTable(e, spec.Settings, e.texts)
-	root[rootSets] = encodeTable(e, spec.Sets, e.set)
+	settings := encodeEach(spec.Settings, e.texts)
+	root[rootRules], root[rootHolds] = e.list(rules), e.list(holds)
+	root[rootPrograms], root[rootScopes], root[rootSettings] = e.table(programs), e.table(scopeRefs), e.table(settings)
 	rootRef := e.record(root[:]...)
 	return seal(e.body, rootRef)
 }
 
 // seal puts the header and the checksums before a body.
 func seal(body []byte, root uint32) []byte {
-	hash := sha256.Sum256(body)
+	digest := sha256.Sum256(body)
 	file := appendWords([]byte(magic), Version, uint32(len(body)), root)
-	file = append(file, hash[:headerSize-4-hashStart]...)
+	file = append(file, digest[:headerSize-4-hashStart]...)
 	file = appendWords(file, crc32.ChecksumIEEE(file))
 	for block := range slices.Chunk(body, blockSize) {
 		file = appendWords(file, crc32.ChecksumIEEE(block))
@@ -54,7 +65,7 @@ type encoder struct {
 	stored  map[string]Ref
 	sets    map[*SetSpec]Ref
 	bodies  map[*BodySpec]Ref
-	buckets map[uint32][]uint32 // by key: pairs of rule and code
+	clauses map[*Clause]uint32
 }
 
 func (e *encoder) store(record []byte) uint32 {
@@ -93,31 +104,15 @@ func encodeList[T any](e *encoder, items []T, encode func(T) uint32) uint32 {
 	return e.list(refs)
 }
 
-// encodeTable keeps the keys beside the entries, so that a search touches few pages.
+// encodeEach encodes the values of a map in order of key.
+func encodeEach[T any](entries map[string]T, encode func(T) uint32) map[string]uint32 {
+	refs := make(map[string]uint32, len(entries))
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		refs[key] = encode(entries[key])
+	}
+	return refs
+}
+
 func encodeTable[T any](e *encoder, entries map[string]T, encode func(T) uint32) uint32 {
-	if len(entries) == 0 {
-		return 0
-	}
-	keys := slices.Sorted(maps.Keys(entries))
-	values := make([]uint32, len(keys))
-	identity := []byte("table")
-	for i, key := range keys {
-		values[i] = encode(entries[key])
-		identity = append(appendWords(identity, values[i], uint32(len(key))), key...)
-	}
-	if ref, ok := e.stored[string(identity)]; ok {
-		return uint32(ref)
-	}
-	ref := len(e.body)
-	e.stored[string(identity)] = Ref(ref)
-	e.body = appendWords(e.body, uint32(3*len(keys)))
-	offset := len(e.body) + 12*len(keys)
-	for i, key := range keys {
-		e.body = appendWords(e.body, uint32(offset), uint32(len(key)), values[i])
-		offset += len(key)
-	}
-	for _, key := range keys {
-		e.body = append(e.body, key...)
-	}
-	return uint32(ref)
+	return e.table(encodeEach(entries, encode))
 }

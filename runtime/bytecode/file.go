@@ -8,8 +8,7 @@
 //	the body
 //
 // The body holds records of 32-bit words, which refer to each other by offset; offset 0 is
-// nothing. A string is its length and its bytes, and a list its length and its items. A table
-// is a list of (key offset, key length, value), sorted by key and followed by the keys. Equal
+// nothing. A string is its length and its bytes, and a list its length and its items. Equal
 // records are stored once. The other layouts stand beside their encoders.
 package bytecode
 
@@ -20,7 +19,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"runtime"
-	"sort"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -28,7 +26,7 @@ import (
 )
 
 // Version changes whenever the layout or the meaning of an instruction does.
-const Version = 1
+const Version = 2
 
 const (
 	magic      = "GATE"
@@ -123,11 +121,12 @@ func le32(s string) uint32 {
 
 func checksum(s string) uint32 { return crc32.ChecksumIEEE(unsafe.Slice(unsafe.StringData(s), len(s))) }
 
-func (f *File) check(start, end int) {
+func (f *File) check(start, n int) {
+	end := start + n
 	if end > len(f.body) {
 		panic(ErrDamaged)
 	}
-	for block := start / blockSize; f.checked != nil && block*blockSize < end; block++ {
+	for block := start / blockSize; block*blockSize < end; block++ {
 		if f.checked[block].Load() {
 			continue
 		}
@@ -139,10 +138,10 @@ func (f *File) check(start, end int) {
 }
 
 func (f *File) bytes(start, n int) string {
-	if f.checked != nil || start+n > len(f.body) {
-		f.check(start, start+n)
+	if f.checked != nil {
+		f.check(start, n)
 	}
-	return f.body[start : start+n]
+	return f.body[start:][:n]
 }
 
 // words is a checked run of 32-bit words.
@@ -154,11 +153,13 @@ func (w words) ref(i int) Ref   { return Ref(w.at(i)) }
 
 func (f *File) record(ref Ref, n int) words { return words(f.bytes(int(ref), 4*n)) }
 
+func (f *File) word(ref Ref) uint32 { return le32(f.bytes(int(ref), 4)) }
+
 func (f *File) sized(ref Ref, itemSize int) string {
 	if ref == 0 {
 		return ""
 	}
-	return f.bytes(int(ref)+4, int(f.record(ref, 1).at(0))*itemSize)
+	return f.bytes(int(ref)+4, int(le32(f.bytes(int(ref), 4)))*itemSize)
 }
 
 func (f *File) text(ref Ref) string { return f.sized(ref, 1) }
@@ -176,54 +177,11 @@ func (f *File) texts(ref Ref) []string {
 	return all
 }
 
-// table is a sorted map from strings to words.
-type table struct {
-	f   *File
-	ref Ref
-	n   int
-}
-
-func (f *File) table(ref Ref) table {
-	if ref == 0 {
-		return table{}
-	}
-	return table{f, ref, int(f.record(ref, 1).at(0)) / 3}
-}
-
-func (t table) at(i int) (string, Ref) {
-	entry := words(t.f.bytes(int(t.ref)+4+12*i, 12))
-	return t.f.bytes(int(entry.at(0)), int(entry.at(1))), entry.ref(2)
-}
-
-// search returns the position of the first key that is not less than key.
-func (t table) search(key string) int {
-	return sort.Search(t.n, func(i int) bool {
-		found, _ := t.at(i)
-		return found >= key
-	})
-}
-
-func (t table) get(key string) (Ref, bool) {
-	if i := t.search(key); i < t.n {
-		found, ref := t.at(i)
-		return ref, found == key
-	}
-	return 0, false
-}
-
-func (t table) keys() []string {
-	var keys []string
-	for i := range t.n {
-		key, _ := t.at(i)
-		keys = append(keys, key)
-	}
-	return keys
-}
-
 // The words of the root record.
 const (
 	rootPrograms = iota // table of commands
-	rootIndex           // see index.go
+	rootIndex           // the scope of the clauses that name no program; see index.go
+	rootScopes          // table of each program's scope
 	rootRules           // list of rules
 	rootHolds           // list of the rules of the hold tier
 	rootSettings        // table of lists of strings
@@ -235,7 +193,7 @@ func (f *File) section(which int) Ref { return f.record(f.root, rootSize).ref(wh
 
 // Setting returns the values of a setting such as "classifier.model", or nil.
 func (f *File) Setting(key string) []string {
-	if ref, ok := f.table(f.section(rootSettings)).get(key); ok {
+	if ref, ok := f.lookUp(f.section(rootSettings), key); ok {
 		return f.texts(ref)
 	}
 	return nil
@@ -243,7 +201,7 @@ func (f *File) Setting(key string) []string {
 
 // SettingSet returns a setting that holds patterns, such as "variables.risky". It is empty if unset.
 func (f *File) SettingSet(key string) Set {
-	if ref, ok := f.table(f.section(rootSets)).get(key); ok {
+	if ref, ok := f.lookUp(f.section(rootSets), key); ok {
 		return Set{f, ref}
 	}
 	return Set{f: f}

@@ -1,102 +1,169 @@
 package bytecode
 
-import (
-	"maps"
-	"math/bits"
-	"slices"
+import "rulec/runtime/action"
 
-	"rulec/runtime/action"
+// The index offers an action only the clauses that could match it. It has a scope for each
+// program, and a general one. A scope holds a shelf for each kind of action, and a shelf holds
+// buckets: lists of (needed facts, first instruction<<16), rule and code.
+
+// The words of a shelf.
+const (
+	shelfAlways  = iota
+	shelfParts   // table of buckets
+	shelfAnyPart // all the clauses in that table, which a value with holes must visit
+	shelfSize
 )
 
-// Key names a bucket of the index: the clauses that need one fact about an action.
-// It is a hash that ignores ASCII case; buckets that collide merge, which only adds candidates.
-type Key uint32
+const bucketEntrySize = 3
 
-// KindKey is for the clauses that need nothing but the kind.
-func KindKey(kind action.Kind) Key { return Key(2166136261).mix(byte(kind)) }
-
-// Program narrows a kind's key to the commands of a program.
-func (k Key) Program(name string) Key { return k.mix(1).text(name) }
-
-// Part narrows a program's key to its first word, or a kind's key to its subject or a name in its path.
-func (k Key) Part(text string) Key { return k.mix(2).text(text) }
-
-// AnyPart is for all the clauses under some Part of k, which a value with holes must visit.
-func (k Key) AnyPart() Key { return k.mix(3) }
-
-func (k Key) mix(b byte) Key { return (k ^ Key(b|0x20)) * 16777619 }
-
-func (k Key) text(s string) Key {
-	for i := range len(s) {
-		k = k.mix(s[i])
-	}
-	return k
+// Offer is a place in the index.
+type Offer struct {
+	Program string // empty for the general scope
+	Kind    action.Kind
+	// Part is what else the action must have, if anything: for a program the first word, and
+	// otherwise the subject or one name in its path.
+	Part string
+	// Start is the first instruction whose outcome the program and the kind leave open.
+	Start int
 }
 
-func (e *encoder) offer(key Key, rule, code uint32) {
-	bucket := e.buckets[uint32(key)]
-	if n := len(bucket); n == 0 || bucket[n-2] != rule || bucket[n-1] != code {
-		e.buckets[uint32(key)] = append(bucket, rule, code)
-	}
+type scopeSpec struct {
+	shelves [action.KindCount]shelfSpec
+	ref     uint32 // once it is encoded
 }
 
-// The index is an open-addressed list of (key, bucket), a power of two long and at most half
-// full. A bucket is a list of (rule, code).
-func (e *encoder) index() uint32 {
-	size := uint32(1) << bits.Len(uint(2*len(e.buckets)))
-	slots := make([]uint32, 2*size)
-	for _, key := range slices.Sorted(maps.Keys(e.buckets)) {
-		slot := firstSlot(Key(key), size)
-		for slots[2*slot+1] != 0 {
-			slot = (slot + 1) % size
+type shelfSpec struct {
+	always, anyPart []offered
+	parts           map[string][]offered
+}
+
+type offered struct {
+	rule   uint32
+	clause *Clause
+	start  int
+}
+
+// gatherOffers sorts the clauses of rules, whose records are at refs, by program.
+func gatherOffers(rules []*RuleSpec, refs []uint32) map[string]*scopeSpec {
+	scopes := map[string]*scopeSpec{}
+	for i, rule := range rules {
+		for j := range rule.Clauses {
+			for _, offer := range rule.Clauses[j].Offers {
+				if scopes[offer.Program] == nil {
+					scopes[offer.Program] = new(scopeSpec)
+				}
+				scopes[offer.Program].shelves[offer.Kind].add(offer.Part, offered{refs[i], &rule.Clauses[j], offer.Start})
+			}
 		}
-		slots[2*slot], slots[2*slot+1] = key, e.list(e.buckets[key])
 	}
-	return e.list(slots)
+	return scopes
 }
 
-func firstSlot(key Key, size uint32) uint32 { return uint32(key^key>>15) & (size - 1) }
+func (s *shelfSpec) add(part string, o offered) {
+	if part == "" {
+		s.always = append(s.always, o)
+		return
+	}
+	if s.parts == nil {
+		s.parts = map[string][]offered{}
+	}
+	s.parts[part] = append(s.parts[part], o)
+	if n := len(s.anyPart); n == 0 || s.anyPart[n-1] != o {
+		s.anyPart = append(s.anyPart, o)
+	}
+}
+
+func (e *encoder) scope(scope *scopeSpec) uint32 {
+	if scope == nil {
+		return 0
+	}
+	if scope.ref == 0 {
+		var shelves []uint32
+		for _, s := range &scope.shelves {
+			shelves = append(shelves, e.bucket(s.always), encodeTable(e, s.parts, e.bucket), e.bucket(s.anyPart))
+		}
+		scope.ref = e.record(shelves...)
+	}
+	return scope.ref
+}
+
+func (e *encoder) bucket(clauses []offered) uint32 {
+	entries := make([]uint32, 0, bucketEntrySize*len(clauses))
+	for _, o := range clauses {
+		entries = append(entries, uint32(o.clause.Needs)|uint32(o.start)<<16, o.rule, e.clause(o.clause))
+	}
+	return e.list(entries)
+}
+
+func (e *encoder) clause(c *Clause) uint32 {
+	if e.clauses[c] == 0 {
+		e.clauses[c] = e.code(c.Code)
+	}
+	return e.clauses[c]
+}
 
 // Index is a view of the index.
 type Index struct {
-	f     *File
-	slots int // offset of the first
-	size  uint32
+	f               *File
+	general, scopes Ref
 }
 
 // Index returns the file's index.
-func (f *File) Index() Index {
-	ref := f.section(rootIndex)
-	size := f.record(ref, 1).at(0) / 2
-	if size == 0 || int(size) > len(f.body)/8 {
-		panic(ErrDamaged)
-	}
-	return Index{f, int(ref) + 4, size}
+func (f *File) Index() Index { return Index{f, f.section(rootIndex), f.section(rootScopes)} }
+
+// General returns the clauses on a kind of action that name no program.
+func (x Index) General(kind action.Kind) Shelf { return x.shelf(x.general, kind) }
+
+// Program returns the clauses on a kind of action that need it to be a program's.
+func (x Index) Program(name string, kind action.Kind) Shelf {
+	scope, _ := x.f.lookUp(x.scopes, name)
+	return x.shelf(scope, kind)
 }
 
-// Bucket returns the clauses under a key.
-func (x *Index) Bucket(key Key) Bucket {
-	slot := firstSlot(key, x.size)
-	for range x.size {
-		entry := words(x.f.bytes(x.slots+8*int(slot), 8))
-		if entry.at(0) == uint32(key) || entry.at(1) == 0 {
-			return Bucket{x.f, x.f.list(entry.ref(1))}
-		}
-		slot = (slot + 1) & (x.size - 1)
+func (x Index) shelf(scope Ref, kind action.Kind) Shelf {
+	if scope == 0 {
+		return Shelf{f: x.f}
 	}
-	panic(ErrDamaged)
+	record := x.f.record(scope+4*shelfSize*Ref(kind), shelfSize)
+	return Shelf{x.f, record.ref(shelfAlways), record.ref(shelfParts), record.ref(shelfAnyPart)}
 }
 
-// Bucket is a view of the clauses under one key.
+// Shelf is a view of the clauses for one scope and kind.
+type Shelf struct {
+	f                      *File
+	always, parts, anyPart Ref
+}
+
+// Always returns the clauses that need no part.
+func (s Shelf) Always() Bucket { return Bucket{s.f, s.f.list(s.always)} }
+
+// HasParts reports whether any clause needs one.
+func (s Shelf) HasParts() bool { return s.parts != 0 }
+
+// Part returns the clauses that need this one.
+func (s Shelf) Part(text string) Bucket {
+	bucket, _ := s.f.lookUp(s.parts, text)
+	return Bucket{s.f, s.f.list(bucket)}
+}
+
+// AnyPart returns the clauses that need some part.
+func (s Shelf) AnyPart() Bucket { return Bucket{s.f, s.f.list(s.anyPart)} }
+
+// Bucket is a view of a list of clauses.
 type Bucket struct {
 	f     *File
 	words words
 }
 
-// Len returns the number of clauses.
-func (b Bucket) Len() int { return b.words.len() / 2 }
+// Len returns their number.
+func (b Bucket) Len() int { return b.words.len() / bucketEntrySize }
 
-// At returns a clause and its rule.
+// Needs returns the facts without which a clause cannot match.
+func (b Bucket) Needs(i int) Facts { return Facts(b.words.at(bucketEntrySize * i)) }
+
+// At returns a clause's rule, and its code without the tests that this bucket settles.
 func (b Bucket) At(i int) (Rule, Code) {
-	return Rule{b.f, b.words.ref(2 * i)}, Code{b.f, b.f.list(b.words.ref(2*i + 1))}
+	entry := b.words[4*bucketEntrySize*i:][:4*bucketEntrySize]
+	code := Code{b.f, b.f.list(entry.ref(2))}
+	return Rule{b.f, entry.ref(1)}, code.Slice(int(entry.at(0)>>16), code.Len())
 }

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"strings"
 
+	"rulec/runtime/action"
 	"rulec/runtime/pattern"
 )
 
@@ -138,10 +139,15 @@ func (f *File) Program(name string) (Command, bool) {
 }
 
 // ProgramNames lists the names of the described programs.
-func (f *File) ProgramNames() []string { return f.table(f.section(rootPrograms)).keys() }
+func (f *File) ProgramNames() (names []string) {
+	for name := range f.entries(f.section(rootPrograms)) {
+		names = append(names, name)
+	}
+	return names
+}
 
 func (f *File) commandIn(table Ref, name string) (Command, bool) {
-	if ref, ok := f.table(table).get(name); ok {
+	if ref, ok := f.lookUp(table, name); ok {
 		return f.command(ref), true
 	}
 	return Command{}, false
@@ -158,8 +164,13 @@ func (c *Command) Traits() Traits { return Traits(c.body.at(bodyTraits)) }
 // Stdin returns the role of the command's input.
 func (c *Command) Stdin() Role { return Role(c.body.at(bodyStdin)) }
 
-// Installed returns the further folders from which the program counts as itself.
-func (c *Command) Installed() Set { return Set{c.f, c.body.ref(bodyInstalled)} }
+// HasInstalled reports whether the program counts as itself from some folders besides the system's.
+func (c *Command) HasInstalled() bool { return c.body.at(bodyInstalled) != 0 }
+
+// InstalledIn reports whether folder is one of those.
+func (c *Command) InstalledIn(call *action.Call, folder pattern.Value) bool {
+	return Set{c.f, c.body.ref(bodyInstalled)}.MatchPath(new(Sketch), call, PathQuery{Path: folder}) == pattern.Yes
+}
 
 // Operands returns the ways in which the command takes operands.
 func (c *Command) Operands() Usages { return Usages{c.f, c.f.list(c.body.ref(bodyOperands))} }
@@ -211,7 +222,7 @@ type Option struct {
 
 // Option returns the option with exactly this spelling.
 func (c *Command) Option(spelling string) (Option, bool) {
-	if ref, ok := c.f.table(c.body.ref(bodyOptions)).get(spelling); ok {
+	if ref, ok := c.f.lookUp(c.body.ref(bodyOptions), spelling); ok {
 		return c.f.option(ref), true
 	}
 	return Option{}, false
@@ -220,10 +231,8 @@ func (c *Command) Option(spelling string) (Option, bool) {
 // OptionsStarting lists the options that have a spelling with this prefix.
 func (c *Command) OptionsStarting(prefix string) iter.Seq[Option] {
 	return func(yield func(Option) bool) {
-		options := c.f.table(c.body.ref(bodyOptions))
-		for i := options.search(prefix); i < options.n; i++ {
-			spelling, ref := options.at(i)
-			if !strings.HasPrefix(spelling, prefix) || !yield(c.f.option(ref)) {
+		for spelling, ref := range c.f.entries(c.body.ref(bodyOptions)) {
+			if strings.HasPrefix(spelling, prefix) && !yield(c.f.option(ref)) {
 				return
 			}
 		}

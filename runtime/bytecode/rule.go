@@ -1,9 +1,6 @@
 package bytecode
 
-import (
-	"strings"
-	"time"
-)
+import "time"
 
 // Tier is the kind of a rule.
 type Tier uint8
@@ -52,10 +49,11 @@ type RuleSpec struct {
 	Clauses []Clause
 }
 
-// Clause is one alternative of a rule, and the keys under which the index offers it.
+// Clause is one alternative of a rule, and where the index offers it.
 type Clause struct {
-	Code []InstructionSpec
-	Keys []Key
+	Code   []Step
+	Needs  Facts
+	Offers []Offer
 }
 
 // The words of a rule's record.
@@ -74,20 +72,26 @@ const (
 	ruleSize
 )
 
-func (e *encoder) rule(spec *RuleSpec) uint32 {
-	code := make([]uint32, len(spec.Clauses))
-	for i, clause := range spec.Clauses {
-		code[i] = e.code(clause.Code)
+// reserveRules makes room for the rules' records, so that the index can refer to them.
+func (e *encoder) reserveRules(rules []*RuleSpec) (refs []uint32) {
+	for _, spec := range rules {
+		refs = append(refs, uint32(len(e.body)))
+		e.body = append(e.body, make([]byte, 4*ruleSize)...)
+		e.text(spec.Name) // what a match reads lies beside the record
+		e.texts(spec.Overrides)
 	}
-	ref := e.record(uint32(spec.Tier)|uint32(spec.Marks)<<8, e.text(spec.Name), e.text(spec.File), uint32(spec.Line),
+	return refs
+}
+
+func (e *encoder) rule(ref uint32, spec *RuleSpec) {
+	clauses := make([]uint32, len(spec.Clauses))
+	for i := range clauses {
+		clauses[i] = e.clause(&spec.Clauses[i])
+	}
+	record := appendWords(nil, uint32(spec.Tier)|uint32(spec.Marks)<<8, e.text(spec.Name), e.text(spec.File), uint32(spec.Line),
 		e.text(spec.Category), e.text(spec.Reason), e.text(spec.Instead), e.texts(spec.Topics), e.texts(spec.Overrides),
-		e.text(spec.Expires), e.list(code))
-	for i, clause := range spec.Clauses {
-		for _, key := range clause.Keys {
-			e.offer(key, ref, code[i])
-		}
-	}
-	return ref
+		e.text(spec.Expires), e.list(clauses))
+	copy(e.body[ref:], record)
 }
 
 // Rule is a view of a rule. Two views of the same rule are equal.
@@ -126,8 +130,8 @@ func (r Rule) Overrides(other Rule) bool {
 
 // Expired reports whether the rule's last day is over. Nothing has expired at the zero time.
 func (r Rule) Expired(now time.Time) bool {
-	last := r.f.text(r.record().ref(ruleExpires))
-	return last != "" && strings.Compare(now.UTC().Format(time.DateOnly), last) > 0
+	last := r.record().ref(ruleExpires)
+	return last != 0 && now.UTC().Format(time.DateOnly) > r.f.text(last)
 }
 
 // Info decodes the rule's attributes.

@@ -1,6 +1,7 @@
 package bytecode
 
 import (
+	"slices"
 	"strings"
 
 	"rulec/runtime/action"
@@ -29,52 +30,100 @@ func (m Member) Roots(call *action.Call) []string {
 	return fileSystemRoot
 }
 
-// firstName returns a key for the first name of a path or glob, or 0 unless that is fixed ASCII.
-func firstName(path pattern.Value) Key {
-	key := Key(0)
-	for i := 1; i < len(path) && path[i] != '/'; i++ {
-		if path[i] < ' ' || path[i] >= 0x80 {
-			return 0
+// A set's path globs are a list with these words for each form that it has.
+const (
+	anchorForm    = iota
+	anchorGlobs   // list of all
+	anchorNamed   // table of lists, by the first name of the globs
+	anchorUnnamed // list of those whose first name is not fixed
+	anchorSize
+)
+
+// The words of a glob in those lists.
+const (
+	globFilter = iota // its probes, and floats
+	globText
+	globLower
+	globSize
+)
+
+const floats = 1 << 31
+
+func (e *encoder) anchors(members []Member) uint32 {
+	var anchors []uint32
+	for form := UnderRoot; form <= UnderTemp; form++ {
+		var all, unnamed []uint32
+		named := map[string][]uint32{}
+		for _, m := range members {
+			if m.Form != form {
+				continue
+			}
+			glob := []uint32{uint32(globProbes(m.Text)), e.text(string(m.Text)), e.text(strings.ToLower(string(m.Text)))}
+			if pattern.Floats(m.Text) {
+				glob[globFilter] |= floats
+			}
+			all = append(all, glob...)
+			name := firstName(m.Text)
+			if name == "" {
+				unnamed = append(unnamed, glob...)
+				continue
+			}
+			for _, spelling := range Spellings(name) {
+				named[spelling] = append(named[spelling], glob...)
+			}
 		}
-		key = key.mix(path[i])
+		if all != nil {
+			anchors = append(anchors, uint32(form), e.list(all), encodeTable(e, named, e.list), e.list(unnamed))
+		}
 	}
-	return key
+	return e.list(anchors)
+}
+
+// Spellings returns a file's name as written and, if that differs, as rules see it where the disk ignores case.
+func Spellings(name string) []string { return slices.Compact([]string{name, strings.ToLower(name)}) }
+
+// firstName returns the first name of a path or glob, or "" unless that is fixed.
+func firstName(path pattern.Value) string {
+	if path == "" {
+		return ""
+	}
+	if name, _, _ := strings.Cut(string(path[1:]), "/"); pattern.Value(name).Known() {
+		return name
+	}
+	return ""
+}
+
+func (f *File) pathMembers(ref Ref, yield func(Member) bool) {
+	for anchors := f.list(ref); anchors != ""; anchors = anchors[4*anchorSize:] {
+		for globs := f.list(anchors.ref(anchorGlobs)); globs != ""; globs = globs[4*globSize:] {
+			if !yield(Member{Form(anchors.at(anchorForm)), pattern.Value(f.text(globs.ref(globText)))}) {
+				return
+			}
+		}
+	}
 }
 
 // MatchPath compares a path with the set, whose anchors the call gives meaning.
-func (s Set) MatchPath(call *action.Call, q PathQuery) pattern.Truth {
-	_, members := s.parts()
-	textWord := memberText
+func (s Set) MatchPath(sketch *Sketch, call *action.Call, q PathQuery) pattern.Truth {
+	if !s.Exists() {
+		return pattern.No
+	}
+	record, best := s.f.record(s.ref, setSize), pattern.No
+	if record.at(setOthers) != 0 {
+		best = s.MatchText(sketch, q.Path, pattern.No)
+	}
+	c := pathComparison{q, s.f, sketch, q.Path.Prefix(), globText}
 	if call.Place.Folds() {
-		textWord = memberLower
+		c.spelling = globLower
 	}
-	filtered := members.len() > fewMembers*memberSize && q.Path.Known()
-	var pairs letterPairs
-	if filtered {
-		pairs = pairsOf(q.Path)
-	}
-	best := pattern.No
-	for ; members != "" && best != pattern.Yes; members = members[4*memberSize:] {
-		head := members.at(memberForm)
-		if filtered && (!q.Recursive || head&floats != 0 && Form(head) == UnderRoot) && !pairs.admit(members) {
-			continue
-		}
-		form := Form(head)
-		if form == Regexp {
-			best = max(best, s.f.matchRegexp(members.ref(memberText), members.ref(memberLower), q.Path))
-			continue
-		}
-		roots, first := Member{Form: form}.Roots(call), Key(members.at(memberFirst))
+	for anchors := s.f.list(record.ref(setAnchors)); anchors != "" && best != pattern.Yes; anchors = anchors[4*anchorSize:] {
+		form := Form(anchors.at(anchorForm))
+		roots := Member{Form: form}.Roots(call)
 		if form == UnderHome && len(roots) == 0 {
-			best = max(best, min(pattern.Maybe, q.under("", "/"+pattern.Deep+pattern.Value(s.f.text(members.ref(textWord))))))
+			best = max(best, c.underUnknown(anchors))
 		}
 		for _, root := range roots {
-			if rest, inside := pattern.Within(q.Path, root); inside && first != 0 {
-				if name := firstName(rest); name != 0 && name != first {
-					continue
-				}
-			}
-			truth := q.under(root, pattern.Value(s.f.text(members.ref(textWord))))
+			truth := c.anchored(root, anchors)
 			if form == UnderTemp && truth != pattern.No {
 				truth = min(truth, q.keptIn(root, call.Roots.Home).Not(), q.keptIn(root, call.Roots.Project).Not())
 			}
@@ -82,6 +131,61 @@ func (s Set) MatchPath(call *action.Call, q PathQuery) pattern.Truth {
 		}
 	}
 	return best
+}
+
+type pathComparison struct {
+	PathQuery
+	f        *File
+	sketch   *Sketch
+	prefix   string // the known start of Path
+	spelling int    // the word that holds a glob's text
+}
+
+// anchored compares the path with those globs of an anchor that it could match.
+func (c *pathComparison) anchored(root string, anchor words) pattern.Truth {
+	rest, inside := pattern.Within(c.Path, root)
+	if !inside && !c.mayReach(root, strings.TrimSuffix(c.prefix, "/")) {
+		return pattern.No
+	}
+	if !inside {
+		return c.anyOf(anchor.ref(anchorGlobs), root, pattern.Maybe)
+	}
+	if name := firstName(rest); name != "" {
+		named, _ := c.f.lookUp(anchor.ref(anchorNamed), name)
+		return max(c.anyOf(named, root, pattern.Yes), c.anyOf(anchor.ref(anchorUnnamed), root, pattern.Yes))
+	}
+	return c.anyOf(anchor.ref(anchorGlobs), root, pattern.Yes)
+}
+
+// anyOf compares the path with a list of globs, until one gives the most that any can.
+func (c *pathComparison) anyOf(list Ref, root string, most pattern.Truth) pattern.Truth {
+	globs, best := c.f.list(list), pattern.No
+	filtered := globs.len() > fewMembers*globSize && len(c.prefix) == len(c.Path) && most == pattern.Yes
+	if filtered {
+		c.sketch.draw(c.Path)
+	}
+	for ; globs != "" && best < most; globs = globs[4*globSize:] {
+		// Unless it floats, a glob may also match something below a recursive action's path.
+		if filter := globs.at(globFilter); !filtered || c.sketch.admits(probes(filter)) || c.Recursive && filter&floats == 0 {
+			best = max(best, c.under(root, pattern.Value(c.f.text(globs.ref(c.spelling)))))
+		}
+	}
+	return best
+}
+
+// underUnknown compares the path with globs whose anchor could be any folder.
+func (c *pathComparison) underUnknown(anchor words) pattern.Truth {
+	for globs := c.f.list(anchor.ref(anchorGlobs)); globs != ""; globs = globs[4*globSize:] {
+		if c.under("", "/"+pattern.Deep+pattern.Value(c.f.text(globs.ref(c.spelling)))) != pattern.No {
+			return pattern.Maybe
+		}
+	}
+	return pattern.No
+}
+
+// mayReach reports whether a path outside root, which starts with prefix, can still reach it: from above or through a hole.
+func (q *PathQuery) mayReach(root, prefix string) bool {
+	return strings.HasPrefix(root, prefix) && (q.Recursive || !q.Path.Known())
 }
 
 // under compares the path with a glob that is anchored at root.
@@ -94,8 +198,7 @@ func (q *PathQuery) under(root string, glob pattern.Value) pattern.Truth {
 		}
 		return truth
 	}
-	// The path can still reach the anchor, from above or through a hole.
-	if prefix := path.Prefix(); !strings.HasPrefix(root, prefix) || len(prefix) == len(path) && !q.Recursive {
+	if !q.mayReach(root, path.Prefix()) {
 		return pattern.No
 	}
 	whole := pattern.Value(root) + glob

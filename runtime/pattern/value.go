@@ -6,7 +6,10 @@
 // so every inexact answer is Maybe.
 package pattern
 
-import "strings"
+import (
+	"encoding/binary"
+	"strings"
+)
 
 // Truth is the outcome of a test. `and` is min, and `or` is max.
 type Truth uint8
@@ -72,12 +75,23 @@ func (v Value) Known() bool { return len(v.Prefix()) == len(v) }
 
 // Prefix returns the known text before the first hole.
 func (v Value) Prefix() string {
-	for i := range len(v) {
+	i := 0
+	for i+8 <= len(v) && !mayHoldHole(v[i:i+8]) {
+		i += 8
+	}
+	for ; i < len(v); i++ {
 		if IsHole(v[i]) {
 			return string(v[:i])
 		}
 	}
 	return string(v)
+}
+
+// mayHoldHole tests eight bytes at once for one that is no greater than the last hole.
+func mayHoldHole(eight Value) bool {
+	const each = 0x0101010101010101
+	word := binary.LittleEndian.Uint64([]byte(eight))
+	return (word-each*uint64(Deep[0]+1))&^word&(each*0x80) != 0
 }
 
 // Has reports whether part occurs in v.
@@ -95,7 +109,12 @@ func (v Value) Inert() bool {
 
 // Numeric reports whether v is certainly a run of digits.
 func (v Value) Numeric() bool {
-	return v != "" && strings.Trim(string(v), "0123456789"+string(Number)) == ""
+	for i := range len(v) {
+		if (v[i] < '0' || v[i] > '9') && v[i] != Number[0] {
+			return false
+		}
+	}
+	return v != ""
 }
 
 // String shows the holes as people write them.

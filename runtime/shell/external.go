@@ -131,7 +131,7 @@ func (c *invocation) identify(name string) (description bytecode.Command, descri
 	file := c.call.Place.Clean(c.cwds[0], pattern.Value(name))
 	folder := pattern.Value(path.Dir(string(file)))
 	installed := slices.Contains(systemFolders, folder) ||
-		described && description.Installed().MatchPath(c.call, bytecode.PathQuery{Path: folder}) == pattern.Yes
+		described && description.InstalledIn(c.call, folder)
 	return description, described, !installed || strings.Contains(name, "/../") || len(c.call.Writers(file)) > 0
 }
 

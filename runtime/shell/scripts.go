@@ -179,6 +179,5 @@ func (w *walker) activates(file word) bool {
 	site := w.site
 	site.Cwd = w.cwds[0]
 	real := w.call.Resolve(&site, file.Value)
-	folder := bytecode.PathQuery{Path: pattern.Value(path.Dir(string(real)))}
-	return real.Known() && description.Installed().MatchPath(w.call, folder) == pattern.Yes && len(w.call.Writers(real)) == 0
+	return real.Known() && description.InstalledIn(w.call, pattern.Value(path.Dir(string(real)))) && len(w.call.Writers(real)) == 0
 }

@@ -127,7 +127,7 @@ func (c *invocation) runnable(b *argv.Binding) (bytecode.Role, *argv.Binding) {
 	if strings.Contains(name, "/") || slices.Contains([]string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".sh"}, path.Ext(name)) {
 		return bytecode.RoleScript, &found
 	}
-	if program, ok := c.policy.Program(name); ok && program.Installed().Exists() {
+	if program, ok := c.policy.Program(name); ok && program.HasInstalled() {
 		c.task(b.Value)
 		return bytecode.RolePackage, &found
 	}

@@ -7,24 +7,24 @@ import (
 )
 
 // testCommand evaluates an instruction that looks at the action's command.
-func testCommand(in *bytecode.Instruction, a *action.Action) pattern.Truth {
-	c, n := a.Command, int(in.N)
-	switch in.Op {
+func (m *Matcher) testCommand(in bytecode.Instruction, a *action.Action) pattern.Truth {
+	c, n := a.Command, in.N()
+	switch in.Op() {
 	case bytecode.OpProgram:
-		return in.Set.Match(pattern.Value(c.Program))
+		return m.match(in, pattern.Value(c.Program))
 	case bytecode.OpUnaltered:
 		return pattern.Certain(c.Altered == "")
 	case bytecode.OpUnderstood:
 		return pattern.Certain(c.Unclear == "")
 	case bytecode.OpWordAt:
-		return wordAt(in, c, n)
+		return m.wordAt(in, c, n)
 	case bytecode.OpOperandAt:
-		return wordAt(in, c, c.Depth+n)
+		return m.wordAt(in, c, c.Depth+n)
 	case bytecode.OpArgAt:
 		if n >= len(c.Args) {
 			return pattern.No
 		}
-		return in.Set.Match(c.Args[n])
+		return m.match(in, c.Args[n])
 	case bytecode.OpArgCount:
 		return unlessLoose(c, len(c.Args) == n)
 	case bytecode.OpDepth:
@@ -32,18 +32,18 @@ func testCommand(in *bytecode.Instruction, a *action.Action) pattern.Truth {
 	case bytecode.OpFlag:
 		return c.Given(in.Name())
 	case bytecode.OpOption:
-		return optionValues(in, c)
+		return m.optionValues(in, c)
 	case bytecode.OpOperand:
-		return values(in, c.Operands())
+		return m.values(in, c.Operands())
 	case bytecode.OpSubcommand:
 		if c.Depth == 0 {
 			return pattern.No
 		}
-		return in.Set.Match(c.Words[c.Depth-1])
+		return m.match(in, c.Words[c.Depth-1])
 	case bytecode.OpWord:
-		return values(in, c.Words)
+		return m.values(in, c.Words)
 	case bytecode.OpArgument:
-		return values(in, c.Args)
+		return m.values(in, c.Args)
 	case bytecode.OpNoOperands:
 		return noOperands(c)
 	case bytecode.OpNoOptions:
@@ -51,11 +51,11 @@ func testCommand(in *bytecode.Instruction, a *action.Action) pattern.Truth {
 	case bytecode.OpHelp:
 		return pattern.Certain(c.Help)
 	case bytecode.OpEnv:
-		return exported(in, c)
+		return m.exported(in, c)
 	case bytecode.OpTarget:
-		return targets(in, a)
+		return m.targets(in, a)
 	case bytecode.OpSQL:
-		return present(c.SQL, in.Set)
+		return m.present(in, c.SQL)
 	case bytecode.OpPiped:
 		return pattern.Certain(c.Piped)
 	}
@@ -81,37 +81,37 @@ func noOperands(c *action.Command) pattern.Truth {
 	return pattern.Maybe
 }
 
-func wordAt(in *bytecode.Instruction, c *action.Command, n int) pattern.Truth {
+func (m *Matcher) wordAt(in bytecode.Instruction, c *action.Command, n int) pattern.Truth {
 	truth := pattern.No
 	if n < len(c.Words) {
-		truth = in.Set.Match(c.Words[n])
+		truth = m.match(in, c.Words[n])
 	}
 	if n < c.Sure {
 		return truth
 	}
-	if in.Quantifier != bytecode.Any {
+	if in.Quantifier() != bytecode.Any {
 		truth = min(truth, pattern.Maybe)
 	}
 	// Any of the unsure words may really stand at n.
 	for _, word := range c.Words[c.Sure:] {
-		truth = max(truth, min(in.Set.Match(word), pattern.Maybe))
+		truth = max(truth, min(m.match(in, word), pattern.Maybe))
 	}
 	return truth
 }
 
-func values(in *bytecode.Instruction, list []pattern.Value) pattern.Truth {
-	t := tally{quantifier: in.Quantifier}
+func (m *Matcher) values(in bytecode.Instruction, list []pattern.Value) pattern.Truth {
+	t := tally{quantifier: in.Quantifier()}
 	for _, v := range list {
-		t.add(in.Set.Match(v))
+		t.add(m.match(in, v))
 	}
 	return t.result()
 }
 
-func optionValues(in *bytecode.Instruction, c *action.Command) pattern.Truth {
-	t, name := tally{quantifier: in.Quantifier}, in.Name()
+func (m *Matcher) optionValues(in bytecode.Instruction, c *action.Command) pattern.Truth {
+	t, name := tally{quantifier: in.Quantifier()}, in.Name()
 	for i := range c.Options {
 		if o := &c.Options[i]; o.Is(name) {
-			t.add(min(o.Given, in.Set.Match(o.Value)))
+			t.add(min(o.Given, m.match(in, o.Value)))
 		}
 	}
 	if c.Loose {
@@ -120,18 +120,18 @@ func optionValues(in *bytecode.Instruction, c *action.Command) pattern.Truth {
 	return t.result()
 }
 
-func exported(in *bytecode.Instruction, c *action.Command) pattern.Truth {
-	t, name := tally{quantifier: in.Quantifier}, pattern.Value(in.Name())
+func (m *Matcher) exported(in bytecode.Instruction, c *action.Command) pattern.Truth {
+	t, name := tally{quantifier: in.Quantifier()}, pattern.Value(in.Name())
 	for _, setting := range c.Env {
 		if pattern.Match(name, pattern.Value(setting.Name)) == pattern.Yes {
-			t.add(optional(setting.Value, in.Set))
+			t.add(m.optional(in, setting.Value))
 		}
 	}
 	return t.result()
 }
 
-func targets(in *bytecode.Instruction, a *action.Action) pattern.Truth {
-	t := tally{quantifier: in.Quantifier}
+func (m *Matcher) targets(in bytecode.Instruction, a *action.Action) pattern.Truth {
+	t := tally{quantifier: in.Quantifier()}
 	for _, target := range a.Command.Targets {
 		current := pattern.Maybe
 		if a.Branch.Known() {
@@ -140,7 +140,7 @@ func targets(in *bytecode.Instruction, a *action.Action) pattern.Truth {
 		if a.Switched {
 			current = min(current, pattern.Maybe)
 		}
-		t.add(in.Set.MatchBranch(target, current))
+		t.add(in.Set().MatchText(&m.sketch, target, current))
 	}
 	if a.Command.Loose {
 		t.add(pattern.Maybe)

@@ -13,12 +13,14 @@ import (
 )
 
 // test evaluates an instruction that looks at the action.
-func (m *Matcher) test(in *bytecode.Instruction, a *action.Action) pattern.Truth {
-	switch in.Op {
+func (m *Matcher) test(in bytecode.Instruction, a *action.Action) pattern.Truth {
+	switch in.Op() {
+	case bytecode.OpKind:
+		return pattern.Certain(a.Kind == action.Kind(in.N()))
 	case bytecode.OpPath:
-		return in.Set.MatchPath(m.call, bytecode.PathQuery{Path: a.Subject, Recursive: a.Recursive, Skip: a.Skip})
+		return in.Set().MatchPath(&m.sketch, m.call, bytecode.PathQuery{Path: a.Subject, Recursive: a.Recursive, Skip: a.Skip})
 	case bytecode.OpSubject:
-		return in.Set.Match(a.Subject)
+		return m.match(in, a.Subject)
 	case bytecode.OpRecursive:
 		return pattern.Certain(a.Recursive)
 	case bytecode.OpGlob:
@@ -32,61 +34,65 @@ func (m *Matcher) test(in *bytecode.Instruction, a *action.Action) pattern.Truth
 		if a.Kind != action.Write {
 			return pattern.No
 		}
-		return in.Set.Match(a.Content)
+		return m.match(in, a.Content)
 	case bytecode.OpURL, bytecode.OpMethod:
 		if a.Request == nil {
 			return pattern.No
 		}
-		if in.Op == bytecode.OpURL {
-			return in.Set.Match(a.Request.URL)
+		if in.Op() == bytecode.OpURL {
+			return m.match(in, a.Request.URL)
 		}
-		return in.Set.Match(a.Request.Method)
+		return m.match(in, a.Request.Method)
 	case bytecode.OpSHA256:
 		return m.hasHash(a, in.Name())
 	case bytecode.OpField:
-		values := tally{quantifier: in.Quantifier}
+		values := tally{quantifier: in.Quantifier()}
 		if m.call.Input == "" && in.Name() == "command" {
-			return optional(pattern.Literal(m.call.Command), in.Set)
+			return m.optional(in, pattern.Literal(m.call.Command))
 		}
 		name, rest, _ := strings.Cut(in.Name(), ".")
 		for i := range m.call.Fields {
 			if field := &m.call.Fields[i]; field.Name == name {
-				values.addField(field.Value, rest, in.Set)
+				values.addField(field.Value, rest, in.Set())
 			}
 		}
 		return values.result()
 	case bytecode.OpSudo:
 		return pattern.Certain(a.Sudo)
 	case bytecode.OpHost:
-		return present(a.Host, in.Set)
+		return m.present(in, a.Host)
 	case bytecode.OpContainer:
-		return present(a.Container, in.Set)
+		return m.present(in, a.Container)
 	case bytecode.OpSubagent:
-		return present(pattern.Literal(m.call.Place.Subagent), in.Set)
+		return m.present(in, pattern.Literal(m.call.Place.Subagent))
 	case bytecode.OpCwd:
-		return in.Set.MatchPath(m.call, bytecode.PathQuery{Path: a.Cwd})
+		return in.Set().MatchPath(&m.sketch, m.call, bytecode.PathQuery{Path: a.Cwd})
 	case bytecode.OpBranch:
-		return in.Set.MatchBranch(a.Branch, pattern.Yes)
+		return in.Set().MatchText(&m.sketch, a.Branch, pattern.Yes)
 	}
 	if a.Command == nil {
 		return pattern.No
 	}
-	return testCommand(in, a)
+	return m.testCommand(in, a)
+}
+
+func (m *Matcher) match(in bytecode.Instruction, v pattern.Value) pattern.Truth {
+	return in.Set().MatchText(&m.sketch, v, pattern.No)
 }
 
 // present tests a value that may be absent against a set that may be left out.
-func present(v pattern.Value, set bytecode.Set) pattern.Truth {
+func (m *Matcher) present(in bytecode.Instruction, v pattern.Value) pattern.Truth {
 	if v == "" {
 		return pattern.No
 	}
-	return optional(v, set)
+	return m.optional(in, v)
 }
 
-func optional(v pattern.Value, set bytecode.Set) pattern.Truth {
-	if !set.Exists() {
+func (m *Matcher) optional(in bytecode.Instruction, v pattern.Value) pattern.Truth {
+	if !in.Set().Exists() {
 		return pattern.Yes
 	}
-	return set.Match(v)
+	return m.match(in, v)
 }
 
 func (m *Matcher) hasHash(a *action.Action, want string) pattern.Truth {

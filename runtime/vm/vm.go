@@ -18,39 +18,42 @@ type Match struct {
 
 // Matcher matches the actions of one call. It is not safe for concurrent use.
 type Matcher struct {
-	index bytecode.Index
-	call  *action.Call
+	index  bytecode.Index
+	call   *action.Call
+	sketch bytecode.Sketch
 }
 
 // New returns a Matcher for a call.
-func New(policy *bytecode.File, call *action.Call) Matcher { return Matcher{policy.Index(), call} }
+func New(policy *bytecode.File, call *action.Call) Matcher {
+	return Matcher{index: policy.Index(), call: call}
+}
 
 // Append adds to matches each rule that matches a or may, once. It visits only the
 // clauses that the index offers for what is known of a.
 func (m *Matcher) Append(matches []Match, a *action.Action) []Match {
-	s := search{Matcher: m, action: a, matches: matches, first: len(matches)}
-	kind := bytecode.KindKey(a.Kind)
-	s.visit(kind)
+	s := search{Matcher: m, action: a, facts: bytecode.FactsOf(a), matches: matches, first: len(matches)}
+	general := m.index.General(a.Kind)
+	s.visit(general.Always())
 	if c := a.Command; c != nil {
-		program := kind.Program(c.Program)
-		s.visit(program)
+		own := m.index.Program(c.Program, a.Kind)
+		s.visit(own.Always())
 		switch {
 		case c.Sure > 0 && c.Words[0].Known():
-			s.visit(program.Part(string(c.Words[0])))
+			s.visit(own.Part(string(c.Words[0])))
 		case len(c.Words) > 0:
-			s.visit(program.AnyPart())
+			s.visit(own.AnyPart())
 		}
 	}
 	switch {
-	case a.Kind == action.Run:
+	case !general.HasParts():
 	case a.Recursive || !a.Subject.Known():
-		s.visit(kind.AnyPart())
+		s.visit(general.AnyPart())
 	case a.Kind.OnPath():
 		for name := range strings.SplitSeq(string(a.Subject[1:]), "/") {
-			s.visit(kind.Part(name))
+			s.visit(general.Part(name))
 		}
 	default:
-		s.visit(kind.Part(string(a.Subject)))
+		s.visit(general.Part(string(a.Subject)))
 	}
 	return s.matches
 }
@@ -58,6 +61,7 @@ func (m *Matcher) Append(matches []Match, a *action.Action) []Match {
 type search struct {
 	*Matcher
 	action  *action.Action
+	facts   bytecode.Facts
 	matches []Match
 	first   int // where this action's matches start
 	// places indexes them once they are many, as when an unknown path may match thousands of rules.
@@ -66,9 +70,11 @@ type search struct {
 
 const fewMatches = 32
 
-func (s *search) visit(key bytecode.Key) {
-	bucket := s.index.Bucket(key)
+func (s *search) visit(bucket bytecode.Bucket) {
 	for i := range bucket.Len() {
+		if bucket.Needs(i)&^s.facts != 0 {
+			continue
+		}
 		rule, code := bucket.At(i)
 		if truth := s.Run(code, s.action); truth != pattern.No && !rule.Expired(s.call.Place.Now) {
 			s.record(rule, truth)
@@ -97,38 +103,34 @@ func (s *search) record(rule bytecode.Rule, truth pattern.Truth) {
 
 // Run executes one clause on an action.
 func (m *Matcher) Run(code bytecode.Code, a *action.Action) pattern.Truth {
-	// The stack holds a truth in each pair of bits, with its top in the lowest.
-	var stack uint64
-	const top = 3
-	for pc, end := 0, code.Len(); pc < end; pc++ {
-		switch op, n := code.Head(pc); op {
-		case bytecode.OpAnd:
-			stack = stack>>2&^top | min(stack&top, stack>>2&top)
-		case bytecode.OpOr:
-			stack = stack>>2&^top | max(stack&top, stack>>2&top)
-		case bytecode.OpNot:
-			stack = stack&^top | uint64(pattern.Truth(stack&top).Not())
-		case bytecode.OpSkipIfNo:
-			if pattern.Truth(stack&top) == pattern.No {
-				pc += n
-			}
-		case bytecode.OpSkipIfYes:
-			if pattern.Truth(stack&top) == pattern.Yes {
-				pc += n
-			}
-		case bytecode.OpFrom:
-			var seen action.Visited
-			seen.Add(a)
-			stack = stack<<2 | uint64(m.from(code.Slice(pc+1, pc+1+n), a, &seen))
-			pc += n
-		case bytecode.OpKind:
-			stack = stack<<2 | uint64(pattern.Certain(a.Kind == action.Kind(n)))
-		default:
+	for passing, end := pattern.Maybe, code.Len(); ; passing = pattern.Yes {
+		pc, doubted := 0, false
+		for pc < end {
 			in := code.At(pc)
-			stack = stack<<2 | uint64(m.test(&in, a))
+			var truth pattern.Truth
+			if in.Op() == bytecode.OpFrom {
+				truth = m.fromAny(code.Slice(pc+1, pc+1+in.N()), a)
+			} else {
+				truth = m.test(in, a)
+			}
+			if in.Negated() {
+				truth = truth.Not()
+			}
+			pc, doubted = pc+in.Jump(truth >= passing), doubted || truth == pattern.Maybe
+		}
+		switch {
+		case pc > end:
+			return passing - 1
+		case passing == pattern.Yes || !doubted:
+			return pattern.Yes
 		}
 	}
-	return pattern.Truth(stack & top)
+}
+
+func (m *Matcher) fromAny(code bytecode.Code, a *action.Action) pattern.Truth {
+	var seen action.Visited
+	seen.Add(a)
+	return m.from(code, a, &seen)
 }
 
 // from runs code on every action whose data reaches a, directly or not.

@@ -146,7 +146,7 @@ func encodeLeaves(t *testing.T, policy *compiler.Policy) (*bytecode.File, map[*c
 		for _, c := range conds {
 			if collect(c.Kids); len(c.Kids) == 0 {
 				leaves = append(leaves, c)
-				holder.Clauses = append(holder.Clauses, bytecode.Clause{Code: []bytecode.InstructionSpec{c.InstructionSpec}})
+				holder.Clauses = append(holder.Clauses, bytecode.Clause{Code: []bytecode.Step{{InstructionSpec: c.InstructionSpec, Pass: 1, Fail: 2}}})
 			}
 		}
 	}
