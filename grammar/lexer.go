@@ -2,7 +2,6 @@ package grammar
 
 import (
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 	"unicode"
@@ -42,12 +41,16 @@ func Normalize(source string) string {
 	return strings.ReplaceAll(strings.TrimPrefix(source, "\ufeff"), "\r\n", "\n")
 }
 
+// usualTokenLength is the bytes of a source for each token, blanks included.
+const usualTokenLength = 5
+
 // Tokens splits source into tokens, comments and line ends included.
 func Tokens(filename, source string) ([]Token, []Error) {
 	s := scanner{rest: Normalize(source), pos: Position{Filename: filename, Line: 1, Column: 1}}
 	if problem := encodingProblem(s.rest); problem != "" {
 		return nil, []Error{{s.pos, problem}}
 	}
+	s.tokens = make([]Token, 0, len(s.rest)/usualTokenLength)
 	for s.rest != "" {
 		s.scan()
 	}
@@ -227,41 +230,4 @@ func (s *scanner) fail(n int, format string, args ...any) {
 func (s *scanner) advance(n int) {
 	s.pos.Advance(s.rest[:n])
 	s.rest = s.rest[n:]
-}
-
-// definition tells participle the names of the tokens; Parse supplies the tokens themselves.
-type definition struct{}
-
-func (definition) Symbols() map[string]lexer.TokenType {
-	return map[string]lexer.TokenType{
-		"EOF": lexer.EOF, "Word": Word, "String": String, "Regexp": Regexp,
-		"Flag": Flag, "Punct": Punct, "Newline": Newline,
-	}
-}
-
-func (definition) Lex(filename string, r io.Reader) (lexer.Lexer, error) {
-	source, err := io.ReadAll(r)
-	if err != nil {
-		return nil, err
-	}
-	tokens, errs := Tokens(filename, string(source))
-	if len(errs) > 0 {
-		return nil, errs[0]
-	}
-	return &stream{tokens}, nil
-}
-
-// stream hands out tokens without comments, and ends after the last.
-type stream struct{ tokens []Token }
-
-func (s *stream) Next() (lexer.Token, error) {
-	for s.tokens[0].Type == Comment {
-		s.tokens = s.tokens[1:]
-	}
-	next := s.tokens[0].Token
-	if len(s.tokens) == 1 {
-		return lexer.EOFToken(next.Pos), nil
-	}
-	s.tokens = s.tokens[1:]
-	return next, nil
 }

@@ -23,7 +23,7 @@ var Keywords = []string{
 }
 
 var parser = sync.OnceValue(func() *participle.Parser[Decl] {
-	return participle.MustBuild[Decl](participle.Lexer(definition{}), participle.Elide("Newline"), participle.UseLookahead(1))
+	return participle.MustBuild[Decl](participle.Lexer(definition{}), participle.UseLookahead(1))
 })
 
 // Parse returns the declarations that parse, and an error for each one that does not.
@@ -36,7 +36,7 @@ func Parse(filename, source string) (*File, []Error) {
 	if len(errs) > 0 {
 		return file, errs
 	}
-	lex, err := lexer.Upgrade(&stream{tokens}, Newline)
+	lex, err := lexer.Upgrade(&stream{tokens: tokens}, Newline, endOfTest, endOfItem)
 	if err != nil {
 		return file, []Error{{Position{Filename: filename}, err.Error()}}
 	}

@@ -123,15 +123,15 @@ type Term struct {
 type Test struct {
 	Quantifier string `parser:"@('any':Word | 'every':Word | 'no':Word)?"`
 	Subject    *Name  `parser:"@@"`
-	Args       []*Arg `parser:"((?! Newline | 'and':Word | 'or':Word | 'when':Word | 'matches':Word | 'ignores':Word | 'reason':Word | 'instead':Word | 'category':Word | 'topic':Word | 'readonly':Word | 'expires':Word | 'shadow':Word | 'overridable':Word) @@)*"`
+	Args       []*Arg `parser:"((?! Newline) (?! EndOfTest) @@)*"`
 }
 
 // Arg is one argument of a test or of a program's item.
 type Arg struct {
 	Pos   Position
-	Rest  bool   `parser:"  @'...':Punct"`
-	Flag  string `parser:"| @Flag"`
+	Flag  string `parser:"  @Flag"`
 	Value *Value `parser:"| @@"`
+	Rest  bool   `parser:"| @'...':Punct"`
 }
 
 // Value is a literal or a name. Exactly one of its forms is set.
@@ -179,7 +179,7 @@ type Body struct {
 // Item is a line of a description, such as `option -o --output: write`.
 type Item struct {
 	Key   *Name   `parser:"@@"`
-	Args  []*Arg  `parser:"((?! Newline | 'flag':Word | 'flags':Word | 'option':Word | 'options':Word | 'optional':Word | 'command':Word | 'commands':Word | 'operands':Word | 'traits':Word | 'stdin':Word | 'like':Word | 'prints':Word | 'implies':Word) @@ | (?= Flag) @@)*"`
+	Args  []*Arg  `parser:"((?! Newline) (?! EndOfItem) @@ | (?= Flag) @@)*"`
 	Roles []*Role `parser:"(':':Punct @@ (',':Punct @@)*)?"`
 	Body  *Body   `parser:"@@?"`
 }
