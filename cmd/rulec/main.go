@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -28,7 +29,14 @@ const (
 	exitFailure exitStatus = 2 // the command could not run
 )
 
+// gcPercent trades memory for time. Parsing and judging leave much garbage and keep little, so at
+// Go's default the collector takes a third of most commands' time.
+const gcPercent = 400
+
 func main() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	root := &cobra.Command{
 		Use:           "rulec",
 		Short:         "Compile, test and apply policies for coding agents",

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -110,8 +109,6 @@ func (s *historySource) open(paths []string, own bool, readings int64) error {
 			return err
 		}
 	}
-	// So little stays live that the collector would otherwise run hundreds of times a second.
-	debug.SetGCPercent(400)
 	if term.IsTerminal(int(os.Stderr.Fd())) && s.Size() != 0 {
 		s.bar = progressbar.NewOptions64(max(-1, readings*s.Size()), progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowBytes(true),
 			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
