@@ -46,8 +46,7 @@ func (a Answer) stricter(other Answer) Answer {
 
 // Matcher decides calls as the client does in its default mode.
 type Matcher struct {
-	// lists holds the entries in force. Those for Bash that start with a whole word are under that word.
-	lists [len(Tiers)]map[string][]*Entry
+	lists [len(Tiers)]index // the entries in force
 	paths map[*Entry]Path
 }
 
@@ -55,30 +54,29 @@ type Matcher struct {
 func NewMatcher(permissions Permissions) *Matcher {
 	m := &Matcher{paths: map[*Entry]Path{}}
 	for _, tier := range Tiers {
-		m.lists[tier] = map[string][]*Entry{}
+		// Of several entries that match, one that names the program or path is the best to show.
+		var specific, general []*Entry
 		for i := range permissions[tier] {
-			if e := &permissions[tier][i]; e.Tool != "" && e.Inert(tier) == "" {
-				m.lists[tier][e.key()] = append(m.lists[tier][e.key()], e)
-				if e.key() == pathKey {
-					m.paths[e] = e.Path(tier)
-				}
+			switch e := &permissions[tier][i]; {
+			case e.Tool == "" || e.Inert(tier) != "":
+			case e.onPath():
+				specific, m.paths[e] = append(specific, e), e.Path(tier)
+			case e.namesProgram():
+				specific = append(specific, e)
+			default:
+				general = append(general, e)
 			}
 		}
+		m.lists[tier] = newIndex(append(specific, general...), tier)
 	}
 	return m
 }
 
-// pathKey is no command's first word.
-const pathKey = "("
+func (e *Entry) onPath() bool { return (e.Tool == Read || e.Tool == Edit) && e.Content != "" }
 
-func (e *Entry) key() string {
-	if (e.Tool == Read || e.Tool == Edit) && e.Content != "" {
-		return pathKey
-	}
-	if word := firstWord(string(e.Glob)); pattern.Value(word).Known() {
-		return word
-	}
-	return ""
+func (e *Entry) namesProgram() bool {
+	word := pattern.Value(firstWord(string(e.Glob)))
+	return word != "" && word.Known()
 }
 
 func firstWord(text string) string {
@@ -88,10 +86,11 @@ func firstWord(text string) string {
 	return text
 }
 
-func (m *Matcher) find(tier Tier, key string, matches func(*Entry) bool) *Entry {
-	for _, key := range slices.Compact([]string{key, ""}) {
-		if i := slices.IndexFunc(m.lists[tier][key], matches); i >= 0 {
-			return m.lists[tier][key][i]
+// find returns the first entry that passes a test, which only one that matches the text can.
+func (m *Matcher) find(tier Tier, text string, matches func(*Entry) bool) *Entry {
+	for _, e := range m.lists[tier].near(text) {
+		if matches(e) {
+			return e
 		}
 	}
 	return nil
@@ -100,7 +99,7 @@ func (m *Matcher) find(tier Tier, key string, matches func(*Entry) bool) *Entry 
 // Covering returns another entry of a tier that matches all that e does, or nil. Of two
 // that cover each other, only the one that sorts first counts.
 func (m *Matcher) Covering(tier Tier, e *Entry, own Tier) *Entry {
-	return m.find(tier, e.key(), func(other *Entry) bool {
+	return m.find(tier, e.Tool+" "+e.Content+" "+string(e.Glob), func(other *Entry) bool {
 		return other.Covers(e, tier) && (tier != own || other.Text < e.Text || !e.Covers(other, tier))
 	})
 }
@@ -120,7 +119,7 @@ func (m *Matcher) Decide(call runtime.Call) Answer {
 	tool, input := cmp.Or(call.Tool, Bash), gjson.Parse(call.Input)
 	d := decider{m, Folders{call.Place.Project, call.Place.Home}, call.Place.Cwd}
 	answer := strictest(func(tier Tier) *Entry {
-		return m.find(tier, "", func(e *Entry) bool { return e.Content == "" && e.MatchesTool(tool) })
+		return m.find(tier, tool, func(e *Entry) bool { return e.Content == "" && e.MatchesTool(tool) })
 	})
 	var specific Answer
 	switch tool {
@@ -133,7 +132,7 @@ func (m *Matcher) Decide(call runtime.Call) Answer {
 	case WebFetch:
 		host := string(action.HostOf(pattern.Literal(input.Get("url").Str)))
 		specific = strictest(func(tier Tier) *Entry {
-			return m.find(tier, "", func(e *Entry) bool { return e.Tool == WebFetch && e.matchesHost(host) })
+			return m.find(tier, host, func(e *Entry) bool { return e.Tool == WebFetch && e.matchesHost(host) })
 		})
 	default:
 		return answer
@@ -172,7 +171,7 @@ func (d decider) command(line *Line) Answer {
 		return answer
 	}
 	whole := strictest(func(tier Tier) *Entry {
-		return d.find(tier, firstWord(line.Text), func(e *Entry) bool { return (tier == Deny || e.Exact()) && e.MatchesCommand(line.Text) })
+		return d.find(tier, Bash+" "+line.Text, func(e *Entry) bool { return (tier == Deny || e.Exact()) && e.MatchesCommand(line.Text) })
 	})
 	if whole.Outcome == Unlisted {
 		return answer
@@ -191,7 +190,7 @@ func (d decider) part(part Part) Answer {
 		}
 		for _, text := range texts {
 			matches := func(e *Entry) bool { return e.MatchesCommand(text) && (tier != Allow || e.Exact() || !inner.Guarded()) }
-			if e := d.find(tier, firstWord(text), matches); e != nil {
+			if e := d.find(tier, Bash+" "+text, matches); e != nil {
 				return e
 			}
 		}
@@ -237,8 +236,8 @@ func (d decider) fileUnder(tool, name string, tiers ...Tier) Answer {
 
 // lastPath follows gitignore: an exception undoes the earlier relative patterns, unless one matches a folder above.
 func (d decider) lastPath(tier Tier, tool, file string) (found *Entry) {
-	for _, e := range d.lists[tier][pathKey] {
-		if e.Tool != tool {
+	for _, e := range d.lists[tier].near(file) {
+		if e.Tool != tool || !e.onPath() {
 			continue
 		}
 		switch p := d.paths[e]; {

@@ -47,10 +47,11 @@ type Entry struct {
 }
 
 var (
-	toolName  = regexp.MustCompile(`^[\w*-]+$`)
-	unescaper = strings.NewReplacer(`\(`, "(", `\)`, ")", `\\`, `\`)
-	escaper   = strings.NewReplacer("(", `\(`, ")", `\)`, `\`, `\\`)
-	blanks    = regexp.MustCompile(`[ \t]+`)
+	toolName   = regexp.MustCompile(`^[\w*-]+$`)
+	unescaper  = strings.NewReplacer(`\(`, "(", `\)`, ")", `\\`, `\`)
+	escaper    = strings.NewReplacer("(", `\(`, ")", `\)`, `\`, `\\`)
+	starReader = strings.NewReplacer(`\*`, "*", `\\`, `\`, "*", string(pattern.Any))
+	blanks     = regexp.MustCompile(`[ \t]+`)
 )
 
 // Parse reads an entry. The client ignores one that gives an error.
@@ -93,7 +94,7 @@ func (e *Entry) readCommand() {
 		e.Glob, e.Open = pattern.Value(squeeze(prefix)), true
 		return
 	}
-	glob := strings.NewReplacer(`\*`, "*", `\\`, `\`, "*", string(pattern.Any)).Replace(e.Content)
+	glob := starReader.Replace(e.Content)
 	switch stars := strings.Count(glob, string(pattern.Any)); {
 	case e.Content == "":
 		glob = string(pattern.Any)
@@ -239,7 +240,7 @@ var systemFolder = regexp.MustCompile(`^/(home|Users|root|etc|usr|var|tmp|opt|pr
 
 // MeantAsAbsolute reports whether a path starts with one slash and a folder of the system, such as /etc.
 func (e *Entry) MeantAsAbsolute() bool {
-	return (e.Tool == Read || e.Tool == Edit) && systemFolder.MatchString(e.Content)
+	return e.onPath() && systemFolder.MatchString(e.Content)
 }
 
 // DeadStar reports whether a Bash entry has a star that its closing `:*` turns into plain text.
@@ -262,7 +263,7 @@ func (e *Entry) Inert(tier Tier) string {
 		return "it names no host; write WebFetch(domain:HOST)"
 	case e.Tool == Bash && e.Content == ":*", e.Tool == Bash && strings.HasSuffix(e.Content, " :*"):
 		return "`:*` must follow a word"
-	case tier == Allow && strings.HasPrefix(e.Content, "!") && (e.Tool == Read || e.Tool == Edit):
+	case tier == Allow && strings.HasPrefix(e.Content, "!") && e.onPath():
 		return "`!` makes an exception only in the ask and deny lists"
 	}
 	return ""

@@ -48,13 +48,17 @@ func (e *Entry) Example(tier Tier, at Folders) compiler.Call {
 	return ToolCall(Example(pattern.Wildcards(e.ToolGlob(), pattern.Any, false)))
 }
 
+// Subject returns the file or URL of a tool's call.
+func Subject(call compiler.Call) string {
+	return cmp.Or(gjson.Get(call.Input, "file_path").Str, gjson.Get(call.Input, "url").Str)
+}
+
 // Shown returns a call as people would say it: a command, or a tool and its file or URL.
 func Shown(call compiler.Call, at Folders) string {
 	if call.Tool == "" {
 		return call.Command
 	}
-	subject := cmp.Or(gjson.Get(call.Input, "file_path").Str, gjson.Get(call.Input, "url").Str)
-	subject = strings.NewReplacer(at.Project+"/", "", at.Home+"/", "~/").Replace(subject)
+	subject := strings.NewReplacer(at.Project+"/", "", at.Home+"/", "~/").Replace(Subject(call))
 	return strings.TrimSpace(call.Tool + " " + subject)
 }
 

@@ -46,10 +46,13 @@ func names(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '/' })
 }
 
+// pathWildcards make a name in a path more than plain text.
+const pathWildcards = `*?[\`
+
 func (p Path) matches(file string, at Folders) bool {
 	rest, inside := pattern.Within(pattern.Value(file), at.Root(p.Anchor))
 	return inside && matchNames(p.Names, names(string(rest)), func(glob, name string) bool {
-		if !strings.ContainsAny(glob, `*?[\`) {
+		if !strings.ContainsAny(glob, pathWildcards) {
 			return strings.EqualFold(glob, name)
 		}
 		matched, _ := path.Match(strings.ToLower(glob), strings.ToLower(name)) // a malformed pattern matches nothing
