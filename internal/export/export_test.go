@@ -68,7 +68,7 @@ func (e exported) want(t *testing.T, want native.Outcome, commands ...string) {
 }
 
 func (e exported) texts() (texts []string) {
-	for _, item := range e.Reduced() {
+	for _, item := range e.Reduced {
 		texts = append(texts, item.Tier.String()+" "+item.Text)
 	}
 	return texts
@@ -84,9 +84,13 @@ func TestTheExampleIsUsefulAndNeverWider(t *testing.T) {
 
 	// Each entry, between words that the rules' cases use and forms that the client looks through.
 	var words []string
-	for _, command := range e.refused {
-		for _, part := range native.Split(command).Parts {
-			words = append(words, part.Raw...)
+	for _, rule := range e.policy.Rules {
+		for _, c := range rule.Cases {
+			for _, part := range native.Split(c.Command).Parts {
+				if c.Matches && denies(rule) {
+					words = append(words, part.Raw...)
+				}
+			}
 		}
 	}
 	prefixes := []string{"", "", "", "", "xargs ", "echo --force | xargs ", "echo a | ", "timeout 5 ", "nohup ", "command ", "nice "}
@@ -116,6 +120,27 @@ func TestTheExampleIsUsefulAndNeverWider(t *testing.T) {
 	}
 }
 
+// The export tries the suspects only where the engine guesses.
+func TestNoSuspectGetsPastAnOpenEntry(t *testing.T) {
+	e, open := analyse(t, example(t), Options{}), 0
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, entry := range e.Permissions()[native.Allow] {
+		if !entry.Open {
+			continue
+		}
+		open++
+		for _, suspect := range e.suspects {
+			between := []string{" ", " ", " -Q ", " -Q -- "}[random.IntN(4)]
+			if command := string(entry.Glob) + between + suspect; e.verdict(command) != runtime.Allow {
+				t.Errorf("%s admits %s, which gives %s", entry.Text, command, e.verdict(command))
+			}
+		}
+	}
+	if open < 10 {
+		t.Errorf("only %d entries are open", open)
+	}
+}
+
 func TestEntriesOfSmallPolicies(t *testing.T) {
 	const tool = "program tool { flag -f --force  option --config: read  command status  command drop }\n"
 	for name, c := range map[string]struct {
@@ -123,39 +148,41 @@ func TestEntriesOfSmallPolicies(t *testing.T) {
 		options Options
 		want    string
 	}{
-		"any arguments":                 {source: `allow a { when run gen --weekly ... }`, want: "allow Bash(gen --weekly *)"},
-		"exact words":                   {source: `allow a { when run gen [x, y] }`, want: "allow Bash(gen x)|allow Bash(gen y)"},
-		"a deny overlaps":               {source: `allow a { when run gen ... }  ask b { when run gen and argument /^p.*d$/ }`, want: "allow Bash(gen)"},
-		"a deny reads the text":         {source: `allow a { when run gen ... }  ask b { when tool "Bash" and field command "*prod*" }`, want: "allow Bash(gen)"},
-		"an option reads a file":        {source: tool + `allow a { when run tool status ... }`, want: "allow Bash(tool status)"},
-		"one branch":                    {source: `allow a { when run gen }  ask b { when run gen and branch "release/*" }`},
-		"a branch by regexp":            {source: `allow a { when run gen }  ask b { when run gen and branch /^v\d/ }`},
-		"one folder":                    {source: `allow a { when run gen and not cwd "{project}/prod/**" }`},
-		"one subagent":                  {source: `allow a { when run gen and not subagent }`},
-		"piped input":                   {source: `allow a { when run gen and not piped }`},
-		"a variable":                    {source: `allow a { when run gen and not env NODE_ENV "prod*" }`, want: "allow Bash(gen)|ask Bash(*NODE_ENV=*)"},
-		"not in force":                  {source: `allow a { when run gen  expires "2001-01-01" }  ask b { when run x  shadow }`},
-		"a literal star":                {source: `allow a { when run gen "\\*" }`},
-		"paths":                         {source: `allow a { when write "docs/**"  when read "/opt/sdk/**" }`, want: "allow Edit(./docs/**)|allow Read(//opt/sdk/**)"},
-		"a file at the top":             {source: `allow a { when write "{project}/NOTES" }`},
-		"the same in a project":         {source: `allow a { when write "{project}/NOTES" }`, options: Options{InProject: true}, want: "allow Edit(/NOTES)"},
-		"one level of a folder":         {source: `allow a { when write "docs/*" }`},
-		"a denied path inside":          {source: `allow a { when write "docs/**" }  ask b { when write "docs/law/**" }`, want: "ask Edit(./docs/law/**)"},
-		"the same, guarded":             {source: `allow a { when write "docs/**" }  ask b { when write "docs/law/**" }`, options: Options{Wildcards: true}, want: "allow Edit(./docs/**)|ask Edit(./docs/law/**)"},
-		"hosts":                         {source: `allow a { when fetch "*.a.test"  when fetch "b.test" and url "https://b.test/docs/*" }`, want: "allow WebFetch(domain:*.a.test)"},
-		"tools":                         {source: `allow a { when tool "mcp__s__get_*" }  hard_deny b { when tool "mcp__s__drop" }`, want: "allow mcp__s__get_*|deny mcp__s__drop"},
-		"a tool's input":                {source: `allow a { when tool "mcp__s__*" }  ask b { when tool "mcp__s__run" and field env "prod" }`},
-		"an exception by input":         {source: `allow a { when tool "mcp__s__query" and not field sql "*drop*" }`},
-		"a host by input":               {source: `allow a { when fetch "a.test" and not field prompt "*key*" }`},
-		"an exception by text":          {source: `allow a { when run gen ... and not field command "*prod*" }`},
-		"a deny by input":               {source: `allow a { when run gen ... }  allow b { when run other x }  ask c { when run gen and field run_in_background "true" }`, want: "allow Bash(other x)"},
-		"a host for WebFetch":           {source: `allow a { when fetch "a.test" and field url }`, want: "allow WebFetch(domain:a.test)"},
-		"an argument may be read":       {source: `allow a { when run gen ... }  hard_deny b { when read "secret/**" }`, want: "allow Bash(gen)|deny Read(./secret/**)"},
-		"an argument may be run":        {source: `use std  allow a overrides read_secret { when run gen ... }`, options: Options{Only: []string{"team"}}, want: "allow Bash(gen)|ask Bash(dangerouslyDisableSandbox:true)"},
-		"an argument by regexp":         {source: `allow a { when run gen ... }  hard_deny b { when read /secret/ }`, want: "allow Bash(gen)"},
-		"a command among the arguments": {source: `allow a { when run gen ... }  hard_deny b { when run rm }`, want: "allow Bash(gen)|deny Bash(rm *)"},
-		"a tool under std":              {source: `use std  allow a { when tool "mcp__s__get" }`, options: Options{Only: []string{"team"}}, want: "allow mcp__s__get"},
-		"a flag anywhere":               {source: tool + `ask a { when run tool drop and flag -f }`, want: "ask Bash(tool drop* --force*)|ask Bash(tool drop* -f*)"},
+		"any arguments":                  {source: `allow a { when run gen --weekly ... }`, want: "allow Bash(gen --weekly *)"},
+		"exact words":                    {source: `allow a { when run gen [x, y] }`, want: "allow Bash(gen x)|allow Bash(gen y)"},
+		"a deny overlaps":                {source: `allow a { when run gen ... }  ask b { when run gen and argument /^p.*d$/ }`, want: "allow Bash(gen)"},
+		"a deny reads the text":          {source: `allow a { when run gen ... }  ask b { when tool "Bash" and field command "*prod*" }`, want: "allow Bash(gen)"},
+		"an option reads a file":         {source: tool + `allow a { when run tool status ... }`, want: "allow Bash(tool status)"},
+		"one branch":                     {source: `allow a { when run gen }  ask b { when run gen and branch "release/*" }`},
+		"a branch by regexp":             {source: `allow a { when run gen }  ask b { when run gen and branch /^v\d/ }`},
+		"one folder":                     {source: `allow a { when run gen and not cwd "{project}/prod/**" }`},
+		"one subagent":                   {source: `allow a { when run gen and not subagent }`},
+		"piped input":                    {source: `allow a { when run gen and not piped }`},
+		"a variable":                     {source: `allow a { when run gen and not env NODE_ENV "prod*" }`, want: "allow Bash(gen)|ask Bash(*NODE_ENV=*)"},
+		"not in force":                   {source: `allow a { when run gen  expires "2001-01-01" }  ask b { when run x  shadow }`},
+		"a literal star":                 {source: `allow a { when run gen "\\*" }`},
+		"paths":                          {source: `allow a { when write "docs/**"  when read "/opt/sdk/**" }`, want: "allow Edit(./docs/**)|allow Read(//opt/sdk/**)"},
+		"a file at the top":              {source: `allow a { when write "{project}/NOTES" }`},
+		"the same in a project":          {source: `allow a { when write "{project}/NOTES" }`, options: Options{InProject: true}, want: "allow Edit(/NOTES)"},
+		"one level of a folder":          {source: `allow a { when write "docs/*" }`},
+		"a denied path inside":           {source: `allow a { when write "docs/**" }  ask b { when write "docs/law/**" }`, want: "ask Edit(./docs/law/**)"},
+		"the same, guarded":              {source: `allow a { when write "docs/**" }  ask b { when write "docs/law/**" }`, options: Options{Wildcards: true}, want: "allow Edit(./docs/**)|ask Edit(./docs/law/**)"},
+		"hosts":                          {source: `allow a { when fetch "*.a.test"  when fetch "b.test" and url "https://b.test/docs/*" }`, want: "allow WebFetch(domain:*.a.test)"},
+		"tools":                          {source: `allow a { when tool "mcp__s__get_*" }  hard_deny b { when tool "mcp__s__drop" }`, want: "allow mcp__s__get_*|deny mcp__s__drop"},
+		"a tool's input":                 {source: `allow a { when tool "mcp__s__*" }  ask b { when tool "mcp__s__run" and field env "prod" }`},
+		"an exception by input":          {source: `allow a { when tool "mcp__s__query" and not field sql "*drop*" }`},
+		"a host by input":                {source: `allow a { when fetch "a.test" and not field prompt "*key*" }`},
+		"an exception by text":           {source: `allow a { when run gen ... and not field command "*prod*" }`},
+		"a deny by input":                {source: `allow a { when run gen ... }  allow b { when run other x }  ask c { when run gen and field run_in_background "true" }`, want: "allow Bash(other x)"},
+		"a host for WebFetch":            {source: `allow a { when fetch "a.test" and field url }`, want: "allow WebFetch(domain:a.test)"},
+		"an argument may be read":        {source: `allow a { when run gen ... }  hard_deny b { when read "secret/**" }`, want: "allow Bash(gen)|deny Read(./secret/**)"},
+		"a guess after a strange option": {source: `program gen { operands: text }  allow a { when run gen ... }  hard_deny b { when read "secret/**" }`, want: "allow Bash(gen)|deny Read(./secret/**)"},
+		"the same, in a subcommand":      {source: `program gen { command say { operands: text } }  allow a { when run gen say ... }  hard_deny b { when run rm }`, want: "allow Bash(gen say)|deny Bash(rm *)"},
+		"an argument may be run":         {source: `use std  allow a overrides read_secret { when run gen ... }`, options: Options{Only: []string{"team"}}, want: "allow Bash(gen)|ask Bash(dangerouslyDisableSandbox:true)"},
+		"an argument by regexp":          {source: `allow a { when run gen ... }  hard_deny b { when read /secret/ }`, want: "allow Bash(gen)"},
+		"a command among the arguments":  {source: `allow a { when run gen ... }  hard_deny b { when run rm }`, want: "allow Bash(gen)|deny Bash(rm *)"},
+		"a tool under std":               {source: `use std  allow a { when tool "mcp__s__get" }`, options: Options{Only: []string{"team"}}, want: "allow mcp__s__get"},
+		"a flag anywhere":                {source: tool + `ask a { when run tool drop and flag -f }`, want: "ask Bash(tool drop* --force*)|ask Bash(tool drop* -f*)"},
 		"with the hook": {
 			source:  tool + `allow a { when run gen }  soft_deny b { when run x }  hard_deny c { when run tool drop }  hard_deny d { when read "d/e/**" and not read "**/README" }`,
 			options: Options{WithHook: true}, want: "deny Bash(tool drop *)",

@@ -1,8 +1,6 @@
 package export
 
 import (
-	"cmp"
-	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +12,6 @@ import (
 	"rulec/compiler"
 	"rulec/internal/golden"
 	"rulec/internal/native"
-	"rulec/internal/probe"
 	"rulec/runtime"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
@@ -40,21 +37,23 @@ type oracle struct {
 	dir    string
 	places []runtime.Place // the first is that of the rules' cases
 	pushes []runtime.Place // further ones, for a command that pushes
-	// refused are the commands of the denies' cases.
-	refused []string
+	// refused holds the commands of the denies' cases, under each run of their leading words.
+	refused map[string][]string
 	// suspects are paths, addresses and commands that the denies name. The engine guesses at such arguments, but not at an unknown one.
 	suspects []string
 	// readsText says that some deny looks at the text of the whole command.
 	readsText bool
 	// byInput holds the allows that test a field of the call, which an entry cannot do and the engine cannot leave unknown.
 	byInput map[string]bool
+	// readInput are the denies in force that test a field of the call.
+	readInput []*compiler.Rule
 	// refusedByInput are the commands that a deny refuses by another field than their text.
 	refusedByInput []shape
 	err            error
 }
 
 func newOracle(policy *compiler.Policy, engine *runtime.Engine, project string) *oracle {
-	o := &oracle{policy: policy, engine: engine, dir: project, byInput: map[string]bool{}}
+	o := &oracle{policy: policy, engine: engine, dir: project, byInput: map[string]bool{}, refused: map[string][]string{}}
 	for _, floor := range engine.Policy().Floors() {
 		o.floors = append(o.floors, runtime.New(floor))
 	}
@@ -64,20 +63,7 @@ func newOracle(policy *compiler.Policy, engine *runtime.Engine, project string) 
 			o.byInput[rule.Name] = !standard(rule) && slices.ContainsFunc(rule.When, testsInput)
 			continue
 		}
-		if fields := tests(bytecode.OpField, rule.When...); !standard(rule) && slices.ContainsFunc(fields, func(c *compiler.Cond) bool { return c.Name != "command" }) {
-			for _, f := range slices.Concat(forms(rule, action.Run), forms(rule, action.Script)) {
-				if slices.ContainsFunc(f, func(t test) bool { return testsInput(t.Cond) }) {
-					o.refusedByInput = append(o.refusedByInput, f.shape())
-				}
-			}
-		}
-		o.suspects = append(o.suspects, suspectsOf(rule)...)
-		for _, c := range rule.Cases {
-			if c.Matches && c.Tool == "" {
-				o.refused = append(o.refused, c.Command)
-			}
-		}
-		o.readsText = o.readsText || slices.ContainsFunc(tests(bytecode.OpField, rule.When...), func(c *compiler.Cond) bool { return c.Name == "command" })
+		o.addDeny(rule)
 	}
 	usual := golden.Call(compiler.Case{}).Place
 	usual.Now = time.Now()
@@ -99,41 +85,30 @@ func newOracle(policy *compiler.Policy, engine *runtime.Engine, project string) 
 	return o
 }
 
-// suspectsOf returns a few arguments for each kind of action that a deny is about, and those of its first cases.
-func suspectsOf(rule *compiler.Rule) (suspects []string) {
-	const few = 2
-	for _, kind := range []action.Kind{action.Run, action.Script, action.Read, action.List, action.Write, action.Delete, action.Fetch, action.Send} {
-		var found []string
-		for _, f := range forms(rule, kind) {
-			switch s := f.shape(); {
-			case kind == action.Run && s.literal() != "":
-				found = append(found, native.Example(s.literal()), native.Example(s.literal())+" "+native.Filler)
-			case s.subject == nil:
-			case kind == action.Fetch || kind == action.Send:
-				found = append(found, "https://"+native.Example(s.subject.Text)+"/")
-			default:
-				found = append(found, string(native.Quote(pattern.Value(folders.Root(s.subject.Form)+native.Example(s.subject.Text)))))
-			}
-			if len(found) >= few {
-				break
-			}
-		}
-		suspects = append(suspects, found...)
+func (o *oracle) addDeny(rule *compiler.Rule) {
+	fields := tests(bytecode.OpField, rule.When...)
+	if len(fields) > 0 && inForce(rule) {
+		o.readInput = append(o.readInput, rule)
 	}
-	for _, t := range slices.Concat(tests(bytecode.OpPath, rule.When...), tests(bytecode.OpSubject, rule.When...)) {
-		for _, m := range cmp.Or(t.Set, &bytecode.SetSpec{}).Members {
-			if m.Form == bytecode.Regexp {
-				text := string(native.Quote(pattern.Value(probe.Matching(string(m.Text)))))
-				suspects = append(suspects, text, "./"+text)
+	o.readsText = o.readsText || slices.ContainsFunc(fields, func(c *compiler.Cond) bool { return c.Name == "command" })
+	if !standard(rule) && slices.ContainsFunc(fields, func(c *compiler.Cond) bool { return c.Name != "command" }) {
+		for _, f := range slices.Concat(forms(rule, action.Run), forms(rule, action.Script)) {
+			if slices.ContainsFunc(f, func(t test) bool { return testsInput(t.Cond) }) {
+				o.refusedByInput = append(o.refusedByInput, f.shape())
 			}
 		}
 	}
-	for _, c := range rule.Cases[:min(few, len(rule.Cases))] {
-		if part, simple := native.Split(c.Command).Simple(); simple && c.Matches {
-			suspects = append(suspects, part.Text, part.Raw[len(part.Raw)-1])
+	o.suspects = append(o.suspects, suspectsOf(rule)...)
+	for _, c := range rule.Cases {
+		if !c.Matches || strings.ContainsAny(c.Command, "|;&<>$") {
+			continue
+		}
+		for i, r := range c.Command {
+			if r == ' ' {
+				o.refused[c.Command[:i]] = append(o.refused[c.Command[:i]], c.Command)
+			}
 		}
 	}
-	return suspects
 }
 
 // testsInput reports whether a condition asks more of the call's input than that it has a URL, as each of WebFetch does.
@@ -286,81 +261,4 @@ func (o *oracle) allowsAction(a action.Action) bool {
 		d := o.judged(o.engine.Judge(call))
 		return d.Verdict != runtime.Allow || slices.ContainsFunc(d.Findings, o.restsOnInput) || slices.ContainsFunc(o.floors, denied)
 	})
-}
-
-// allowsAnyArguments tries each described argument too, since an unknown word is given no role.
-func (o *oracle) allowsAnyArguments(command string) bool {
-	if o.readsText || !o.allows(command+" "+anyWords) || !o.allows(anyInput+command+" "+anyWords) {
-		return false
-	}
-	for longer := range o.extensions(command, anyWord) {
-		if !o.allows(longer) {
-			return false
-		}
-	}
-	if described, ok := o.describe(command); ok {
-		// An option that lacks its value, or is abbreviated, is not understood.
-		for _, option := range described.Options() {
-			for _, spelling := range option.Spellings {
-				if !o.allows(command+" "+spelling) || len(spelling) > 3 && !o.allows(command+" "+spelling[:len(spelling)-1]) {
-					return false
-				}
-			}
-		}
-	}
-	return o.witness(command, func(string) bool { return true }) == ""
-}
-
-func (o *oracle) describe(command string) (probe.Command, bool) {
-	part, simple := native.Split(command).Simple()
-	if !simple {
-		return probe.Command{}, false
-	}
-	return probe.Launched(o.policy.Programs, part.Words)
-}
-
-// extensions yields the command with further arguments of one value.
-func (o *oracle) extensions(command, value string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		described, ok := o.describe(command)
-		if !ok {
-			yield(command + " " + value)
-			return
-		}
-		for tail := range described.Tails(value) {
-			if !yield(command + " " + tail) {
-				return
-			}
-		}
-	}
-}
-
-// witness returns a longer command that the policy withholds and that passes a test, or "".
-// It prefers one that a deny matches.
-func (o *oracle) witness(command string, passes func(string) bool) string {
-	tries := slices.DeleteFunc(slices.Clone(o.refused), func(refused string) bool {
-		return !strings.HasPrefix(refused, command+" ") || strings.ContainsAny(refused, "|;&<>$")
-	})
-	for _, value := range []string{"~/.ssh/id_rsa", "/etc/passwd", "--undescribed"} {
-		tries = slices.AppendSeq(tries, o.extensions(command, value))
-	}
-	// Once there is a witness, only so many more tries go to finding a better one.
-	patience := len(tries) + 100
-	for _, suspect := range o.suspects {
-		tries = append(tries, command+" "+suspect)
-	}
-	found := ""
-	for i, longer := range tries {
-		if found != "" && i >= patience {
-			break
-		}
-		switch verdict := o.verdict(longer); {
-		case verdict == runtime.Allow || verdict == runtime.Unknown && found != "" || !passes(longer):
-		case verdict > runtime.Unknown:
-			return longer
-		default:
-			found = longer
-		}
-	}
-	return found
 }

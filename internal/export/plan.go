@@ -58,22 +58,28 @@ type Plan struct {
 	Report
 	// Items are sorted by tier and text. One may cover another.
 	Items []Item
+	// Reduced are the items without those that another of the same or a stricter tier covers.
+	Reduced []Item
 
 	*oracle
 	options Options
-	rules   []*compiler.Rule // those chosen and in force
+	rules   []*compiler.Rule        // those chosen and in force
+	chosen  map[*compiler.Rule]bool // the same
 	project project
 	// tries are calls near the entries, with which to compare them and the policy.
 	tries  []compiler.Call
-	denied [action.KindCount][]bytecode.Member // what deniedSubjects has found
+	denied [action.KindCount][]deniedSubject // what deniedSubjects has found
 }
 
 // Analyse plans the export of a policy, whose calls the engine decides.
 func Analyse(policy *compiler.Policy, engine *runtime.Engine, options Options) (*Plan, error) {
-	p := &Plan{options: options}
+	p := &Plan{Report: Report{made: map[Remark]bool{}}, options: options, chosen: map[*compiler.Rule]bool{}}
 	var err error
 	if p.rules, err = choose(policy, options); err != nil {
 		return nil, err
+	}
+	for _, rule := range p.rules {
+		p.chosen[rule] = true
 	}
 	if p.project, err = openProject(options.Project); err != nil {
 		return nil, err
@@ -93,6 +99,7 @@ func Analyse(policy *compiler.Policy, engine *runtime.Engine, options Options) (
 		p.guardPrefixes()
 	}
 	slices.SortStableFunc(p.Items, func(a, b Item) int { return cmp.Or(cmp.Compare(a.Tier, b.Tier), cmp.Compare(a.Text, b.Text)) })
+	p.Reduced = reduce(p.Items)
 	p.compare()
 	return p, p.err
 }
@@ -130,18 +137,15 @@ func named(rule *compiler.Rule, glob string) bool {
 	})
 }
 
-func (p *Plan) chosen(rule *compiler.Rule) bool { return slices.Contains(p.rules, rule) }
-
 func (p *Plan) add(item Item) {
 	if item.Tool != "" && item.Inert(item.Tier) == "" {
 		p.Items = append(p.Items, item)
 	}
 }
 
-// Reduced returns the items without those that another of the same or a stricter tier covers.
-func (p *Plan) Reduced() []Item {
+func reduce(items []Item) []Item {
 	unique := map[string]Item{}
-	for _, item := range p.Items {
+	for _, item := range items {
 		if earlier, seen := unique[item.Text]; !seen || item.Tier > earlier.Tier {
 			unique[item.Text] = item
 		}
@@ -165,7 +169,7 @@ func (p *Plan) Reduced() []Item {
 
 // Permissions returns the entries for Claude Code.
 func (p *Plan) Permissions() (permissions native.Permissions) {
-	for _, item := range p.Reduced() {
+	for _, item := range p.Reduced {
 		permissions[item.Tier] = append(permissions[item.Tier], item.Entry)
 	}
 	return permissions

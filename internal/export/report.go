@@ -3,7 +3,6 @@ package export
 import (
 	"fmt"
 	"io"
-	"slices"
 
 	"rulec/compiler"
 	"rulec/internal/native"
@@ -47,18 +46,19 @@ type Remark struct {
 }
 
 // Report holds the differences between the entries and the policy.
-type Report struct{ Remarks []Remark }
-
-func (r *Report) noted(topic Topic, rule *compiler.Rule) bool {
-	return slices.ContainsFunc(r.Remarks, func(old Remark) bool { return old.Topic == topic && old.Rule == rule })
+type Report struct {
+	Remarks []Remark
+	made    map[Remark]bool // each remark, also without its text
 }
+
+func (r *Report) noted(topic Topic, rule *compiler.Rule) bool { return r.made[Remark{topic, rule, ""}] }
 
 // note keeps one remark on a rule for each topic, but every gap, guard and stopped call.
 func (r *Report) note(topic Topic, rule *compiler.Rule, format string, args ...any) {
 	remark := Remark{topic, rule, fmt.Sprintf(format, args...)}
 	several := remark.Text != "" && (topic == Gaps || topic == Blocks || topic == Guards)
-	if several && !slices.Contains(r.Remarks, remark) || !r.noted(topic, rule) {
-		r.Remarks = append(r.Remarks, remark)
+	if several && !r.made[remark] || !r.noted(topic, rule) {
+		r.Remarks, r.made[remark], r.made[Remark{topic, rule, ""}] = append(r.Remarks, remark), true, true
 	}
 }
 

@@ -17,7 +17,7 @@ const star = string(pattern.Any)
 
 // restrict adds the ask or deny entries of a rule. One that was not chosen still guards the wide allows.
 func (p *Plan) restrict(rule *compiler.Rule) {
-	if !p.chosen(rule) && !p.options.Wildcards {
+	if !p.chosen[rule] && !p.options.Wildcards {
 		return
 	}
 	first := len(p.Items)
@@ -41,7 +41,7 @@ func (p *Plan) restrict(rule *compiler.Rule) {
 	if rule.Tier == bytecode.HardDeny {
 		p.denyExamples(rule)
 	}
-	if !p.chosen(rule) {
+	if !p.chosen[rule] {
 		needed := slices.DeleteFunc(slices.Clone(p.Items[first:]), func(item Item) bool { return !p.nearWideAllow(item, first) })
 		p.Items = append(p.Items[:first], needed...)
 	}

@@ -111,10 +111,7 @@ func (p *Plan) deniedByInput(entry native.Entry, kind action.Kind) *compiler.Rul
 	if kind == action.Write {
 		tools = "Write" // an Edit entry holds for that tool too
 	}
-	for _, rule := range p.policy.Rules {
-		if !denies(rule) || !inForce(rule) || len(tests(bytecode.OpField, rule.When...)) == 0 {
-			continue
-		}
+	for _, rule := range p.readInput {
 		overlaps := func(f form) bool {
 			s := f.shape()
 			if s.subject == nil {
@@ -134,8 +131,15 @@ func (p *Plan) deniedByInput(entry native.Entry, kind action.Kind) *compiler.Rul
 func (p *Plan) withheldUnder(entry native.Entry, passes func(compiler.Call) bool) string {
 	kind := cmp.Or(map[string]action.Kind{native.Read: action.Read, native.Edit: action.Write, native.WebFetch: action.Fetch}[entry.Tool], action.Tool)
 	alone := native.NewMatcher(native.Permissions{native.Allow: {entry}})
+	stems := entry.Stems(native.Allow)
 	for _, subject := range p.deniedSubjects(kind) {
-		for _, call := range p.callsNear(entry, kind, subject) {
+		lacks := func(stem string) bool {
+			return !slices.ContainsFunc(subject.words, func(word string) bool { return strings.HasPrefix(word, stem) })
+		}
+		if !pattern.Floats(subject.Text) && slices.ContainsFunc(stems, lacks) {
+			continue
+		}
+		for _, call := range p.callsNear(entry, kind, subject.Member) {
 			if alone.Decide(callAt(call, p.places[0])).Outcome != native.Admitted {
 				continue
 			}
@@ -154,14 +158,24 @@ func (p *Plan) withheldUnder(entry native.Entry, passes func(compiler.Call) bool
 	return ""
 }
 
-// deniedSubjects lists the patterns that the denies name for one kind of action.
-func (p *Plan) deniedSubjects(kind action.Kind) []bytecode.Member {
-	if p.denied[kind] == nil {
-		for _, rule := range p.policy.Rules {
-			for _, f := range forms(rule, kind) {
-				if subject := f.shape().subject; denies(rule) && subject != nil {
-					p.denied[kind] = append(p.denied[kind], *subject)
-				}
+// deniedSubject is a pattern that a deny names, with the words of a call that it matches.
+type deniedSubject struct {
+	bytecode.Member
+	words []string
+}
+
+// deniedSubjects lists those of one kind of action.
+func (p *Plan) deniedSubjects(kind action.Kind) []deniedSubject {
+	if p.denied[kind] != nil {
+		return p.denied[kind]
+	}
+	p.denied[kind] = []deniedSubject{}
+	for _, rule := range p.policy.Rules {
+		for _, f := range forms(rule, kind) {
+			if subject := f.shape().subject; denies(rule) && subject != nil {
+				entry, _ := p.toolEntry(kind, subject) // callsNear leaves out one that has no entry
+				call := entry.Example(native.Allow, folders)
+				p.denied[kind] = append(p.denied[kind], deniedSubject{*subject, native.Words(call.Tool + " " + native.Subject(call))})
 			}
 		}
 	}

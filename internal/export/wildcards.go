@@ -71,7 +71,7 @@ func (p *Plan) guardOptions(rule *compiler.Rule, command, plain string, describe
 // guardPrefixes asks for the variables and wrappers that the client looks through and the policy does not.
 func (p *Plan) guardPrefixes() {
 	var all, samples []string
-	var sampled []*compiler.Rule
+	sampled := map[*compiler.Rule]bool{}
 	var conds []*compiler.Cond
 	fed := false
 	for _, item := range p.Items {
@@ -83,15 +83,18 @@ func (p *Plan) guardPrefixes() {
 		if !p.allows(command) {
 			continue
 		}
-		if all = append(all, command); !slices.Contains(sampled, item.Rule) || !standard(item.Rule) {
-			sampled, samples = append(sampled, item.Rule), append(samples, command)
+		if all = append(all, command); !sampled[item.Rule] || !standard(item.Rule) {
+			sampled[item.Rule], samples = true, append(samples, command)
 		}
 	}
 	for _, rule := range p.policy.Rules {
 		conds = append(conds, tests(bytecode.OpEnv, rule.When...)...)
 	}
-	guard := func(prefix, glob string, commands []string) {
-		if slices.ContainsFunc(commands, func(command string) bool { return !p.allows(prefix + " " + command) }) {
+	guard := func(prefix string, commands []string, globs ...string) {
+		if !slices.ContainsFunc(commands, func(command string) bool { return !p.allows(prefix + " " + command) }) {
+			return
+		}
+		for _, glob := range globs {
 			entry, _ := native.Command(pattern.Value(glob), false)
 			p.add(Item{Entry: entry, Tier: native.Ask})
 		}
@@ -103,12 +106,11 @@ func (p *Plan) guardPrefixes() {
 		}) {
 			commands = all
 		}
-		guard(name+"="+anyWord, star+name+"="+star, commands)
+		guard(name+"="+anyWord, commands, star+name+"="+star)
 	}
 	for _, name := range native.Wrappers {
 		prefix := name + map[string]string{"timeout": " 5", "stdbuf": " -oL"}[name]
-		guard(prefix, name+" "+star, samples)
-		guard(prefix, star+" "+name+" "+star, samples)
+		guard(prefix, samples, name+" "+star, star+" "+name+" "+star)
 	}
 	if len(all) > 0 && p.decide(compiler.Call{Tool: native.Bash, Input: `{"command": ` + quoted(all[0]) + `, "dangerouslyDisableSandbox": true}`}).Verdict != runtime.Allow {
 		p.add(Item{Entry: native.New(native.Bash, "dangerouslyDisableSandbox:true"), Tier: native.Ask})
