@@ -1,7 +1,7 @@
 package main
 
 import (
-	"bufio"
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"rulec/internal/calls"
+	"rulec/internal/parallel"
 	"rulec/runtime"
 )
 
@@ -84,21 +85,36 @@ type decisionLine struct {
 
 // evalLines answers every line, so that a bad one does not shift the answers after it.
 func evalLines(engine *runtime.Engine, stdin io.Reader, stdout, stderr io.Writer) (err error) {
-	out := bufio.NewWriter(stdout)
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
 	var readErr error
-	for number, text := range calls.Lines(flushingReader{stdin, out}, &readErr) {
-		answer, lineErr := evalLine(engine, text)
-		if lineErr != nil {
-			fmt.Fprintf(stderr, "rulec: line %d: %v\n", number, lineErr)
-			answer, err = decisionLine{runtime.Ask, []string{}, "The call could not be judged.", lineErr.Error()}, exitFailure
+	judge := func(batch []calls.Numbered) *answers { return evalBatch(engine, batch) }
+	for a := range parallel.Map(calls.Batches(stdin, &readErr), judge) {
+		if a.complaints.Len() > 0 {
+			fmt.Fprint(stderr, &a.complaints)
+			err = exitFailure
 		}
-		if err := encoder.Encode(answer); err != nil {
+		if _, err := a.decisions.WriteTo(stdout); err != nil {
 			return err
 		}
 	}
-	return cmp.Or(out.Flush(), readErr, err)
+	return cmp.Or(readErr, err)
+}
+
+// answers are what a batch of lines adds to standard output and to standard error.
+type answers struct{ decisions, complaints bytes.Buffer }
+
+func evalBatch(engine *runtime.Engine, batch []calls.Numbered) *answers {
+	var a answers
+	encoder := json.NewEncoder(&a.decisions)
+	encoder.SetEscapeHTML(false)
+	for _, line := range batch {
+		answer, err := evalLine(engine, line.Text)
+		if err != nil {
+			fmt.Fprintf(&a.complaints, "rulec: line %d: %v\n", line.Number, err)
+			answer = decisionLine{runtime.Ask, []string{}, "The call could not be judged.", err.Error()}
+		}
+		_ = encoder.Encode(answer) // it holds only text
+	}
+	return &a
 }
 
 func evalLine(engine *runtime.Engine, text []byte) (decisionLine, error) {
@@ -111,17 +127,4 @@ func evalLine(engine *runtime.Engine, text []byte) (decisionLine, error) {
 		return decisionLine{}, err
 	}
 	return decisionLine{Verdict: decision.Final(), Rules: decision.RuleNames(), Reason: decision.Reason()}, nil
-}
-
-// flushingReader sends the answers so far before it waits for more input, so that a program can converse with eval.
-type flushingReader struct {
-	io.Reader
-	out *bufio.Writer
-}
-
-func (r flushingReader) Read(p []byte) (int, error) {
-	if err := r.out.Flush(); err != nil {
-		return 0, err
-	}
-	return r.Reader.Read(p)
 }

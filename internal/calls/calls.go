@@ -2,14 +2,10 @@
 package calls
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"iter"
 	"path/filepath"
 	"time"
 
@@ -18,7 +14,6 @@ import (
 	"rulec/runtime/classifier"
 	"rulec/runtime/conversation"
 	"rulec/runtime/disk"
-	"rulec/runtime/hook"
 )
 
 // Line is one call.
@@ -93,20 +88,4 @@ func (l *Line) Case(engine *runtime.Engine) (c classifier.Case, err error) {
 		c.Judged = c.Conversation.Judge(decision)
 	}
 	return c, err
-}
-
-// Lines yields each line that is not blank, with its number. A line is valid until the next.
-// An error that ends the reading is left in *failure.
-func Lines(r io.Reader, failure *error) iter.Seq2[int, []byte] {
-	return func(yield func(int, []byte) bool) {
-		scanner := bufio.NewScanner(r)
-		scanner.Buffer(make([]byte, 64<<10), hook.MaxPayload)
-		for number := 1; scanner.Scan(); number++ {
-			line := bytes.TrimSpace(bytes.TrimPrefix(scanner.Bytes(), []byte("\ufeff")))
-			if len(line) > 0 && !yield(number, line) {
-				return
-			}
-		}
-		*failure = scanner.Err()
-	}
 }

@@ -8,11 +8,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	goruntime "runtime"
-	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"rulec/internal/parallel"
 )
 
 // Bounds that keep memory flat, however long the history.
@@ -40,42 +40,27 @@ func Scan[T any](h *History, work func(*Call) (T, error), fold func(*Call, T)) (
 		value T
 		err   error
 	}
-	workers := goruntime.GOMAXPROCS(0)
-	jobs, ordered := make(chan func()), make(chan chan []result, 2*workers)
-	var running sync.WaitGroup
-	for range workers {
-		running.Go(func() {
-			for job := range jobs {
-				job()
-			}
-		})
+	batches := func(yield func([]line) bool) {
+		err = h.split(func(batch []line) { yield(batch) }) // every result is taken
 	}
-	running.Go(func() {
-		defer close(ordered)
-		defer close(jobs)
-		err = h.split(func(batch []line) {
-			done := make(chan []result, 1)
-			ordered <- done
-			jobs <- func() {
-				results := make([]result, 0, len(batch))
-				for _, l := range batch {
-					calls, err := h.parse(l)
-					for _, call := range calls {
-						value, failed := work(call)
-						if err = cmp.Or(err, failed); failed == nil {
-							results = append(results, result{call: call, value: value})
-						}
-					}
-					if err != nil {
-						results = append(results, result{err: fmt.Errorf("%s:%d: %w", l.path, l.number, err)})
-					}
+	judge := func(batch []line) []result {
+		results := make([]result, 0, len(batch))
+		for _, l := range batch {
+			calls, err := h.parse(l)
+			for _, call := range calls {
+				value, failed := work(call)
+				if err = cmp.Or(err, failed); failed == nil {
+					results = append(results, result{call: call, value: value})
 				}
-				done <- results
 			}
-		})
-	})
-	for done := range ordered {
-		for _, r := range <-done {
+			if err != nil {
+				results = append(results, result{err: fmt.Errorf("%s:%d: %w", l.path, l.number, err)})
+			}
+		}
+		return results
+	}
+	for results := range parallel.Map(batches, judge) {
+		for _, r := range results {
 			if r.err == nil {
 				summary.Calls++
 				fold(r.call, r.value)
@@ -84,7 +69,7 @@ func Scan[T any](h *History, work func(*Call) (T, error), fold func(*Call, T)) (
 			}
 		}
 	}
-	if running.Wait(); err == nil && summary.Calls == 0 && summary.Damaged > 0 {
+	if err == nil && summary.Calls == 0 && summary.Damaged > 0 {
 		err = fmt.Errorf("no call could be read: %s", summary.FirstDamage)
 	}
 	return summary, err
