@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"unicode"
 
 	"rulec/compiler"
 	"rulec/grammar"
@@ -59,7 +61,7 @@ func addOnce(list *[]string, item string) {
 	}
 }
 
-var notInName = regexp.MustCompile(`[^\pL\pN]+`)
+func notInName(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) }
 
 func (s *suggestion) add(call *action.Call, f *runtime.Finding) (obstacle string) {
 	a := f.Action
@@ -94,7 +96,7 @@ func (s *suggestion) add(call *action.Call, f *runtime.Finding) (obstacle string
 		}
 	}
 	if s.name == "" {
-		words := strings.Fields(notInName.ReplaceAllString(strings.ToLower(when), " "))
+		words := strings.FieldsFunc(strings.ToLower(when), notInName)
 		s.name = strings.Join(words[:min(3, len(words))], "_")
 	}
 	return ""
@@ -167,7 +169,7 @@ func (s *suggestion) sameOptions(c *action.Command) string {
 	for _, option := range c.Options {
 		spelling := option.Spellings[strings.LastIndexByte(option.Spellings, ' ')+1:]
 		describes := func(level bytecode.Command) bool { _, ok := level.Option(spelling); return ok }
-		if !slices.ContainsFunc(s.decision.Levels(c), describes) || option.Given != pattern.Yes || !bareFlag.MatchString(spelling) {
+		if !slices.ContainsFunc(s.decision.Levels(c), describes) || option.Given != pattern.Yes || !bareFlag().MatchString(spelling) {
 			continue
 		}
 		var values []string
@@ -197,21 +199,21 @@ func (s *suggestion) undescribed(c *action.Command, when string) string {
 	return when + " ..."
 }
 
-var bareWord = regexp.MustCompile(`^[\pL_][\pL\pN_+-]*$`)
+var bareWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL\pN_+-]*$`) })
 
 // Word returns a program's or subcommand's name as it is written after `run`.
 func Word(name string) string {
 	reserved := slices.Contains(compiler.RuleKeywords, name) || slices.Contains([]string{"and", "or", "not", "in", "is"}, name)
-	if bareWord.MatchString(name) && !reserved {
+	if bareWord().MatchString(name) && !reserved {
 		return name
 	}
 	return quote(pattern.Value(name))
 }
 
-var bareFlag = regexp.MustCompile(`^--?[\pL\pN][\pL\pN_-]*$`)
+var bareFlag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^--?[\pL\pN][\pL\pN_-]*$`) })
 
 func argument(arg pattern.Value) string {
-	if bareFlag.MatchString(string(arg)) {
+	if bareFlag().MatchString(string(arg)) {
 		return string(arg)
 	}
 	if arg.Known() {

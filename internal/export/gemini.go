@@ -29,13 +29,12 @@ func (p *Plan) Gemini(name string, old []byte) (Output, error) {
 	var groups []*group
 	var counts tally
 	open, said := map[string]*group{}, map[string]bool{}
-	reduced := p.Reduced
 	for _, item := range p.Items {
 		if _, ok := geminiRuleOf(item); ok {
 			said[item.Rule.Name] = true
 		}
 	}
-	for _, item := range reduced {
+	for _, item := range p.Reduced {
 		rule, ok := geminiRuleOf(item)
 		if !ok {
 			continue

@@ -225,7 +225,7 @@ func (im *importer) running(it *item, c *action.Command, open bool) (when, obsta
 		spelling, _, _ := strings.Cut(option.Spellings, " ")
 		if option.HasValue && option.Value != "" {
 			when += " and option " + spelling + " " + explain.Pattern(option.Value)
-		} else if flagWord.MatchString(spelling) {
+		} else if flagWord().MatchString(spelling) {
 			when += " and flag " + spelling
 		}
 	}

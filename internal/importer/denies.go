@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"rulec/compiler"
 	"rulec/internal/explain"
@@ -134,11 +135,11 @@ func (im *importer) lowered(part native.Part) *action.Command {
 	return nil
 }
 
-var flagWord = regexp.MustCompile(`^--?[\pL][\pL\pN-]*$`)
+var flagWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^--?[\pL][\pL\pN-]*$`) })
 
 // flagsIn returns the condition for a word that is one flag or a bundle of them, or "".
 func (im *importer) flagsIn(command *action.Command, word string) string {
-	if command == nil || !flagWord.MatchString(word) || strings.Contains(word, marker) {
+	if command == nil || !flagWord().MatchString(word) || strings.Contains(word, marker) {
 		return ""
 	}
 	if command.Given(word) == pattern.Yes {
