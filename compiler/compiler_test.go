@@ -12,6 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"rulec/compiler"
+	"rulec/internal/golden"
+	"rulec/runtime"
 	"rulec/runtime/bytecode"
 )
 
@@ -129,5 +131,57 @@ func TestNamedConditionsCannotExplode(t *testing.T) {
 	_, err := compiler.CompileText("p.gate", source)
 	if !strings.Contains(diagnostics(t, err).Error(), "more than the limit") {
 		t.Error(err)
+	}
+}
+
+func TestDescribingAProgramThatStdNamesKeepsItsDenies(t *testing.T) {
+	std, err := compiler.Compile(compiler.Std)
+	if err != nil {
+		t.Fatal(err)
+	}
+	undescribed := map[string]bool{}
+	var visit func(conds []*compiler.Cond)
+	visit = func(conds []*compiler.Cond) {
+		for _, c := range conds {
+			if visit(c.Kids); c.Op != bytecode.OpProgram {
+				continue
+			}
+			for _, m := range c.Set.Members {
+				if _, described := std.Programs[string(m.Text)]; !described && m.Exact() {
+					undescribed[string(m.Text)] = true
+				}
+			}
+		}
+	}
+	for _, rule := range std.Rules {
+		visit(rule.When)
+	}
+	source := "use std\n"
+	for name := range undescribed {
+		source += fmt.Sprintf("program %q { command own }\n", name)
+	}
+	policy, err := compiler.CompileText("p.gate", source)
+	if err != nil {
+		t.Fatalf("%.1000v", err)
+	}
+	engine, err := runtime.Load(policy.Bytecode())
+	if err != nil {
+		t.Fatal(err)
+	}
+	tried := 0
+	for _, rule := range policy.Rules {
+		_, denies := golden.Denials[rule.Tier]
+		for _, c := range rule.Cases {
+			if program, _, _ := strings.Cut(c.Command, " "); !denies || !c.Matches || strings.Contains(c.Command, " -") || !undescribed[program] {
+				continue
+			}
+			tried++
+			if d, err := engine.Decide(golden.Call(c)); err != nil || d.Verdict < runtime.SoftDeny {
+				t.Errorf("%s no longer stops %s (%v)", rule.Name, c, err)
+			}
+		}
+	}
+	if tried == 0 {
+		t.Error("no case of std runs an undescribed program")
 	}
 }

@@ -27,6 +27,14 @@ type slot struct {
 	fromSet bool
 }
 
+// mention stands for a whole set, of which one word must be right, and else for one word.
+func (s slot) mention(t term) mention {
+	if s.fromSet {
+		return mention{s.arg.Pos, ""}
+	}
+	return mention{t.pos, t.text}
+}
+
 // command is a program or subcommand that a phrase names.
 type command struct {
 	name   string               // such as "git push"
@@ -129,6 +137,13 @@ func (ph *phrase) programs() *Cond {
 			}
 			spec.Body = standard.Body
 		}
+		if _, known := ph.compiler.programs.scopes[Library][t.text]; !known && ph.inStd(t.pos) && ph.inStd(ph.slots[0].arg.Pos) {
+			// std names a program that only the policy describes, perhaps without these words. Its denies still apply.
+			ph.named = append(ph.named, command{name: t.text})
+			if ph.acceptWords(); !ph.strict {
+				undescribed.Members = append(undescribed.Members, bytecode.Member{Text: pattern.Value(spec.Name)})
+			}
+		}
 		described.add(bytecode.Member{Text: pattern.Value(spec.Name)}, command{name: spec.Name, levels: []*bytecode.BodySpec{spec.Body}}, len(words) == 0)
 	}
 	var alternatives []*Cond
@@ -149,13 +164,20 @@ func (c *Cond) orNil() *Cond {
 	return c
 }
 
+// acceptWords notes that no word after the program is a mistake.
+func (ph *phrase) acceptWords() {
+	for _, s := range ph.slots[1:] {
+		for _, t := range s.terms {
+			ph.note(s.mention(t), true, nil)
+		}
+	}
+}
+
 func (ph *phrase) undescribed(programs *bytecode.SetSpec) *Cond {
+	ph.acceptWords()
 	conds := []*Cond{testSet(bytecode.OpProgram, 0, programs)}
 	for i, s := range ph.slots[1:] {
 		set := ph.members(s.terms, asText)
-		for _, t := range s.terms {
-			ph.note(mention{t.pos, t.text}, true, nil)
-		}
 		switch {
 		case ph.strict:
 			conds = append(conds, testSet(bytecode.OpArgAt, i, set))
@@ -225,11 +247,7 @@ func (ph *phrase) words(at command, words []slot, i int) []*Cond {
 		if isOperand = isOperand || !member.Exact() && !ph.strict; isOperand {
 			operands.Members = append(operands.Members, member)
 		}
-		at, what := at, mention{t.pos, t.text}
-		if words[i].fromSet {
-			what = mention{words[i].arg.Pos, ""}
-		}
-		ph.note(what, isOperand || len(found) > 0, func() string { return noSubcommand(at, t) })
+		ph.note(words[i].mention(t), isOperand || len(found) > 0, func() string { return noSubcommand(at, t) })
 	}
 	conds := ph.follow(subcommands, bytecode.OpWordAt, i, words, i+1)
 	if len(operands.Members) > 0 {
