@@ -62,6 +62,3 @@ func (c *Cond) Descriptions() (all [][]*bytecode.BodySpec) {
 	}
 	return all
 }
-
-// Descendants returns a description and all those below it.
-func Descendants(body *bytecode.BodySpec) []*bytecode.BodySpec { return descendants(body) }

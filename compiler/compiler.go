@@ -98,17 +98,20 @@ type compiler struct {
 	programs   namespace[*program]
 	rules      namespace[*Rule]
 
-	bodies   map[string]*bytecode.BodySpec
-	guards   map[*bytecode.BodySpec][]*grammar.Arg
-	mentions map[mention]string // what is wrong with each flag or subcommand; "" once some use is right
-	settings map[string]grammar.Position
+	bodies       map[string]*bytecode.BodySpec
+	guards       map[*bytecode.BodySpec][]*grammar.Arg
+	trees        Trees
+	everyProgram *bytecode.BodySpec // has the programs as its subcommands
+	mentions     map[mention]string // what is wrong with each flag or subcommand; "" once some use is right
+	settings     map[string]grammar.Position
 }
 
 func newCompiler(o Options) *compiler {
+	programs := map[string]bytecode.CommandSpec{}
 	return &compiler{
-		options: o, loading: User,
+		options: o, loading: User, trees: Trees{}, everyProgram: &bytecode.BodySpec{Commands: programs},
 		policy: &Policy{
-			Programs: map[string]bytecode.CommandSpec{}, Settings: map[string][]string{},
+			Programs: programs, Settings: map[string][]string{},
 			SettingSets: map[string]*bytecode.SetSpec{},
 		},
 		sources: map[string]*Source{}, loaded: map[string]bool{},

@@ -68,11 +68,9 @@ func (c *compiler) checkFlag(cond *Cond, commands []command) {
 	if problem, seen := c.mentions[m]; seen && problem == "" {
 		return
 	}
-	owner, bodies := "no described program has a", []*bytecode.BodySpec(nil)
+	owner, levels, roots := "no described program has a", []*bytecode.BodySpec(nil), []*bytecode.BodySpec(nil)
 	if commands == nil {
-		for _, program := range c.policy.Programs {
-			bodies = append(bodies, descendants(program.Body)...)
-		}
+		roots = append(roots, c.everyProgram)
 	}
 	for _, named := range commands {
 		if named.levels == nil {
@@ -81,22 +79,30 @@ func (c *compiler) checkFlag(cond *Cond, commands []command) {
 			})
 			continue
 		}
-		owner, bodies = named.name+" has no", slices.Concat(bodies, named.levels, descendants(named.parent()))
+		owner, levels, roots = named.name+" has no", append(levels, named.levels...), append(roots, named.parent())
 	}
-	if bodies == nil {
+	if roots == nil {
 		return
 	}
-	exists, takesValue := cond.Name == "--", false
-	for _, body := range bodies {
-		if option := body.Options[cond.Name]; option != nil {
-			exists, takesValue = true, takesValue || option.Takes != bytecode.NoValue
+	var options []*bytecode.OptionSpec
+	for _, level := range levels {
+		if option := level.Options[cond.Name]; option != nil {
+			options = append(options, option)
 		}
 	}
+	for _, root := range roots {
+		options = append(options, c.trees.Of(root).Options[cond.Name]...)
+	}
+	exists := cond.Name == "--" || len(options) > 0
+	takesValue := slices.ContainsFunc(options, func(o *bytecode.OptionSpec) bool { return o.Takes != bytecode.NoValue })
 	c.note(m, exists && (takesValue || cond.Op == bytecode.OpFlag), func() string {
 		if exists {
 			return cond.Name + " takes no value; write `flag " + cond.Name + "`"
 		}
-		return owner + " flag or option " + cond.Name + suggestion(cond.Name, spellings(bodies))
+		for _, root := range roots {
+			levels = append(levels, c.trees.Of(root).Bodies...)
+		}
+		return owner + " flag or option " + cond.Name + suggestion(cond.Name, spellings(levels))
 	})
 }
 
@@ -107,7 +113,7 @@ func (c *compiler) checkSubcommands(cond *Cond, commands []command) {
 		if named.levels == nil {
 			return
 		}
-		bodies = slices.Concat(bodies, named.levels, descendants(named.parent()))
+		bodies = append(append(bodies, named.levels...), c.trees.Of(named.parent()).parents...)
 	}
 	if bodies == nil || cond.Set == nil {
 		return
@@ -134,26 +140,6 @@ func (c *compiler) checkSubcommands(cond *Cond, commands []command) {
 			return commands[0].name + " has no subcommand `" + t.text + "`" + suggestion(t.text, names)
 		})
 	}
-}
-
-// descendants returns a description and all those below it, once each and in a fixed order.
-func descendants(body *bytecode.BodySpec) []*bytecode.BodySpec {
-	all, seen := []*bytecode.BodySpec{body}, map[*bytecode.BodySpec]bool{body: true}
-	add := func(spec bytecode.CommandSpec) {
-		if !seen[spec.Body] {
-			seen[spec.Body] = true
-			all = append(all, spec.Body)
-		}
-	}
-	for i := 0; i < len(all); i++ {
-		for _, name := range slices.Sorted(maps.Keys(all[i].Commands)) {
-			add(all[i].Commands[name])
-		}
-		for _, spec := range all[i].Wildcards {
-			add(spec)
-		}
-	}
-	return all
 }
 
 func spellings(bodies []*bytecode.BodySpec) []string {

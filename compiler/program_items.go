@@ -228,13 +228,12 @@ func printedGlob(text string) (glob bytecode.Member) {
 
 // checkGuards makes sure that each flag after `with` belongs to the program.
 func (c *compiler) checkGuards(program bytecode.CommandSpec) {
-	bodies := descendants(program.Body)
-	for _, body := range bodies {
+	tree := c.trees.Of(program.Body)
+	for _, body := range tree.Bodies {
 		for _, arg := range c.guards[body] {
 			name := spelling(arg)
-			known := name == "--" || slices.ContainsFunc(bodies, func(b *bytecode.BodySpec) bool { return b.Options[name] != nil })
-			c.note(mention{arg.Pos, name}, known, func() string {
-				return program.Name + " has no flag " + name + suggestion(name, spellings(bodies))
+			c.note(mention{arg.Pos, name}, name == "--" || tree.Options[name] != nil, func() string {
+				return program.Name + " has no flag " + name + suggestion(name, spellings(tree.Bodies))
 			})
 		}
 	}

@@ -53,7 +53,7 @@ type Solver struct {
 	conjunctions map[string]*node
 	claims       map[claim]*node
 	converted    map[*compiler.Cond]Formula
-	options      map[*bytecode.BodySpec]map[string][]*bytecode.OptionSpec
+	trees        compiler.Trees
 	sets
 }
 
@@ -61,7 +61,7 @@ type Solver struct {
 func NewSolver() *Solver {
 	return &Solver{
 		conjunctions: map[string]*node{}, claims: map[claim]*node{}, converted: map[*compiler.Cond]Formula{},
-		options: map[*bytecode.BodySpec]map[string][]*bytecode.OptionSpec{}, sets: newSets(),
+		trees: compiler.Trees{}, sets: newSets(),
 	}
 }
 
@@ -204,7 +204,7 @@ func (s *Solver) usualSpelling(name string, commands [][]*bytecode.BodySpec) str
 		if levels == nil {
 			return name
 		}
-		found := slices.Clip(s.optionsBelow(levels[len(levels)-1])[name])
+		found := slices.Clip(s.trees.Of(levels[len(levels)-1]).Options[name])
 		for _, level := range levels {
 			if option := level.Options[name]; option != nil {
 				found = append(found, option)
@@ -219,18 +219,6 @@ func (s *Solver) usualSpelling(name string, commands [][]*bytecode.BodySpec) str
 	}
 	// A long spelling is the least likely to mean something else in one of the commands.
 	return slices.MaxFunc(append(slices.Clip(spellings), name), func(a, b string) int { return cmp.Compare(len(a), len(b)) })
-}
-
-func (s *Solver) optionsBelow(body *bytecode.BodySpec) map[string][]*bytecode.OptionSpec {
-	if s.options[body] == nil {
-		s.options[body] = map[string][]*bytecode.OptionSpec{}
-		for _, below := range compiler.Descendants(body) {
-			for name, option := range below.Options {
-				s.options[body][name] = append(s.options[body][name], option)
-			}
-		}
-	}
-	return s.options[body]
 }
 
 // single reports whether an action has at most one value of v.

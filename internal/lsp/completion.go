@@ -249,7 +249,7 @@ func (c completer) commands(phrase words) (passed, deepest []*bytecode.BodySpec)
 func (c completer) options(phrase words, withValue bool) {
 	bodies, deepest := c.commands(phrase)
 	for _, body := range deepest {
-		bodies = append(bodies, compiler.Descendants(body)...)
+		bodies = append(bodies, compiler.Trees{}.Of(body).Bodies...)
 	}
 	for _, body := range bodies {
 		for spelling, option := range body.Options {

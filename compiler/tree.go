@@ -1,0 +1,52 @@
+package compiler
+
+import (
+	"maps"
+	"slices"
+
+	"rulec/runtime/bytecode"
+)
+
+// Tree is a description together with all those below it.
+type Tree struct {
+	// Bodies holds each once, in a fixed order.
+	Bodies []*bytecode.BodySpec
+	// Options holds those of every level, by spelling.
+	Options map[string][]*bytecode.OptionSpec
+	parents []*bytecode.BodySpec // the bodies that have subcommands
+}
+
+// Trees remembers trees by their roots, since thousands of rules may name one program.
+type Trees map[*bytecode.BodySpec]*Tree
+
+// Of returns the tree of a finished description.
+func (trees Trees) Of(root *bytecode.BodySpec) *Tree {
+	if t := trees[root]; t != nil {
+		return t
+	}
+	t := &Tree{Bodies: []*bytecode.BodySpec{root}, Options: map[string][]*bytecode.OptionSpec{}}
+	seen := map[*bytecode.BodySpec]bool{root: true}
+	add := func(spec bytecode.CommandSpec) {
+		if !seen[spec.Body] {
+			seen[spec.Body] = true
+			t.Bodies = append(t.Bodies, spec.Body)
+		}
+	}
+	for i := 0; i < len(t.Bodies); i++ {
+		body := t.Bodies[i]
+		for spelling, option := range body.Options {
+			t.Options[spelling] = append(t.Options[spelling], option)
+		}
+		if len(body.Commands)+len(body.Wildcards) > 0 {
+			t.parents = append(t.parents, body)
+		}
+		for _, name := range slices.Sorted(maps.Keys(body.Commands)) {
+			add(body.Commands[name])
+		}
+		for _, spec := range body.Wildcards {
+			add(spec)
+		}
+	}
+	trees[root] = t
+	return t
+}
