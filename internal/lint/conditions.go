@@ -9,7 +9,6 @@ import (
 	"rulec/grammar"
 	"rulec/internal/golden"
 	"rulec/runtime"
-
 	"rulec/runtime/bytecode"
 )
 
@@ -99,7 +98,7 @@ const maxWitnessed = 20
 // left alone, since it can give a better reason.
 func (l *linter) checkCovered(r *rule, line line, examples []example) bool {
 	for _, rival := range l.rivals(examples, func(rival *rule) bool { return rival.lines != nil && rival.standsInFor(r) }) {
-		for _, wider := range rival.lines {
+		for _, wider := range rival.linesNear(examples) {
 			if wider.formula == line.formula || !l.solver.Implies(line.formula, wider.formula) {
 				continue
 			}

@@ -15,6 +15,7 @@ import (
 	"rulec/grammar"
 	"rulec/internal/golden"
 	"rulec/runtime"
+	"rulec/runtime/bytecode"
 )
 
 // The codes of the warnings. Policies name them, so they never change.
@@ -66,6 +67,9 @@ type rule struct {
 	order    int // among the policy's rules
 	lines    []line
 	examples []example // from its cases
+	// Of a long rule, once they are needed:
+	apart   *bytecode.File    // each line as a rule, named by its number
+	casesOf map[int][]example // the examples that each line matches, by its offset
 }
 
 // line is a `when` line, or one side of an `or` at the top of it.
@@ -99,9 +103,10 @@ func Check(a *compiler.Analysis, engine *runtime.Engine, now time.Time) compiler
 }
 
 func (l *linter) linesOf(r *compiler.Rule) (lines []line) {
-	for _, when := range r.Whens() {
+	whens := r.Whens()
+	for _, when := range whens {
 		conds := r.When
-		if len(r.Whens()) > 1 {
+		if len(whens) > 1 {
 			conds, _ = l.Alternatives(r, when)
 		}
 		if len(conds) != len(when.Or) {

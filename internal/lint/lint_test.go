@@ -2,8 +2,10 @@ package lint_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -77,6 +79,27 @@ func checkGenerated(t testing.TB, n int) {
 }
 
 func TestOneMistakeAmongManyRules(t *testing.T) { checkGenerated(t, 600) }
+
+// A long rule compares only the lines that share an example; the same lines in short rules are all compared.
+func TestALongRuleGetsTheWarningsOfShortOnes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	shapes := []string{`run tool%d ...`, `run tool%d status`, `fetch "*.h%d.test"`, `fetch "a.h%d.test"`, `read "/srv/d%d/**"`, `read "/srv/d%d/*.log"`}
+	long, short := "allow a {\n", "\n"
+	for i := range 200 {
+		when := "when " + fmt.Sprintf(shapes[random.IntN(len(shapes))], random.IntN(60))
+		long, short = long+when+"\n", short+fmt.Sprintf("allow a%d { %s }\n", i, when)
+	}
+	warned := func(source string) (lines []string) {
+		for _, d := range check(t, map[string]string{"p.gate": source + `ask b { when fetch "*.h7.test" }`}, "p.gate") {
+			lines = append(lines, fmt.Sprint(d.Pos.Line, d.Code))
+		}
+		return lines
+	}
+	got, want := warned(long+`matches "tool1 status" }`), warned(short)
+	if !slices.Equal(got, want) || len(want) < 50 {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
 
 func BenchmarkCheck(b *testing.B) {
 	for _, n := range []int{100, 1000, 10_000} {

@@ -60,7 +60,7 @@ func (l *linter) examples(r *rule, line line) []example {
 		}
 	}
 	made := facts(l.solver.Example(line.formula)).call()
-	return append(l.confirm(r, made), r.examples...)
+	return append(l.confirm(r, made), r.casesNear(line)...)
 }
 
 // facts are what must be true of one action.
