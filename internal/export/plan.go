@@ -67,13 +67,17 @@ type Plan struct {
 	chosen  map[*compiler.Rule]bool // the same
 	project project
 	// tries are calls near the entries, with which to compare them and the policy.
-	tries  []compiler.Call
-	denied [action.KindCount][]deniedSubject // what deniedSubjects has found
+	tries   []compiler.Call
+	denied  [action.KindCount][]deniedSubject          // what deniedSubjects has found
+	aliases map[*bytecode.BodySpec]map[string][]string // what aliasesIn has found
 }
 
 // Analyse plans the export of a policy, whose calls the engine decides.
 func Analyse(policy *compiler.Policy, engine *runtime.Engine, options Options) (*Plan, error) {
-	p := &Plan{Report: Report{made: map[Remark]bool{}}, options: options, chosen: map[*compiler.Rule]bool{}}
+	p := &Plan{
+		Report: Report{made: map[Remark]bool{}}, options: options,
+		chosen: map[*compiler.Rule]bool{}, aliases: map[*bytecode.BodySpec]map[string][]string{},
+	}
 	var err error
 	if p.rules, err = choose(policy, options); err != nil {
 		return nil, err

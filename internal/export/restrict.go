@@ -1,6 +1,7 @@
 package export
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -218,13 +219,14 @@ func (p *Plan) spellings(s shape, aliases bool) []shape {
 		return all
 	}
 	words, level := []string{}, p.policy.Programs
+	var parent *bytecode.BodySpec
 	for i, word := range s.head {
 		words = append(words, string(word))
 		if spec, ok := level[string(word)]; ok {
 			if aliases {
-				respell(aliasesOf(level, spec.Name), func(s *shape, name string) { s.head[i] = pattern.Value(name) })
+				respell(p.aliasesIn(parent, level)[spec.Name], func(s *shape, name string) { s.head[i] = pattern.Value(name) })
 			}
-			level = spec.Body.Commands
+			parent, level = spec.Body, spec.Body.Commands
 		}
 	}
 	if described, ok := probe.Find(p.policy.Programs, words); ok {
@@ -237,14 +239,16 @@ func (p *Plan) spellings(s shape, aliases bool) []shape {
 	return all
 }
 
-func aliasesOf(commands map[string]bytecode.CommandSpec, first string) (names []string) {
-	for name, spec := range commands {
-		if spec.Name == first {
-			names = append(names, name)
+// aliasesIn returns all the names of each command by its first. The parent of the programs is nil.
+func (p *Plan) aliasesIn(parent *bytecode.BodySpec, commands map[string]bytecode.CommandSpec) map[string][]string {
+	if p.aliases[parent] == nil {
+		p.aliases[parent] = map[string][]string{}
+		for _, name := range slices.Sorted(maps.Keys(commands)) {
+			first := commands[name].Name
+			p.aliases[parent][first] = append(p.aliases[parent][first], name)
 		}
 	}
-	slices.Sort(names)
-	return names
+	return p.aliases[parent]
 }
 
 // globs returns the texts that hold the shape's arguments in any order. Brief ones need fewer
