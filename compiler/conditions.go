@@ -32,6 +32,13 @@ func (p polarity) quantifier() bytecode.Quantifier {
 	return bytecode.Any
 }
 
+func (p polarity) strictness() int {
+	if p.strict {
+		return bytecode.Strict
+	}
+	return 0
+}
+
 // builder turns the expressions of one rule into a Cond.
 type builder struct {
 	*compiler
@@ -152,7 +159,7 @@ func (b *builder) test(t *grammar.Test, p polarity) *Cond {
 	case isSubject:
 		return b.subject(s, t, p)
 	case name == "flag":
-		return b.flags(t.Args, pos)
+		return b.flags(t.Args, pos, p)
 	case name == "sha256":
 		return b.hash(t)
 	case name == "help":
@@ -281,6 +288,9 @@ func (b *builder) compare(cond *Cond, s subject, t *grammar.Test, args []*gramma
 			cond.Quantifier = map[bool]bytecode.Quantifier{true: bytecode.Any, false: bytecode.Every}[(t.Quantifier == "any") != negated]
 		}
 	}
+	if s.op == bytecode.OpOption && cond.Quantifier != bytecode.Every { // which holds without the option too
+		cond.N = p.strictness()
+	}
 	if value != nil {
 		cond.Set = b.patterns(value, s.reading)
 		b.checkWords(cond, value)
@@ -318,7 +328,7 @@ func (b *builder) option(t *grammar.Test, p polarity) *Cond {
 		n++
 	}
 	if n == 0 || n == len(t.Args) {
-		return b.flags(t.Args, t.Subject.Pos)
+		return b.flags(t.Args, t.Subject.Pos, p)
 	}
 	var alternatives []*Cond
 	for _, arg := range t.Args[:n] {
@@ -329,7 +339,7 @@ func (b *builder) option(t *grammar.Test, p polarity) *Cond {
 	return anyOf(alternatives...)
 }
 
-func (b *builder) flags(args []*grammar.Arg, pos grammar.Position) *Cond {
+func (b *builder) flags(args []*grammar.Arg, pos grammar.Position, p polarity) *Cond {
 	if len(args) == 0 {
 		b.errorf(pos, "name a flag or option here, such as --force")
 	}
@@ -340,7 +350,7 @@ func (b *builder) flags(args []*grammar.Arg, pos grammar.Position) *Cond {
 			break
 		}
 		cond := test(bytecode.OpFlag)
-		cond.Name, cond.Pos = spelling(arg), arg.Pos
+		cond.Name, cond.Pos, cond.N = spelling(arg), arg.Pos, p.strictness()
 		alternatives = append(alternatives, cond)
 	}
 	return anyOf(alternatives...)

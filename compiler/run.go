@@ -112,7 +112,7 @@ func (ph *phrase) programs() *Cond {
 	var flags []*Cond
 	for _, s := range ph.slots[1:] {
 		if s.arg.Flag != "" {
-			flags = append(flags, ph.flags([]*grammar.Arg{s.arg}, s.arg.Pos))
+			flags = append(flags, ph.flags([]*grammar.Arg{s.arg}, s.arg.Pos, ph.polarity))
 		} else {
 			words = append(words, s)
 		}
@@ -182,7 +182,7 @@ func (ph *phrase) undescribed(programs *bytecode.SetSpec) *Cond {
 		case ph.strict:
 			conds = append(conds, testSet(bytecode.OpArgAt, i, set))
 		case s.arg.Flag != "":
-			conds = append(conds, ph.flags([]*grammar.Arg{s.arg}, s.arg.Pos))
+			conds = append(conds, ph.flags([]*grammar.Arg{s.arg}, s.arg.Pos, ph.polarity))
 		default:
 			conds = append(conds, testSet(bytecode.OpArgument, 0, set))
 		}

@@ -135,6 +135,21 @@ func TestAllowNeedsThePlainProgram(t *testing.T) {
 		allow   ship deploy b`)
 }
 
+func TestAnUndescribedOptionMayTakeTheNextFlag(t *testing.T) {
+	expect(t, `
+		program push { traits: other_options  flags --dry-run --force  option --to }
+		allow rehearsal { when run push --dry-run }
+		allow staging { when run push and option --to "stage" }
+		hard_deny forced { when run push --force and not flag --dry-run }`, `
+		allow     push --dry-run --note
+		unknown   push --note --dry-run
+		allow     push --note=x --dry-run
+		allow     push --to stage
+		unknown   push --note --to stage
+		hard_deny push --note --force
+		ask       push --force --note --dry-run`)
+}
+
 func TestUndescribedPrograms(t *testing.T) {
 	expect(t, `
 		allow exact { when run inhouse report --json }

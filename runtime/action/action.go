@@ -124,7 +124,8 @@ type Command struct {
 	Described bool
 	Loose     bool // a word of unknown value may be any option
 	Help      bool
-	Piped     bool
+	Piped     bool // its input is redirected
+	Streamed  bool // and is certainly a pipe or a heredoc
 }
 
 // Operands returns the words that follow the subcommands.
@@ -138,14 +139,17 @@ func (c *Command) Doubt(why string) {
 }
 
 // Given reports whether an option was given, under any of its spellings.
-func (c *Command) Given(spelling string) pattern.Truth {
+func (c *Command) Given(spelling string) pattern.Truth { return c.Counts(spelling, false) }
+
+// Counts is Given for a test that may be strict, as Option.Counts has it.
+func (c *Command) Counts(spelling string, strict bool) pattern.Truth {
 	given := pattern.No
 	if c.Loose {
 		given = pattern.Maybe
 	}
 	for i := range c.Options {
 		if c.Options[i].Is(spelling) {
-			given = max(given, c.Options[i].Given)
+			given = max(given, c.Options[i].Counts(strict))
 		}
 	}
 	return given
@@ -157,6 +161,16 @@ type Option struct {
 	Value     pattern.Value
 	HasValue  bool
 	Given     pattern.Truth // Maybe for `--flag=false`, or where `--no-flag` is given too
+	Unsure    bool          // it follows an undescribed option, whose value it may be
+}
+
+// Counts reports whether the option applies. An Unsure one is in doubt only for a strict test,
+// one that loosens the verdict, so that an unknown option cannot weaken a deny.
+func (o *Option) Counts(strict bool) pattern.Truth {
+	if strict && o.Unsure {
+		return min(o.Given, pattern.Maybe)
+	}
+	return o.Given
 }
 
 // Is reports whether spelling is one of the option's.

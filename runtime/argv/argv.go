@@ -66,7 +66,8 @@ type parser struct {
 	afterDashes    int
 	optionsEnded   bool
 	shifted        bool // an unknown option or word has put the later positions in doubt
-	maybeValue     bool // the previous word was an unknown option, which may take this one
+	openOption     bool // this word is an unknown option, which may take the next
+	maybeValue     bool // the previous word was one
 	unknownOptions int  // how many undescribed options may have taken a value
 	rest           *Binding
 }
@@ -112,8 +113,8 @@ func (p *parser) enter(level bytecode.Command) {
 }
 
 func (p *parser) argument(w Word) {
-	text, maybeValue := string(w.Value), p.maybeValue
-	p.maybeValue = false
+	text := string(w.Value)
+	p.maybeValue, p.openOption = p.openOption, false
 	if w.Splits || !p.optionsEnded && strings.HasPrefix(text, string(pattern.Any)) {
 		p.loosen(w)
 	}
@@ -129,6 +130,9 @@ func (p *parser) argument(w Word) {
 			return
 		}
 	case text[0] == '-':
+		if p.Traits.Has(bytecode.OptionsEarly) && len(p.operands) > 0 {
+			p.command.Doubt("the option " + w.Value.String() + " follows an operand, and so may be one")
+		}
 		p.option(w)
 		return
 	case p.keyword(w):
@@ -141,7 +145,7 @@ func (p *parser) argument(w Word) {
 			p.enter(sub)
 			return
 		}
-		if maybeValue {
+		if p.maybeValue {
 			return
 		}
 	}
@@ -160,8 +164,13 @@ func (p *parser) parent() *bytecode.Command {
 // loosen notes a word that may be an option.
 func (p *parser) loosen(w Word) {
 	p.shifted, p.command.Loose = true, true
+	p.doubtArgument("the value of " + w.Value.String() + " is not known")
+}
+
+// doubtArgument notes an argument that is not understood, unless none can do harm.
+func (p *parser) doubtArgument(why string) {
 	if !p.Traits.Has(bytecode.AnyArguments) {
-		p.command.Doubt("the value of " + w.Value.String() + " is not known")
+		p.command.Doubt(why)
 	}
 }
 

@@ -26,6 +26,7 @@ program seek {
   operands: text, read or "."
 }
 program loose { traits: other_options  flag -n  option -w  option -o: write  operands: read }
+program early { traits: options_early  flag -n  operands: read }
 program copy { operands: source..., target }
 program tape { traits: old_style  flag -c  option -f: write  operands: read }
 program gopher { traits: single_dash  flag -race  option -o: write }
@@ -56,7 +57,7 @@ func summary(command *action.Command, parsed argv.Parsed) string {
 	}
 	for _, option := range command.Options {
 		name, _, _ := strings.Cut(option.Spellings, " ")
-		if option.Given != pattern.Yes {
+		if option.Counts(true) != pattern.Yes {
 			name += "?"
 		}
 		parts = append(parts, name)
@@ -114,6 +115,18 @@ func TestParse(t *testing.T) {
 		"loose -pw a":              "-p -w? read:a",
 		"loose -pn":                "-p -n?",
 		"loose -po a":              "-p -o? write:a read:a",
+		"loose --in -n":            "--in -n?",
+		"loose --in -w a":          "--in -w? read:a",
+		"loose --in -w -o=a":       "--in -w? (the value -o=a may be taken for an option)",
+		"loose -w --in":            "-w",
+		"loose -w -no":             "-w (the value -no may be taken for an option)",
+		"seek -e --file=a":         "-e (the value --file=a may be taken for an option)",
+		"seek -e -5 a":             "-e read:a",
+		"seek --regexp=-r a":       "-e read:a",
+		"seek --color=never x":     "--color?",
+		"seek --color=../a x":      "--color? (the flag --color is given a value)",
+		"early -n a":               "-n read:a",
+		"early a -n":               "-n read:a (the option -n follows an operand, and so may be one)",
 		"copy a b c":               "source:a source:b target:c",
 		"copy a*":                  "source:a* target:a*",
 		"tape cf a b":              "-c -f write:a read:b",

@@ -79,9 +79,28 @@ func (p *parser) keyword(w Word) bool {
 
 // stray notes the value attached to an undescribed option. One that may name a file counts as an operand.
 func (p *parser) stray(w Word, value string) {
-	if w.Value = pattern.Value(value); p.Traits.Has(bytecode.OtherOptions|bytecode.AnyArguments) && strings.ContainsAny(value, "./"+string(pattern.Any)) {
+	if w.Value = pattern.Value(value); p.takesOthers() && mayNameFile(value) {
 		p.strays = append(p.strays, w)
 	}
+}
+
+func mayNameFile(value string) bool { return strings.ContainsAny(value, "./"+string(pattern.Any)) }
+
+// takesOthers reports whether undescribed options are harmless.
+func (p *parser) takesOthers() bool {
+	return p.Traits.Has(bytecode.OtherOptions | bytecode.AnyArguments)
+}
+
+// abbreviated returns the options whose names start with prefix.
+func (p *parser) abbreviated(prefix string) (found []bytecode.Option) {
+	for level := range slices.Backward(p.levels) {
+		for option := range p.levels[level].OptionsStarting(prefix) {
+			if p.inherited(level) && !slices.ContainsFunc(found, func(o bytecode.Option) bool { return o.Spellings == option.Spellings }) {
+				found = append(found, option)
+			}
+		}
+	}
+	return found
 }
 
 // abbreviation counts a prefix as each option that it may stand for. It is never understood,
@@ -90,14 +109,7 @@ func (p *parser) abbreviation(w Word, name, value string, attached bool) bool {
 	if !p.Traits.Has(bytecode.Abbreviations) {
 		return false
 	}
-	var found []bytecode.Option
-	for level := range slices.Backward(p.levels) {
-		for option := range p.levels[level].OptionsStarting(name) {
-			if p.inherited(level) && !slices.ContainsFunc(found, func(o bytecode.Option) bool { return o.Spellings == option.Spellings }) {
-				found = append(found, option)
-			}
-		}
-	}
+	found := p.abbreviated(name)
 	if len(found) == 0 {
 		return false
 	}
@@ -116,11 +128,11 @@ func (p *parser) abbreviation(w Word, name, value string, attached bool) bool {
 func (p *parser) undescribed(name, value string, attached bool) {
 	p.command.Options = append(p.command.Options, action.Option{Spellings: name, Value: pattern.Value(value), HasValue: attached, Given: pattern.Yes})
 	beforeSubcommand := len(p.operands) == 0 && p.parent().HasSubcommands()
-	if !p.Traits.Has(bytecode.OtherOptions|bytecode.AnyArguments) || beforeSubcommand {
+	if !p.takesOthers() || beforeSubcommand {
 		p.command.Doubt("the option " + name + " is not described")
 	}
 	if !attached {
-		p.shifted, p.maybeValue = true, true
+		p.shifted, p.openOption = true, true
 		p.unknownOptions++
 	}
 }
@@ -201,11 +213,16 @@ func (p *parser) oldStyle(letters string) {
 
 // take records a described option, written as w.
 func (p *parser) take(option bytecode.Option, w Word, value string, attached bool) {
-	given := action.Option{Spellings: option.Spellings, Given: pattern.Yes}
+	given := action.Option{Spellings: option.Spellings, Given: pattern.Yes, Unsure: p.maybeValue}
 	if option.Takes == bytecode.NoValue {
 		traits := option.Traits
 		if attached && value != "true" {
 			given.Given, given.Value, given.HasValue = pattern.Maybe, pattern.Value(value), true
+			if mayNameFile(value) {
+				p.doubtArgument("the flag " + option.Spellings + " is given a value")
+			}
+		}
+		if given.Counts(true) != pattern.Yes {
 			traits &^= narrowing
 		}
 		if p.Traits |= traits; traits.Has(bytecode.Unsafe) {
@@ -231,6 +248,7 @@ func (p *parser) take(option bytecode.Option, w Word, value string, attached boo
 			if p.next++; w.Splits {
 				p.loosen(w)
 			}
+			p.detached(w)
 		}
 		given.Value, given.HasValue = w.Value, true
 		p.command.Options = append(p.command.Options, given)
@@ -239,6 +257,22 @@ func (p *parser) take(option bytecode.Option, w Word, value string, attached boo
 			// The glob's further matches are operands.
 			p.operand(w)
 		}
+	}
+}
+
+// detached weighs a value that is a word of its own, and so may be something else.
+func (p *parser) detached(w Word) {
+	name, _, _ := strings.Cut(string(w.Value), "=")
+	if len(name) < 2 || name[0] != '-' || strings.IndexByte("0123456789. ", name[1]) >= 0 {
+		if p.maybeValue && p.takesOthers() {
+			p.strays = append(p.strays, w) // if its option is another's value, it is an operand
+		}
+		return
+	}
+	// Many parsers never take such a word for a value.
+	_, described := p.lookup(name)
+	if described || name[1] != '-' || !p.takesOthers() || p.Traits.Has(bytecode.Abbreviations) && len(p.abbreviated(name)) > 0 {
+		p.doubtArgument("the value " + w.Value.String() + " may be taken for an option")
 	}
 }
 

@@ -32,7 +32,7 @@ func (p *parser) anyGiven(spellings string) bool {
 	for spelling := range strings.FieldsSeq(spellings) {
 		for i := range p.command.Options {
 			if option := &p.command.Options[i]; option.Is(spelling) {
-				if option.Given != pattern.Yes {
+				if option.Counts(true) != pattern.Yes {
 					p.command.Doubt("it is not certain that " + spelling + " applies")
 				}
 				return true
@@ -149,7 +149,7 @@ func (p *parser) bindOperands(usage *bytecode.Usage) {
 			p.spill(usage, slot, i == len(operands)-1, w)
 		}
 	}
-	piped := p.command.Piped && p.Traits.Has(bytecode.PipeFirst)
+	piped := p.command.Streamed && p.Traits.Has(bytecode.PipeFirst)
 	// After an undescribed option, what looks like the last operand may be that option's value.
 	mayBeAbsent := usage.Default != "" && p.unknownOptions > 0 &&
 		len(operands)-p.unknownOptions <= strings.IndexByte(usage.Roles, byte(usage.DefaultRole))

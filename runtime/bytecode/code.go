@@ -83,6 +83,9 @@ const (
 	Every                   // all must match, if there are any
 )
 
+// Strict is the N of an OpFlag or OpOption that loosens the verdict when it passes.
+const Strict = 1
+
 // InstructionSpec is a test to encode.
 type InstructionSpec struct {
 	Op         Op

@@ -57,6 +57,10 @@ func (in Instruction) operands(pc int) string {
 	switch in.Op() {
 	case OpFrom:
 		parts = append(parts, fmt.Sprint(pc+1, " to ", pc+in.N()))
+	case OpFlag, OpOption:
+		if in.N() == Strict {
+			parts = append(parts, "strictly")
+		}
 	case OpKind:
 		parts = append(parts, action.Kind(in.N()).String())
 	case OpWordAt, OpOperandAt, OpArgAt, OpArgCount, OpDepth:

@@ -69,6 +69,7 @@ const (
 	OldStyle
 	Numbers
 	OptionsFirst
+	OptionsEarly
 	LeadingOptions
 	OtherOptions
 	AnyArguments
@@ -97,8 +98,8 @@ const (
 
 // TraitNames holds the name of each bit of Traits in the language.
 var TraitNames = [...]string{
-	"abbreviations", "single_dash", "old_style", "numbers", "options_first", "leading_options", "other_options",
-	"any_arguments", "group", "wrapper", "sudo", "each", "whole_lines", "find", "recursive", "skips_hidden",
+	"abbreviations", "single_dash", "old_style", "numbers", "options_first", "options_early", "leading_options",
+	"other_options", "any_arguments", "group", "wrapper", "sudo", "each", "whole_lines", "find", "recursive", "skips_hidden",
 	"skips_ignored", "hidden", "ignored", "pipe_first", "moves", "links", "remote", "sends", "clears",
 	"restores", "installs", "activates", "unsafe",
 }

@@ -40,6 +40,9 @@ func (c *invocation) copyTo(target *argv.Binding) {
 			name = "."
 		}
 		c.place(sources[i:i+1], target, to+"/"+name)
+		if name != "." && traits.Has(bytecode.Recursive) && !traits.Has(bytecode.Moves|bytecode.Links) && strings.HasSuffix(text, "/") {
+			c.place(sources[i:i+1], target, to+"/.") // BSD's cp copies what is in such a folder
+		}
 	}
 	c.standing = standing
 	for _, source := range sources {

@@ -56,7 +56,17 @@ func (c *invocation) onlyWraps(inside []*action.Action) bool {
 	})
 }
 
+// doubtUnexpanded covers a path that starts with what many programs expand for themselves, as in `--out=~/x`.
+func (c *invocation) doubtUnexpanded(name pattern.Value) {
+	if name == "~" || name.Has("/") && (name[0] == '~' || name[0] == '$') {
+		c.command.Doubt("the program may expand " + name.String())
+	}
+}
+
 func (c *invocation) setUp(b *argv.Binding) {
+	if b.Role == bytecode.RoleCwd || b.Role == bytecode.RoleFolder {
+		c.doubtUnexpanded(b.Value)
+	}
 	switch b.Role {
 	case bytecode.RoleCwd:
 		if c.Has(bytecode.RoleContainer, bytecode.RoleHost) {
@@ -116,6 +126,7 @@ func (c *invocation) file(kind action.Kind, b *argv.Binding, name pattern.Value)
 	if b.Splits {
 		name = pattern.Any
 	}
+	c.doubtUnexpanded(name)
 	if b.Operand && c.folder != "" && !strings.HasPrefix(string(name), "/") {
 		name = c.folder + "/" + name
 	}
@@ -130,6 +141,11 @@ func (c *invocation) file(kind action.Kind, b *argv.Binding, name pattern.Value)
 		if a.From, a.Content = []*action.Action{c.run}, pattern.Any; c.command.Program == "tee" {
 			a.Content = c.in.text
 		}
+	}
+	if strings.HasPrefix(string(name), "~/") {
+		inHome := a
+		inHome.Subject, inHome.Standing = c.call.Home()+name[1:], action.Guessed
+		c.path(inHome)
 	}
 	added := c.path(a)
 	if kind == action.Delete && a.Recursive {
@@ -198,7 +214,10 @@ func (c *invocation) readRevision(b *argv.Binding) {
 		return
 	}
 	if magic, ok := strings.CutPrefix(text, ":("); ok {
-		_, text, _ = strings.Cut(magic, ")")
+		if magic, text, _ = strings.Cut(magic, ")"); strings.Contains(magic, "icase") {
+			c.command.Doubt("the pathspec " + b.Value.String() + " ignores case")
+			text = strings.ToLower(text)
+		}
 	} else if at := strings.LastIndexByte(text, ':'); at >= 0 {
 		// `rev:path` starts at the top of the repository, unless it starts with a dot.
 		text = strings.TrimPrefix(text[at+1:], "/")

@@ -92,7 +92,7 @@ func (w *walker) invoke(args []word, in stream) (c *invocation) {
 	} else {
 		c = new(invocation)
 	}
-	c.walker, c.args, c.in, c.command = w, args, in, &action.Command{Args: values(args), Piped: in.redirected}
+	c.walker, c.args, c.in, c.command = w, args, in, &action.Command{Args: values(args), Piped: in.redirected, Streamed: in.redirected && !in.mayBeDevice}
 	return c
 }
 

@@ -54,7 +54,7 @@ func (c *invocation) code(role bytecode.Role) (code word, found bool) {
 func (c *invocation) bsdSed() {
 	for i := range c.Bindings {
 		if b := &c.Bindings[i]; b.Operand && b.Role != bytecode.RoleSed && b.Value != "" {
-			if b.Value.Has(" ") {
+			if b.Role == bytecode.RoleEdit || b.Value.Has(" ") {
 				for _, name := range dialect.Sed(string(b.Value)).Writes {
 					c.file(action.Write, &argv.Binding{}, pattern.Value(name))
 				}

@@ -60,7 +60,7 @@ func (c *invocation) prints(output *bytecode.Output) bool {
 	switch output.Kind {
 	case bytecode.Paths:
 		required, _, _ := strings.Cut(output.Given, " ")
-		return command.Given(required) == pattern.Yes && allListed(command.Options, output.Given)
+		return command.Counts(required, true) == pattern.Yes && allListed(command.Options, output.Given)
 	case bytecode.Lines:
 		return len(c.Bindings) == 0 && allListed(command.Options, output.Given)
 	case bytecode.Counting:

@@ -156,9 +156,9 @@ func (w *walker) redirect(r *redirection, redirect *syntax.Redirect) {
 
 func (w *walker) input(file word) stream {
 	if file.Value == "/dev/null" {
-		return stream{}
+		return stream{mayBeDevice: true}
 	}
-	in := unknownOutput(action.Flow(file.From, w.inEachFolder(action.Read, file)...)...)
+	in := unknownDevice(action.Flow(file.From, w.inEachFolder(action.Read, file)...)...)
 	in.file = &file
 	return in
 }
@@ -188,7 +188,7 @@ func (w *walker) output(r *redirection, descriptor string, file word) {
 		r.files++
 	}
 	if descriptor == "0" {
-		w.feed(r, "", unknownOutput())
+		w.feed(r, "", unknownDevice())
 	}
 	r.joined = r.joined || len(sinks) == 0 && file.Value != "/dev/null"
 	r.diverted = r.diverted || descriptor == "" || descriptor == "1"
@@ -199,7 +199,7 @@ func (w *walker) output(r *redirection, descriptor string, file word) {
 func (w *walker) duplicate(r *redirection, descriptor string, op syntax.RedirOperator, other string) {
 	open := w.descriptors[other]
 	if descriptor == "0" || descriptor == "" && op == syntax.DplIn {
-		w.feed(r, "", unknownOutput(open...))
+		w.feed(r, "", unknownDevice(open...))
 		return
 	}
 	if other == "0" || slices.ContainsFunc(open, func(a *action.Action) bool { return a.Kind == action.Read }) {

@@ -88,6 +88,7 @@ func (w *walker) statement(stmt *syntax.Stmt, in stream) result {
 }
 
 func (w *walker) background(stmt *syntax.Stmt, in stream) stream {
+	in.mayBeDevice = true // some shells give it /dev/null
 	// Of a chain with && or ||, zsh runs all but the last pipeline in the current shell.
 	if chain, ok := stmt.Cmd.(*syntax.BinaryCmd); ok && (chain.Op == syntax.AndStmt || chain.Op == syntax.OrStmt) {
 		before := w.state
@@ -161,7 +162,7 @@ func (w *walker) binary(cmd *syntax.BinaryCmd, in stream) result {
 		if cmd.Op == syntax.PipeAll {
 			piped = unknownOutput(piped.from...)
 		}
-		piped.redirected, piped.file = true, nil
+		piped.redirected, piped.mayBeDevice, piped.file = true, false, nil
 		// zsh runs the last command of a pipeline in the current shell, and bash does not.
 		before := w.state
 		out := w.settle(w.statement(cmd.Y, piped))

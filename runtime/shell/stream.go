@@ -14,7 +14,9 @@ type stream struct {
 	from       []*action.Action
 	file       *word // the file that it is read from, if any
 	redirected bool  // it is an input, and not the client's
-	isCode     bool  // it is an input from which the shell reads its next lines
+	// mayBeDevice is set for an input that is neither a pipe nor a heredoc.
+	mayBeDevice bool
+	isCode      bool // it is an input from which the shell reads its next lines
 }
 
 // maxJoined bounds the text that is kept when the outputs of several commands are joined.
@@ -24,6 +26,10 @@ const maxJoined = 64 << 10
 const gap = pattern.Any + "\n"
 
 func unknownOutput(from ...*action.Action) stream { return stream{text: pattern.Any, from: from} }
+
+func unknownDevice(from ...*action.Action) stream {
+	return stream{text: pattern.Any, from: from, mayBeDevice: true}
+}
 
 // then returns the output of s followed by next.
 func (s stream) then(next stream) stream {

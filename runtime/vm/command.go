@@ -30,7 +30,7 @@ func (m *Matcher) testCommand(in bytecode.Instruction, a *action.Action) pattern
 	case bytecode.OpDepth:
 		return unlessLoose(c, c.Depth == n)
 	case bytecode.OpFlag:
-		return c.Given(in.Name())
+		return c.Counts(in.Name(), in.N() == bytecode.Strict)
 	case bytecode.OpOption:
 		return m.optionValues(in, c)
 	case bytecode.OpOperand:
@@ -111,7 +111,7 @@ func (m *Matcher) optionValues(in bytecode.Instruction, c *action.Command) patte
 	t, name := tally{quantifier: in.Quantifier()}, in.Name()
 	for i := range c.Options {
 		if o := &c.Options[i]; o.Is(name) {
-			t.add(min(o.Given, m.match(in, o.Value)))
+			t.add(min(o.Counts(in.N() == bytecode.Strict), m.match(in, o.Value)))
 		}
 	}
 	if c.Loose {
