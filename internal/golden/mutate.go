@@ -43,12 +43,13 @@ type Hit struct {
 }
 
 type mutation struct {
-	trials []*trial
-	own    map[string][]*trial // by the rule whose cases they are
-	hitBy  map[string][]*trial // by the rules that match them
-	specs  map[string]*bytecode.RuleSpec
-	solver *logic.Solver
-	solved int // the mutants that it has seen
+	trials  []*trial
+	own     map[string][]*trial // by the rule whose cases they are
+	hitBy   map[string][]*trial // by the rules that match them
+	running map[string][]*trial // by the programs of their actions
+	specs   map[string]*bytecode.RuleSpec
+	solver  *logic.Solver
+	solved  int // the mutants that it has seen
 }
 
 // maxSurvivors ends a run at a long list that has no cases, since each of its members rebuilds it.
@@ -91,7 +92,7 @@ func (r *Report) mutate(a *compiler.Analysis, engine *runtime.Engine, o Options)
 }
 
 func newMutation(policy *compiler.Policy, engine *runtime.Engine) (*mutation, error) {
-	m := &mutation{own: map[string][]*trial{}, hitBy: map[string][]*trial{}, specs: map[string]*bytecode.RuleSpec{}}
+	m := &mutation{own: map[string][]*trial{}, hitBy: map[string][]*trial{}, running: map[string][]*trial{}, specs: map[string]*bytecode.RuleSpec{}}
 	for _, rule := range policy.Rules {
 		m.specs[rule.Name] = rule.Spec()
 	}
@@ -106,6 +107,11 @@ func newMutation(policy *compiler.Policy, engine *runtime.Engine) (*mutation, er
 			m.trials, m.own[rule.Name] = append(m.trials, t), append(m.own[rule.Name], t)
 			for _, h := range t.hits {
 				m.hitBy[h.rule] = append(m.hitBy[h.rule], t)
+			}
+			for _, a := range t.call.Actions {
+				if a.Command != nil {
+					m.running[a.Command.Program] = append(m.running[a.Command.Program], t)
+				}
 			}
 		}
 	}
@@ -160,9 +166,26 @@ func (m *mutation) test(mutant compiler.Mutant) (f fate, err error) {
 		f.widens, f.narrows = f.widens || !m.solver.Implies(after, before), f.narrows || !m.solver.Implies(before, after)
 	}
 	if f.widens {
-		f.noticed, err = m.noticed(specs, m.trials)
+		f.noticed, err = m.noticed(specs, m.offered(specs))
 	}
 	return f, err
+}
+
+// offered returns the trials to which the index may offer these rules.
+func (m *mutation) offered(rules []*bytecode.RuleSpec) (trials []*trial) {
+	seen := map[string]bool{}
+	for _, rule := range rules {
+		for _, clause := range rule.Clauses {
+			for _, offer := range clause.Offers {
+				if offer.Program == "" {
+					return m.trials
+				} else if !seen[offer.Program] {
+					seen[offer.Program], trials = true, append(trials, m.running[offer.Program]...)
+				}
+			}
+		}
+	}
+	return trials
 }
 
 // noticed matches the changed rules alone, and judges a case again only if they match it differently.
