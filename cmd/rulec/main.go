@@ -31,7 +31,7 @@ const (
 
 // gcPercent trades memory for time. Parsing and judging leave much garbage and keep little, so at
 // Go's default the collector takes a third of most commands' time.
-const gcPercent = 400
+const gcPercent = 300
 
 func main() {
 	if os.Getenv("GOGC") == "" {
