@@ -114,7 +114,7 @@ func (a *audit) noEffect(tier native.Tier, e *native.Entry) bool {
 		return report("", "variables and drive letters are not read; write ~/path, or //c/path")
 	case e.Tool != native.Bash || e.Content == "":
 	case e.DeadStar():
-		return report(strings.ReplaceAll(command, "*", native.Filler), "before `:*`, a star is only a star; end the entry with ` *`")
+		return report(strings.ReplaceAll(command, "*", probe.Filler), "before `:*`, a star is only a star; end the entry with ` *`")
 	case e.Fragment():
 		return report("", "it is a piece of a loop or heredoc, and no command")
 	case e.Exact() && !strings.Contains(command, " "):
@@ -129,9 +129,9 @@ func (a *audit) meantAsPrefix(tier native.Tier, e *native.Entry) bool {
 	if !ok || probe.HasRole(described.Leaf().Operands, bytecode.RoleVariable) || e.Glob == "env" { // these print everything when bare
 		return false
 	}
-	leaf, witness := described.Leaf(), string(e.Glob)+" "+native.Filler
+	leaf, witness := described.Leaf(), string(e.Glob)+" "+probe.Filler
 	for sub := range described.Tree() {
-		if len(sub.Words) == 1 && (sub.Words[0] == "status" || strings.HasSuffix(witness, " "+native.Filler)) {
+		if len(sub.Words) == 1 && (sub.Words[0] == "status" || strings.HasSuffix(witness, " "+probe.Filler)) {
 			witness = string(e.Glob) + " " + sub.Words[0]
 		}
 	}

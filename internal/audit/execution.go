@@ -90,12 +90,12 @@ func (a *audit) outcome(command string) native.Outcome {
 func (a *audit) witnesses(e *native.Entry) iter.Seq2[string, bool] {
 	return func(yield func(string, bool) bool) {
 		for _, gadget := range gadgets {
-			if !yield(gadget, true) || e.Glob[0] == pattern.Any[0] && !yield(native.Example(pattern.Value(strings.Replace(string(e.Glob), string(pattern.Any), gadget, 1))), true) {
+			if !yield(gadget, true) || e.Glob[0] == pattern.Any[0] && !yield(probe.Example(pattern.Value(strings.Replace(string(e.Glob), string(pattern.Any), gadget, 1))), true) {
 				return
 			}
 		}
 		lead, _, _ := strings.Cut(string(e.Glob), string(pattern.Any))
-		rest := native.Example(e.Glob[min(len(e.Glob), len(lead)+1):])
+		rest := probe.Example(e.Glob[min(len(e.Glob), len(lead)+1):])
 		if strings.HasSuffix(lead, "/") && !yield(lead+"../../"+payload+rest, false) {
 			return
 		}

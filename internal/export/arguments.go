@@ -101,7 +101,7 @@ func (o *oracle) guessed(command string) iter.Seq[string] {
 	}
 	return func(yield func(string) bool) {
 		for _, lead := range leads {
-			findings := o.decide(compiler.Call{Command: lead + " ./" + native.Filler}).Findings
+			findings := o.decide(compiler.Call{Command: lead + " ./" + probe.Filler}).Findings
 			if !slices.ContainsFunc(findings, func(f runtime.Finding) bool { return f.Action.Standing == action.Guessed }) {
 				continue
 			}
@@ -154,12 +154,12 @@ func suspectsOf(rule *compiler.Rule) (suspects []string) {
 		for _, f := range forms(rule, kind) {
 			switch s := f.shape(); {
 			case kind == action.Run && s.literal() != "":
-				found = append(found, native.Example(s.literal()), native.Example(s.literal())+" "+native.Filler)
+				found = append(found, probe.Example(s.literal()), probe.Example(s.literal())+" "+probe.Filler)
 			case s.subject == nil:
 			case kind == action.Fetch || kind == action.Send:
-				found = append(found, "https://"+native.Example(s.subject.Text)+"/")
+				found = append(found, "https://"+probe.Example(s.subject.Text)+"/")
 			default:
-				found = append(found, string(native.Quote(pattern.Value(folders.Root(s.subject.Form)+native.Example(s.subject.Text)))))
+				found = append(found, string(native.Quote(pattern.Value(folders.Root(s.subject.Form)+probe.Example(s.subject.Text)))))
 			}
 			if len(found) >= few {
 				break

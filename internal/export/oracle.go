@@ -12,6 +12,7 @@ import (
 	"rulec/compiler"
 	"rulec/internal/golden"
 	"rulec/internal/native"
+	"rulec/internal/probe"
 	"rulec/runtime"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
@@ -59,22 +60,22 @@ func newOracle(policy *compiler.Policy, engine *runtime.Engine, project string) 
 	}
 	var conds []*compiler.Cond
 	for _, rule := range policy.Rules {
-		if conds = append(conds, rule.When...); !denies(rule) {
+		if conds = append(conds, rule.When...); denies(rule) {
+			o.addDeny(rule)
+		} else {
 			o.byInput[rule.Name] = !standard(rule) && slices.ContainsFunc(rule.When, testsInput)
-			continue
 		}
-		o.addDeny(rule)
 	}
 	usual := golden.Call(compiler.Case{}).Place
 	usual.Now = time.Now()
 	o.places = []runtime.Place{usual}
-	onBranch := func(p *runtime.Place, m bytecode.Member) { p.Branch = native.Example(m.Text) }
+	onBranch := func(p *runtime.Place, m bytecode.Member) { p.Branch = probe.Example(m.Text) }
 	o.places = vary(o.places, tests(bytecode.OpBranch, conds...), onBranch)
-	o.places = vary(o.places, tests(bytecode.OpSubagent, conds...), func(p *runtime.Place, m bytecode.Member) { p.Subagent = native.Example(m.Text) })
+	o.places = vary(o.places, tests(bytecode.OpSubagent, conds...), func(p *runtime.Place, m bytecode.Member) { p.Subagent = probe.Example(m.Text) })
 	o.places = vary(o.places, tests(bytecode.OpCwd, conds...), func(p *runtime.Place, m bytecode.Member) {
 		// A folder named ~ is where an option such as --prefix=~/a seems to lead. No client works there.
 		if (m.Form == bytecode.UnderProject || pattern.Floats(m.Text)) && !m.Text.Has("/~/") {
-			p.Cwd = golden.Project + native.Example(pattern.Value(strings.TrimSuffix(string(m.Text), "/"+string(pattern.Deep))))
+			p.Cwd = golden.Project + probe.Example(pattern.Value(strings.TrimSuffix(string(m.Text), "/"+string(pattern.Deep))))
 		}
 	})
 	o.pushes = vary([]runtime.Place{usual}, tests(bytecode.OpTarget, conds...), onBranch)
@@ -135,7 +136,7 @@ func vary(places []runtime.Place, tests []*compiler.Cond, change func(*runtime.P
 	varied := slices.Clone(places)
 	for _, place := range places {
 		for _, t := range tests {
-			members := []bytecode.Member{{Text: native.Filler}}
+			members := []bytecode.Member{{Text: probe.Filler}}
 			if t.Set != nil {
 				members = t.Set.Members
 			}

@@ -1,7 +1,6 @@
 package export
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -159,14 +158,14 @@ func (p *Plan) restrictCommand(rule *compiler.Rule, s shape) {
 // exampleOf gives a value to each option that needs one.
 func (p *Plan) exampleOf(s shape) string {
 	s.anywhere = slices.Clone(s.anywhere)
-	if described, ok := p.describe(native.Example(pattern.Value(s.headText()))); ok {
+	if described, ok := p.describe(probe.Example(pattern.Value(s.headText()))); ok {
 		for i, a := range s.anywhere {
 			if option := described.Option(a.flag); option != nil && option.Takes == bytecode.NextValue && a.word == "" {
 				s.anywhere[i].word = pattern.Any
 			}
 		}
 	}
-	return native.Example(s.literal())
+	return probe.Example(s.literal())
 }
 
 // restrictText adds an entry for each glob. One that ends in a blank and a star also stands for its words alone.
@@ -191,121 +190,14 @@ func (p *Plan) restrictedPrefix(e native.Entry, tier native.Tier) []string {
 	text := strings.ReplaceAll(strings.TrimSuffix(strings.TrimSuffix(string(e.Glob), star), " "), star+" -", " -")
 	text = strings.Join(strings.Fields(strings.ReplaceAll(text, star+" ", " ")), " ")
 	part, simple := native.Split(text).Simple()
-	if !simple || !pattern.Value(text).Known() || !e.MatchesCommand(text) && !e.MatchesCommand(text+" "+native.Filler) {
+	if !simple || !pattern.Value(text).Known() || !e.MatchesCommand(text) && !e.MatchesCommand(text+" "+probe.Filler) {
 		return nil
 	}
 	least := map[native.Tier]runtime.Verdict{native.Ask: runtime.SoftDeny, native.Deny: runtime.HardDeny}[tier]
-	if p.verdict(text+" "+native.Filler) < least {
+	if p.verdict(text+" "+probe.Filler) < least {
 		return nil
 	}
 	return prefixOf(part)
-}
-
-// spellings returns the shape under each name of its options, and with aliases of its program and subcommands too.
-func (p *Plan) spellings(s shape, aliases bool) []shape {
-	all := []shape{s}
-	respell := func(names []string, change func(*shape, string)) {
-		var next []shape
-		for _, earlier := range all {
-			for _, name := range names {
-				earlier.head, earlier.anywhere = slices.Clone(earlier.head), slices.Clone(earlier.anywhere)
-				change(&earlier, name)
-				next = append(next, earlier)
-			}
-		}
-		all = next
-	}
-	if len(s.head) == 0 {
-		return all
-	}
-	words, level := []string{}, p.policy.Programs
-	var parent *bytecode.BodySpec
-	for i, word := range s.head {
-		words = append(words, string(word))
-		if spec, ok := level[string(word)]; ok {
-			if aliases {
-				respell(p.aliasesIn(parent, level)[spec.Name], func(s *shape, name string) { s.head[i] = pattern.Value(name) })
-			}
-			parent, level = spec.Body, spec.Body.Commands
-		}
-	}
-	if described, ok := probe.Find(p.policy.Programs, words); ok {
-		for i, a := range s.anywhere {
-			if option := described.Option(a.flag); option != nil {
-				respell(option.Spellings, func(s *shape, name string) { s.anywhere[i].flag = name })
-			}
-		}
-	}
-	return all
-}
-
-// aliasesIn returns all the names of each command by its first. The parent of the programs is nil.
-func (p *Plan) aliasesIn(parent *bytecode.BodySpec, commands map[string]bytecode.CommandSpec) map[string][]string {
-	if p.aliases[parent] == nil {
-		p.aliases[parent] = map[string][]string{}
-		for _, name := range slices.Sorted(maps.Keys(commands)) {
-			first := commands[name].Name
-			p.aliases[parent][first] = append(p.aliases[parent][first], name)
-		}
-	}
-	return p.aliases[parent]
-}
-
-// globs returns the texts that hold the shape's arguments in any order. Brief ones need fewer
-// entries, but also match longer flags and subcommands that start alike.
-func (s shape) globs(brief bool) (globs []string) {
-	head := s.headText()
-	leads, orders := []string{head + " ", head + " " + star + " "}, [][]argument{s.anywhere}
-	switch {
-	case len(s.anywhere) == 0 && strings.HasSuffix(head, star):
-		return []string{head}
-	case len(s.anywhere) == 0:
-		return []string{head, head + " " + star}
-	case strings.HasSuffix(head, star):
-		leads = leads[:1]
-	case brief && len(s.head) > 1:
-		leads = []string{head + star + " "}
-	}
-	if len(s.anywhere) == 2 {
-		orders = append(orders, []argument{s.anywhere[1], s.anywhere[0]})
-	}
-	for _, order := range orders {
-		texts := leads
-		for i, a := range order {
-			var longer []string
-			for _, text := range texts {
-				for _, ending := range a.endings(brief, i == len(order)-1) {
-					longer = append(longer, text+ending)
-				}
-			}
-			texts = longer
-		}
-		globs = append(globs, texts...)
-	}
-	return globs
-}
-
-// endings returns the ways in which an argument is written, up to the next one or the end.
-func (a argument) endings(brief, last bool) (endings []string) {
-	texts := []string{a.text(" ")}
-	if a.word != "" && len(a.flag) > 2 {
-		texts = append(texts, a.text("="))
-	}
-	for _, text := range texts {
-		switch stretches := strings.HasSuffix(text, star); {
-		case !last && stretches:
-			endings = append(endings, text+" ")
-		case !last:
-			endings = append(endings, text+star+" ")
-		case stretches:
-			endings = append(endings, text)
-		case brief && a.word == "" && a.flag != "--":
-			endings = append(endings, text+star)
-		default:
-			endings = append(endings, text, text+" "+star)
-		}
-	}
-	return endings
 }
 
 func (p *Plan) restrictTool(rule *compiler.Rule, kind action.Kind, s shape) {
@@ -319,7 +211,7 @@ func (p *Plan) restrictTool(rule *compiler.Rule, kind action.Kind, s shape) {
 			return
 		}
 		value := s.field.member.Text
-		example = native.ToolCall(entry.Tool, s.field.Name, native.Example(value), "command", "true")
+		example = native.ToolCall(entry.Tool, s.field.Name, probe.Example(value), "command", "true")
 		content := s.field.Name + ":" + value.Glob()
 		if entry.Tool == "Skill" {
 			content = value.Glob()
@@ -333,8 +225,8 @@ func (p *Plan) restrictTool(rule *compiler.Rule, kind action.Kind, s shape) {
 	}
 	if kind.OnPath() && s.subject != nil {
 		// The client reads ./name as **/name.
-		file := native.Example(s.subject.Text)
-		p.tries = append(p.tries, native.FileCall(entry.Tool, folders.Project+"/"+native.Filler+file))
+		file := probe.Example(s.subject.Text)
+		p.tries = append(p.tries, native.FileCall(entry.Tool, folders.Project+"/"+probe.Filler+file))
 		wide = wide || pattern.Floats(entry.Path(native.Deny).Glob()) && !pattern.Floats(s.subject.Text)
 	}
 	tier, ok := p.tierFor(rule, example)
@@ -355,7 +247,7 @@ func (p *Plan) askBeforeCat(rule *compiler.Rule, m bytecode.Member) {
 		return
 	}
 	glob := strings.TrimPrefix(strings.TrimPrefix(string(m.Text), "/"+string(pattern.Deep)), "/")
-	example := "cat " + string(native.Quote(pattern.Value(native.Example(pattern.Value(glob)))))
+	example := "cat " + string(native.Quote(pattern.Value(probe.Example(pattern.Value(glob)))))
 	glob = strings.NewReplacer(string(pattern.Deep)+"/", star, string(pattern.Deep), star, string(pattern.Name), star).Replace(glob)
 	if !p.brief(rule) || strings.HasPrefix(glob, ".env") {
 		p.restrictText(rule, example, true, "cat "+star+strings.TrimLeft(glob, star))

@@ -6,6 +6,7 @@ import (
 
 	"rulec/compiler"
 	"rulec/internal/native"
+	"rulec/internal/probe"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/pattern"
 )
@@ -41,10 +42,10 @@ func (p *Plan) dropIdleAsks() {
 	programs := slices.Concat(unprompted, widespread, usualPrograms())
 	anyProgram, editsOutside := false, p.options.Settings.Get("permissions.additionalDirectories.0").Exists()
 	for _, allow := range allows {
-		for _, part := range native.Split(native.Example(allow.Glob)).Parts {
+		for _, part := range native.Split(probe.Example(allow.Glob)).Parts {
 			programs = append(programs, part.Program())
 			// An entry such as Bash(*), Bash(g*) or Bash(env *) may admit any program.
-			anyProgram = anyProgram || !allow.Exact() && (!pattern.Value(firstWord(allow)).Known() || part.Wraps())
+			anyProgram = anyProgram || !allow.Exact() && (!allow.NamesProgram() || part.Wraps())
 		}
 		editsOutside = editsOutside || allow.MatchesTool(native.Edit) || allow.MatchesTool("Write")
 	}
@@ -63,11 +64,6 @@ func (p *Plan) dropIdleAsks() {
 		}
 		return idle
 	})
-}
-
-func firstWord(e native.Entry) string {
-	word, _, _ := strings.Cut(string(e.Glob), " ")
-	return word
 }
 
 // shortGlobs returns one or two texts for a shape with one argument. They also match longer words that start alike.

@@ -9,6 +9,7 @@ import (
 
 	"rulec/compiler"
 	"rulec/internal/native"
+	"rulec/internal/probe"
 	"rulec/runtime"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
@@ -191,7 +192,7 @@ func (p *Plan) callsNear(entry native.Entry, kind action.Kind, m bytecode.Member
 	calls := []compiler.Call{other.Example(native.Allow, folders)}
 	if kind.OnPath() && pattern.Floats(m.Text) && strings.HasSuffix(entry.Content, "/**") {
 		file := entry.Path(native.Allow).Example(folders)
-		calls = append(calls, native.FileCall(entry.Tool, strings.TrimSuffix(file, "/"+native.Filler)+native.Example(m.Text)))
+		calls = append(calls, native.FileCall(entry.Tool, strings.TrimSuffix(file, "/"+probe.Filler)+probe.Example(m.Text)))
 	}
 	return calls
 }

@@ -24,7 +24,7 @@ var unguardable = []bytecode.Role{
 func (p *Plan) widen(part native.Part, byName map[string]*compiler.Rule) {
 	command, plain := part.Text, part.Text
 	if !p.allows(plain) {
-		plain += " " + native.Filler
+		plain += " " + probe.Filler
 	}
 	rule := p.allowedBy(plain, byName)
 	entry, ok := native.Command(pattern.Value(command), true)
@@ -39,7 +39,7 @@ func (p *Plan) widen(part native.Part, byName map[string]*compiler.Rule) {
 		}
 	}
 	if !found {
-		if !p.allows(command + " " + native.Filler) {
+		if !p.allows(command + " " + probe.Filler) {
 			return
 		}
 	} else if leaf := described.Leaf(); !operandGiven && (len(leaf.Commands)+len(leaf.Wildcards) > 0 || leaf.Traits.Has(bytecode.Find) || probe.HasRole(leaf.Operands, unguardable...)) {
@@ -56,7 +56,7 @@ func (p *Plan) guardOptions(rule *compiler.Rule, command, plain string, describe
 		if p.allows(plain + " " + probe.Given(option, anyWord)) {
 			continue
 		}
-		p.tries = append(p.tries, compiler.Call{Command: plain + " " + probe.Given(option, native.Filler)})
+		p.tries = append(p.tries, compiler.Call{Command: plain + " " + probe.Given(option, probe.Filler)})
 		for _, spelling := range option.Spellings {
 			if slices.Contains(strings.Fields(command), spelling) {
 				continue

@@ -71,7 +71,7 @@ func (im *importer) allowCommand(it *item) (obstacle string) {
 		return ""
 	}
 	it.group = strings.ReplaceAll(it.group, marker, "")
-	it.examples, it.translations = []compiler.Call{{Command: strings.ReplaceAll(text, marker, native.Filler)}}, []translation{{whens: whens}}
+	it.examples, it.translations = []compiler.Call{{Command: strings.ReplaceAll(text, marker, probe.Filler)}}, []translation{{whens: whens}}
 	return ""
 }
 
@@ -97,7 +97,7 @@ func (im *importer) coversAll(c *action.Command, text string) bool {
 	if described && level.Operands().Len() == 0 {
 		return true
 	}
-	for _, f := range im.decide(im.std, compiler.Call{Command: text + " " + native.Filler}).Findings {
+	for _, f := range im.decide(im.std, compiler.Call{Command: text + " " + probe.Filler}).Findings {
 		if f.Action.Kind == action.Run && f.Verdict == runtime.Unknown {
 			return false
 		}

@@ -9,6 +9,7 @@ import (
 	"rulec/compiler"
 	"rulec/internal/explain"
 	"rulec/internal/native"
+	"rulec/internal/probe"
 	"rulec/runtime/action"
 	"rulec/runtime/pattern"
 )
@@ -28,7 +29,7 @@ func (im *importer) command(it *item) (obstacle string) {
 	if it.DeadStar() {
 		it.Glob = pattern.Value(strings.ReplaceAll(string(it.Glob), "*", star)) // as it was meant, which denies no less
 	}
-	for _, filler := range []string{native.Filler, "one two", "--flag one"} {
+	for _, filler := range []string{probe.Filler, "one two", "--flag one"} {
 		text := strings.ReplaceAll(string(it.Glob), star, filler)
 		if it.examples = append(it.examples, compiler.Call{Command: text}); it.Open {
 			it.examples = append(it.examples, compiler.Call{Command: text + " " + filler})

@@ -9,6 +9,7 @@ import (
 	"rulec/grammar"
 	"rulec/internal/explain"
 	"rulec/internal/native"
+	"rulec/internal/probe"
 	"rulec/runtime"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
@@ -24,7 +25,7 @@ func (im *importer) tool(it *item, scope string) (obstacle string) {
 	case field != "":
 		value := strings.TrimPrefix(it.Content, field+":")
 		it.group, when = it.Tool, "tool "+glob(it.Tool)+" and field "+grammar.Quote(field)+" "+glob(value)
-		it.examples[0] = native.ToolCall(it.Tool, field, strings.ReplaceAll(value, "*", native.Filler))
+		it.examples[0] = native.ToolCall(it.Tool, field, strings.ReplaceAll(value, "*", probe.Filler))
 		if prefix, ok := strings.CutSuffix(strings.Replace(value, ":*", " *", 1), " *"); ok && it.Tool == "Skill" {
 			when = `tool "Skill" and field skill ` + glob(prefix+"*")
 			it.examples[0] = native.ToolCall(it.Tool, field, prefix)

@@ -66,9 +66,6 @@ func (l *linter) examples(r *rule, line line) []example {
 // facts are what must be true of one action.
 type facts []logic.Fact
 
-// filler stands where any text will do.
-const filler = "x"
-
 func (fs facts) find(op bytecode.Op) (logic.Fact, bool) {
 	if i := slices.IndexFunc(fs, func(f logic.Fact) bool { return f.Op == op }); i >= 0 {
 		return fs[i], true
@@ -87,11 +84,11 @@ func (fs facts) value(op bytecode.Op) string {
 // call makes up a call that has such an action.
 func (fs facts) call() compiler.Case {
 	c := compiler.Case{Branch: fs.value(bytecode.OpBranch), Subagent: fs.value(bytecode.OpSubagent), Cwd: fs.value(bytecode.OpCwd)}
-	if c.Cwd == "." || c.Cwd == filler {
+	if c.Cwd == "." || c.Cwd == probe.Filler {
 		c.Cwd = ""
 	}
 	if fs.value(bytecode.OpKind) == "tool" {
-		c.Tool, c.Input = cmp.Or(fs.value(bytecode.OpSubject), filler), fs.input()
+		c.Tool, c.Input = cmp.Or(fs.value(bytecode.OpSubject), probe.Filler), fs.input()
 	} else {
 		c.Command = fs.command()
 	}
@@ -119,7 +116,7 @@ func (fs facts) input() string {
 
 func (fs facts) command() string {
 	kind := cmp.Or(fs.value(bytecode.OpKind), "run")
-	subject := cmp.Or(fs.value(bytecode.OpPath), fs.value(bytecode.OpURL), fs.value(bytecode.OpSubject), filler)
+	subject := cmp.Or(fs.value(bytecode.OpPath), fs.value(bytecode.OpURL), fs.value(bytecode.OpSubject), probe.Filler)
 	if (kind == "fetch" || kind == "send") && !strings.Contains(subject, "://") {
 		subject = "https://" + subject
 	}
@@ -150,10 +147,10 @@ func (fs facts) command() string {
 func (fs facts) usualCommand(kind, subject string) string {
 	programs := map[string]string{
 		"script": "bash", "code": "python3 -c", "read": "cat", "list": "ls", "delete": "rm", "variable": "printenv",
-		"fetch": "curl", "send": "curl -d @-", "write": "echo " + quote(cmp.Or(fs.value(bytecode.OpContent), filler)) + " >",
+		"fetch": "curl", "send": "curl -d @-", "write": "echo " + quote(cmp.Or(fs.value(bytecode.OpContent), probe.Filler)) + " >",
 	}
 	if _, ok := fs.find(bytecode.OpRecursive); ok {
-		programs["read"], programs["list"], programs["delete"] = "grep -r "+filler, "find", "rm -r"
+		programs["read"], programs["list"], programs["delete"] = "grep -r "+probe.Filler, "find", "rm -r"
 	}
 	if method := fs.value(bytecode.OpMethod); method != "" {
 		programs[kind] += " -X " + quote(method)
@@ -166,7 +163,7 @@ func (fs facts) run() string {
 	var env, words, operands, loose, options []string
 	place := func(list []string, f logic.Fact) []string {
 		for len(list) <= f.N {
-			list = append(list, filler)
+			list = append(list, probe.Filler)
 		}
 		list[f.N] = quote(sample(f))
 		return list
@@ -177,7 +174,7 @@ func (fs facts) run() string {
 		switch {
 		case len(f.Values) == 0 && slices.ContainsFunc(fs, hasValue):
 		case f.Op == bytecode.OpEnv:
-			env = append(env, fill(pattern.Value(f.Name))+"="+quote(sample(f)))
+			env = append(env, probe.Example(pattern.Value(f.Name))+"="+quote(sample(f)))
 		case f.Op == bytecode.OpWordAt, f.Op == bytecode.OpArgAt:
 			words = place(words, f)
 		case f.Op == bytecode.OpOperandAt:
@@ -194,7 +191,7 @@ func (fs facts) run() string {
 			}
 		}
 	}
-	return strings.Join(slices.Concat(env, []string{quote(cmp.Or(fs.value(bytecode.OpProgram), filler))}, words, operands, loose, options), " ")
+	return strings.Join(slices.Concat(env, []string{quote(cmp.Or(fs.value(bytecode.OpProgram), probe.Filler))}, words, operands, loose, options), " ")
 }
 
 // quote leaves a leading ~/ for the shell to expand.
@@ -211,7 +208,7 @@ func quote(text string) string {
 // sample returns a value that fits a fact.
 func sample(f logic.Fact) string {
 	if len(f.Values) == 0 {
-		return filler
+		return probe.Filler
 	}
 	switch m := f.Values[0]; m.Form {
 	case bytecode.Regexp:
@@ -219,7 +216,7 @@ func sample(f logic.Fact) string {
 	case bytecode.CurrentBranch:
 		return golden.Branch
 	case bytecode.TextGlob:
-		return fill(m.Text)
+		return probe.Example(m.Text)
 	default:
 		return samplePath(m)
 	}
@@ -227,7 +224,7 @@ func sample(f logic.Fact) string {
 
 func samplePath(m bytecode.Member) string {
 	deep := string("/" + pattern.Deep)
-	below := fill(pattern.Value(strings.ReplaceAll(string(m.Text), deep+"/", "/")))
+	below := probe.Example(m.Text)
 	switch {
 	case m.Form == bytecode.UnderHome:
 		return "~" + below
@@ -237,13 +234,4 @@ func samplePath(m bytecode.Member) string {
 		return cmp.Or(below, "/")
 	}
 	return cmp.Or(strings.TrimPrefix(below, "/"), ".")
-}
-
-func fill(glob pattern.Value) string {
-	return strings.Map(func(r rune) rune {
-		if r < ' ' && pattern.IsHole(byte(r)) {
-			return rune(filler[0])
-		}
-		return r
-	}, string(glob))
 }

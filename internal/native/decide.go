@@ -61,7 +61,7 @@ func NewMatcher(permissions Permissions) *Matcher {
 			case e.Tool == "" || e.Inert(tier) != "":
 			case e.onPath():
 				specific, m.paths[e] = append(specific, e), e.Path(tier)
-			case e.namesProgram():
+			case e.NamesProgram():
 				specific = append(specific, e)
 			default:
 				general = append(general, e)
@@ -70,20 +70,6 @@ func NewMatcher(permissions Permissions) *Matcher {
 		m.lists[tier] = newIndex(append(specific, general...), tier)
 	}
 	return m
-}
-
-func (e *Entry) onPath() bool { return (e.Tool == Read || e.Tool == Edit) && e.Content != "" }
-
-func (e *Entry) namesProgram() bool {
-	word := pattern.Value(firstWord(string(e.Glob)))
-	return word != "" && word.Known()
-}
-
-func firstWord(text string) string {
-	if end := strings.IndexAny(text, " \t"); end >= 0 {
-		return text[:end]
-	}
-	return text
 }
 
 // find returns the first entry that passes a test, which only one that matches the text can.

@@ -118,6 +118,21 @@ func squeeze(text string) string {
 // Exact reports whether a Bash entry matches one text only.
 func (e *Entry) Exact() bool { return !e.Open && e.Glob.Known() }
 
+func (e *Entry) onPath() bool { return (e.Tool == Read || e.Tool == Edit) && e.Content != "" }
+
+// NamesProgram reports whether a Bash entry starts with a whole word.
+func (e *Entry) NamesProgram() bool {
+	word := pattern.Value(firstWord(string(e.Glob)))
+	return word != "" && word.Known()
+}
+
+func firstWord(text string) string {
+	if end := strings.IndexAny(text, " \t"); end >= 0 {
+		return text[:end]
+	}
+	return text
+}
+
 // MatchesCommand compares a Bash entry with the text of one command.
 func (e *Entry) MatchesCommand(text string) bool {
 	if e.Tool != Bash || e.Exact() {

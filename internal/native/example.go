@@ -10,6 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"rulec/compiler"
+	"rulec/internal/probe"
 	"rulec/runtime/pattern"
 )
 
@@ -35,17 +36,17 @@ func FileCall(tool, file string) compiler.Call {
 func (e *Entry) Example(tier Tier, at Folders) compiler.Call {
 	switch e.Tool {
 	case Bash:
-		return compiler.Call{Command: Example(e.Glob)}
+		return compiler.Call{Command: probe.Example(e.Glob)}
 	case Read, Edit:
 		return FileCall(e.Tool, e.Path(tier).Example(at))
 	case WebFetch:
-		host := strings.ReplaceAll(e.Domain(), "*", Filler)
+		host := strings.ReplaceAll(e.Domain(), "*", probe.Filler)
 		if host == "" {
 			host = "example.com"
 		}
 		return ToolCall(WebFetch, "url", "https://"+host+"/")
 	}
-	return ToolCall(Example(pattern.Wildcards(e.ToolGlob(), pattern.Any, false)))
+	return ToolCall(probe.Example(pattern.Wildcards(e.ToolGlob(), pattern.Any, false)))
 }
 
 // Subject returns the file or URL of a tool's call.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"rulec/internal/probe"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/pattern"
 )
@@ -116,20 +117,6 @@ func (p Path) Glob() (glob pattern.Value) {
 	return glob + "/" + pattern.Deep
 }
 
-// Filler is the harmless word that examples use where any would do.
-const Filler = "x"
-
-// Example returns a text that a glob matches.
-func Example(glob pattern.Value) string {
-	text := strings.ReplaceAll(string(glob), "/"+string(pattern.Deep)+"/", "/")
-	return strings.Map(func(r rune) rune {
-		if r < ' ' && pattern.IsHole(byte(r)) {
-			return rune(Filler[0])
-		}
-		return r
-	}, text)
-}
-
 // Example returns a file that the pattern matches.
 func (p Path) Example(at Folders) string {
 	var glob pattern.Value
@@ -146,9 +133,9 @@ func (p Path) Example(at Folders) string {
 		glob += "/" + pattern.Wildcards(name, pattern.Name, false)
 	}
 	if p.Anchor == bytecode.UnderRoot && pattern.Floats(glob) {
-		return at.Project + Example(glob)
+		return at.Project + probe.Example(glob)
 	}
-	return at.Root(p.Anchor) + Example(glob)
+	return at.Root(p.Anchor) + probe.Example(glob)
 }
 
 // Root returns the folder that an anchor stands for.
