@@ -29,14 +29,17 @@ const (
 	exitFailure exitStatus = 2 // the command could not run
 )
 
-// gcPercent trades memory for time. Parsing and judging leave much garbage and keep little, so at
-// Go's default the collector takes a third of most commands' time.
-const gcPercent = 300
+// relaxCollector trades memory for time, up to what the largest policy needs anyway. Parsing and judging
+// leave much garbage and keep little, so at Go's default the collector takes a third of most commands' time.
+func relaxCollector() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(300)
+		debug.SetMemoryLimit(768 << 20)
+	}
+}
 
 func main() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
+	relaxCollector()
 	root := &cobra.Command{
 		Use:           "rulec",
 		Short:         "Compile, test and apply policies for coding agents",
