@@ -16,6 +16,8 @@ type need struct {
 	program string
 	word    string // the command's first word
 	part    string // the subject, or one name in its path
+	arg     string // one of the command's arguments
+	field   string // the value of one of the tool's fields
 	asserts bool   // some test is not under `not`
 }
 
@@ -51,6 +53,15 @@ func needs(c *Cond) []need {
 	case bytecode.OpWordAt:
 		if c.N == 0 {
 			return perMember(c.Set, anything, func(n *need, m bytecode.Member) { n.word = exactText(m) })
+		}
+	case bytecode.OpArgAt, bytecode.OpArgument:
+		if c.Quantifier != bytecode.Every {
+			return perMember(c.Set, anything, func(n *need, m bytecode.Member) { n.arg = exactText(m) })
+		}
+	case bytecode.OpField:
+		// A bare command has no fields, though rules see one.
+		if c.Quantifier != bytecode.Every && c.Set != nil && c.Name != "command" && !strings.Contains(c.Name, ".") {
+			return perMember(c.Set, anything, func(n *need, m bytecode.Member) { n.field = exactText(m) })
 		}
 	case bytecode.OpSubject:
 		return perMember(c.Set, anything, func(n *need, m bytecode.Member) { n.part = exactText(m) })
@@ -113,7 +124,10 @@ func combine(left, right []need) []need {
 	seen := map[need]bool{}
 	for _, a := range left {
 		for _, b := range right {
-			both := need{a.kinds & b.kinds, cmp.Or(a.program, b.program), cmp.Or(a.word, b.word), cmp.Or(a.part, b.part), a.asserts || b.asserts}
+			both := need{
+				a.kinds & b.kinds, cmp.Or(a.program, b.program), cmp.Or(a.word, b.word), cmp.Or(a.part, b.part),
+				cmp.Or(a.arg, b.arg), cmp.Or(a.field, b.field), a.asserts || b.asserts,
+			}
 			if both.kinds != 0 && (b.program == "" || b.program == both.program) && !seen[both] {
 				seen[both] = true
 				all = append(all, both)
@@ -157,21 +171,30 @@ func offers(c *Cond, code []bytecode.Step) (all []bytecode.Offer) {
 			if n.kinds&(1<<kind) == 0 {
 				continue
 			}
-			offer, parts := bytecode.Offer{Program: n.program, Kind: kind}, []string{n.part}
-			switch {
-			case n.program != "":
-				parts[0] = n.word
-			case kind == action.Run:
-				parts[0] = ""
-			case kind.OnPath():
-				parts = bytecode.Spellings(n.part)
-			}
-			for _, offer.Part = range parts {
+			offer := bytecode.Offer{Program: n.program, Kind: kind}
+			var texts []string
+			offer.Detail, texts = n.detail(kind)
+			for _, offer.Text = range texts {
 				add(offer)
 			}
 		}
 	}
 	return all
+}
+
+// detail returns the texts under which a need is offered to a kind of action. The empty one asks for nothing.
+func (n need) detail(kind action.Kind) (bytecode.Detail, []string) {
+	switch {
+	case n.program != "" && n.word != "":
+		return bytecode.Part, []string{n.word}
+	case n.program != "":
+		return bytecode.Mention, []string{n.arg}
+	case n.field != "":
+		return bytecode.Mention, []string{n.field}
+	case kind.OnPath():
+		return bytecode.Part, bytecode.Spellings(n.part)
+	}
+	return bytecode.Part, []string{n.part}
 }
 
 // starter finds the first test of a clause whose outcome does not follow from where it is offered.

@@ -6,12 +6,19 @@ import "rulec/runtime/action"
 // program, and a general one. A scope holds a shelf for each kind of action, and a shelf holds
 // buckets: lists of (needed facts, first instruction<<16), rule and code.
 
-// The words of a shelf.
+// A shelf is the bucket of the clauses that need nothing more, and two words for each Detail:
+// a table of buckets, and a bucket of all the clauses in that table.
+const shelfSize = 1 + 2*detailCount
+
+// Detail is a way in which an action can have a text that a clause needs.
+type Detail uint8
+
 const (
-	shelfAlways  = iota
-	shelfParts   // table of buckets
-	shelfAnyPart // all the clauses in that table, which a value with holes must visit
-	shelfSize
+	// Part is a command's first word, or in the general scope the subject or a name in its path.
+	Part Detail = iota
+	// Mention is any argument of a command, or in the general scope a field of a tool.
+	Mention
+	detailCount = iota
 )
 
 const bucketEntrySize = 3
@@ -20,9 +27,8 @@ const bucketEntrySize = 3
 type Offer struct {
 	Program string // empty for the general scope
 	Kind    action.Kind
-	// Part is what else the action must have, if anything: for a program the first word, and
-	// otherwise the subject or one name in its path.
-	Part string
+	Detail  Detail
+	Text    string // what else the action must have, if anything
 	// Start is the first instruction whose outcome the program and the kind leave open.
 	Start int
 }
@@ -33,8 +39,11 @@ type scopeSpec struct {
 }
 
 type shelfSpec struct {
-	always, anyPart []offered
-	parts           map[string][]offered
+	always  []offered
+	details [detailCount]struct {
+		byText map[string][]offered
+		all    []offered
+	}
 }
 
 type offered struct {
@@ -52,24 +61,25 @@ func gatherOffers(rules []*RuleSpec, refs []uint32) map[string]*scopeSpec {
 				if scopes[offer.Program] == nil {
 					scopes[offer.Program] = new(scopeSpec)
 				}
-				scopes[offer.Program].shelves[offer.Kind].add(offer.Part, offered{refs[i], &rule.Clauses[j], offer.Start})
+				scopes[offer.Program].shelves[offer.Kind].add(offer, offered{refs[i], &rule.Clauses[j], offer.Start})
 			}
 		}
 	}
 	return scopes
 }
 
-func (s *shelfSpec) add(part string, o offered) {
-	if part == "" {
+func (s *shelfSpec) add(offer Offer, o offered) {
+	if offer.Text == "" {
 		s.always = append(s.always, o)
 		return
 	}
-	if s.parts == nil {
-		s.parts = map[string][]offered{}
+	d := &s.details[offer.Detail]
+	if d.byText == nil {
+		d.byText = map[string][]offered{}
 	}
-	s.parts[part] = append(s.parts[part], o)
-	if n := len(s.anyPart); n == 0 || s.anyPart[n-1] != o {
-		s.anyPart = append(s.anyPart, o)
+	d.byText[offer.Text] = append(d.byText[offer.Text], o)
+	if n := len(d.all); n == 0 || d.all[n-1] != o {
+		d.all = append(d.all, o)
 	}
 }
 
@@ -80,7 +90,11 @@ func (e *encoder) scope(scope *scopeSpec) uint32 {
 	if scope.ref == 0 {
 		var shelves []uint32
 		for _, s := range &scope.shelves {
-			shelves = append(shelves, e.bucket(s.always), encodeTable(e, s.parts, e.bucket), e.bucket(s.anyPart))
+			shelf := []uint32{e.bucket(s.always)}
+			for _, d := range s.details {
+				shelf = append(shelf, encodeTable(e, d.byText, e.bucket), e.bucket(d.all))
+			}
+			shelves = append(shelves, e.record(shelf...))
 		}
 		scope.ref = e.record(shelves...)
 	}
@@ -122,32 +136,35 @@ func (x Index) Program(name string, kind action.Kind) Shelf {
 
 func (x Index) shelf(scope Ref, kind action.Kind) Shelf {
 	if scope == 0 {
-		return Shelf{f: x.f}
+		return Shelf{x.f, emptyShelf}
 	}
-	record := x.f.record(scope+4*shelfSize*Ref(kind), shelfSize)
-	return Shelf{x.f, record.ref(shelfAlways), record.ref(shelfParts), record.ref(shelfAnyPart)}
+	return Shelf{x.f, x.f.record(Ref(x.f.word(scope+4*Ref(kind))), shelfSize)}
 }
+
+var emptyShelf = words(make([]byte, 4*shelfSize))
 
 // Shelf is a view of the clauses for one scope and kind.
 type Shelf struct {
-	f                      *File
-	always, parts, anyPart Ref
+	f     *File
+	words words
 }
 
-// Always returns the clauses that need no part.
-func (s Shelf) Always() Bucket { return Bucket{s.f, s.f.list(s.always)} }
+// Always returns the clauses that need no detail.
+func (s Shelf) Always() Bucket { return Bucket{s.f, s.f.list(s.words.ref(0))} }
 
-// HasParts reports whether any clause needs one.
-func (s Shelf) HasParts() bool { return s.parts != 0 }
+// Has reports whether any clause needs a detail of this sort.
+func (s Shelf) Has(detail Detail) bool { return s.words.at(1+2*int(detail)) != 0 }
 
-// Part returns the clauses that need this one.
-func (s Shelf) Part(text string) Bucket {
-	bucket, _ := s.f.lookUp(s.parts, text)
+// Needing returns the clauses that need this text.
+func (s Shelf) Needing(detail Detail, text string) Bucket {
+	bucket, _ := s.f.lookUp(s.words.ref(1+2*int(detail)), text)
 	return Bucket{s.f, s.f.list(bucket)}
 }
 
-// AnyPart returns the clauses that need some part.
-func (s Shelf) AnyPart() Bucket { return Bucket{s.f, s.f.list(s.anyPart)} }
+// NeedingAny returns the clauses that need some text, which a value with holes must visit.
+func (s Shelf) NeedingAny(detail Detail) Bucket {
+	return Bucket{s.f, s.f.list(s.words.ref(2 + 2*int(detail)))}
+}
 
 // Bucket is a view of a list of clauses.
 type Bucket struct {

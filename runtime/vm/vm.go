@@ -34,26 +34,14 @@ func (m *Matcher) Append(matches []Match, a *action.Action) []Match {
 	s := search{Matcher: m, action: a, facts: bytecode.FactsOf(a), matches: matches, first: len(matches)}
 	general := m.index.General(a.Kind)
 	s.visit(general.Always())
-	if c := a.Command; c != nil {
-		own := m.index.Program(c.Program, a.Kind)
-		s.visit(own.Always())
-		switch {
-		case c.Sure > 0 && c.Words[0].Known():
-			s.visit(own.Part(string(c.Words[0])))
-		case len(c.Words) > 0:
-			s.visit(own.AnyPart())
-		}
+	if general.Has(bytecode.Part) {
+		s.visitSubject(general)
 	}
-	switch {
-	case !general.HasParts():
-	case a.Recursive || !a.Subject.Known():
-		s.visit(general.AnyPart())
-	case a.Kind.OnPath():
-		for name := range strings.SplitSeq(string(a.Subject[1:]), "/") {
-			s.visit(general.Part(name))
-		}
-	default:
-		s.visit(general.Part(string(a.Subject)))
+	if general.Has(bytecode.Mention) {
+		s.visitFields(general)
+	}
+	if a.Command != nil {
+		s.visitCommand(m.index.Program(a.Command.Program, a.Kind))
 	}
 	return s.matches
 }
@@ -69,6 +57,52 @@ type search struct {
 }
 
 const fewMatches = 32
+
+func (s *search) visitSubject(shelf bytecode.Shelf) {
+	switch a := s.action; {
+	case a.Recursive || !a.Subject.Known():
+		s.visit(shelf.NeedingAny(bytecode.Part))
+	case a.Kind.OnPath():
+		for name := range strings.SplitSeq(string(a.Subject[1:]), "/") {
+			s.visit(shelf.Needing(bytecode.Part, name))
+		}
+	default:
+		s.visit(shelf.Needing(bytecode.Part, string(a.Subject)))
+	}
+}
+
+func (s *search) visitFields(shelf bytecode.Shelf) {
+	for i := range s.call.Fields {
+		value := &s.call.Fields[i].Value
+		if value.IsArray() || !pattern.Value(value.Str).Known() {
+			s.visit(shelf.NeedingAny(bytecode.Mention))
+			return
+		}
+		s.visit(shelf.Needing(bytecode.Mention, value.String()))
+	}
+}
+
+func (s *search) visitCommand(shelf bytecode.Shelf) {
+	c := s.action.Command
+	s.visit(shelf.Always())
+	switch {
+	case !shelf.Has(bytecode.Part) || len(c.Words) == 0:
+	case c.Sure > 0 && c.Words[0].Known():
+		s.visit(shelf.Needing(bytecode.Part, string(c.Words[0])))
+	default:
+		s.visit(shelf.NeedingAny(bytecode.Part))
+	}
+	if !shelf.Has(bytecode.Mention) {
+		return
+	}
+	for _, arg := range c.Args {
+		if !arg.Known() {
+			s.visit(shelf.NeedingAny(bytecode.Mention))
+			return
+		}
+		s.visit(shelf.Needing(bytecode.Mention, string(arg)))
+	}
+}
 
 func (s *search) visit(bucket bytecode.Bucket) {
 	for i := range bucket.Len() {

@@ -45,6 +45,7 @@ func (g generator) action() string {
 		"run other", "run other go", "run other go ...", `run "oth*"`, "run",
 		"read "+g.paths(), "read "+g.paths(), "delete "+g.paths(), "write "+g.paths(), "read",
 		`fetch "a.test"`, `fetch "*.test"`, `send in ["a.test", "b.test"]`, `tool "Task"`, `variable "X"`,
+		`run other [go, "on"] -x`, `tool "mcp__db" and field table `+g.pick(`"a"`, `in ["a", "7"]`, `"a*"`, `not "a"`),
 	)
 }
 
@@ -62,7 +63,8 @@ func (g generator) detail(depth int) string {
 		}
 	}
 	return g.pick("sudo", "host", `host "a.test"`, "recursive", "glob", "known", `branch "main"`, `operand "a*"`, `operand 1 "a"`, `every word "*a*"`,
-		"no operands", "no options", "piped", `cwd "{project}/a"`, `method "POST"`, "(by ship and flag -f)", `(by ship and option -e "prod")`, "by look", "by drop")
+		"no operands", "no options", "piped", `cwd "{project}/a"`, `method "POST"`, "(by ship and flag -f)", `(by ship and option -e "prod")`, "by look", "by drop",
+		`field table "b"`, `every field table "a"`, `field where.table "a"`, `field command "ship st"`)
 }
 
 func (g generator) rule(name string) string {
@@ -89,6 +91,15 @@ func (g generator) command() string {
 		)
 	}
 	return g.pick("", "", "cd a && ", "cd a; ") + simple() + g.pick("", "", " | "+simple())
+}
+
+func (g generator) call() runtime.Call {
+	place := runtime.Place{Cwd: "/home/dev/app", Project: "/home/dev/app", Home: "/home/dev", Branch: g.pick("main", "x", ""), OS: g.pick("linux", "darwin")}
+	if g.IntN(5) > 0 {
+		return runtime.Call{Command: g.command(), Place: place}
+	}
+	value := g.pick(`"a"`, `"b"`, `"ab"`, `7`, `null`, `["b", "a"]`, `[]`, `{"table": "a"}`, `"\u0001"`)
+	return runtime.Call{Tool: "mcp__db", Input: `{"n": "a", "` + g.pick("table", "table", "where") + `": ` + value + `}`, Place: place}
 }
 
 // naive walks a condition's tree, with no jumps and no index.
@@ -200,10 +211,8 @@ func TestMachineAndIndexAgreeWithTreeWalk(t *testing.T) {
 		}
 		leafFile, tests := encodeLeaves(t, policy)
 		for range 300 {
-			command := g.command()
-			call, err := engine.Lower(runtime.Call{Command: command, Place: runtime.Place{
-				Cwd: "/home/dev/app", Project: "/home/dev/app", Home: "/home/dev", Branch: g.pick("main", "x", ""), OS: g.pick("linux", "darwin"),
-			}})
+			given := g.call()
+			call, err := engine.Lower(given)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -220,7 +229,7 @@ func TestMachineAndIndexAgreeWithTreeWalk(t *testing.T) {
 					}
 				}
 				if !maps.Equal(want, got) {
-					t.Fatalf("seed %d, %q, action %s (-tree +machine):\n%s", seed, command, a, cmp.Diff(want, got))
+					t.Fatalf("seed %d, %q, action %s (-tree +machine):\n%s", seed, given.Command+given.Input, a, cmp.Diff(want, got))
 				}
 			}
 		}
