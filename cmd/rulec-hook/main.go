@@ -10,23 +10,8 @@ package main
 import (
 	"os"
 
+	_ "rulec/internal/roomystack"
 	"rulec/runtime/hook"
 )
 
-func main() {
-	growStack(len(os.Args))
-	os.Exit(hook.Main(os.Args[1:]))
-}
-
-// growStack has the runtime enlarge the stack once, while it is empty. Growing it step by step
-// under deep calls faults in the binary's stack maps, for about 7% of a call's time.
-//
-//go:noinline
-func growStack(n int) byte {
-	if n > 0 {
-		return 0 // the frame is reserved on entry; writing to it would only touch more pages
-	}
-	var frame [48 << 10]byte
-	frame[-n] = 1
-	return frame[len(frame)-1+n]
-}
+func main() { os.Exit(hook.Main(os.Args[1:])) }

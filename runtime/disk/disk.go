@@ -34,10 +34,11 @@ const (
 
 // Disk implements action.Disk. It remembers the links and the branch that it has read, so it serves one call.
 type Disk struct {
-	links   map[string]link
-	last    struct{ dir, branch string }
-	listed  int
-	bounded bool
+	links    map[string]link
+	last     struct{ dir, branch string }
+	checkout struct{ dir, top, gitDir string }
+	listed   int
+	bounded  bool
 }
 
 // Native turns a clean path into one that the operating system takes.
@@ -64,15 +65,23 @@ func (d *Disk) link(name string) link {
 		if d.links == nil {
 			d.links = map[string]link{}
 		}
-		found = link{target, isAbsent(err) || errors.Is(err, syscall.ENAMETOOLONG)}
+		found = link{target, IsAbsent(err) || failedWith(err, syscall.ENAMETOOLONG)}
 		d.links[name] = found
 	}
 	return found
 }
 
-func isAbsent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+// IsAbsent reports whether an error from package os says that a path is not there.
+func IsAbsent(err error) bool { return os.IsNotExist(err) || failedWith(err, syscall.ENOTDIR) }
+
+// failedWith spares the hook the method tables that errors.Is builds on its first use.
+func failedWith(err error, errno syscall.Errno) bool {
+	failure, ok := err.(*fs.PathError) //nolint:errorlint // package os wraps just once
+	return ok && failure.Err == errno  //nolint:errorlint
 }
+
+// open never waits on a pipe. Asking for that also saves the four system calls in which os.Open sets it.
+func open(name string) (*os.File, error) { return os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) }
 
 // Resolve implements action.Disk. Unlike filepath.EvalSymlinks, it follows links to files that do not exist yet.
 func (d *Disk) Resolve(name string) string {
@@ -106,19 +115,25 @@ func (d *Disk) Resolve(name string) string {
 
 // ReadFile implements action.Disk.
 func (*Disk) ReadFile(name string) (string, bool) {
-	if info, err := os.Stat(Native(name)); err != nil || !info.Mode().IsRegular() || info.Size() > maxFileSize {
+	info, err := os.Stat(Native(name))
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxFileSize {
 		return "", false
 	}
-	content, err := os.ReadFile(Native(name))
-	return string(content), err == nil
+	file, err := open(Native(name))
+	if err != nil {
+		return "", false
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	return string(content), err == nil && len(content) <= maxFileSize
 }
 
 // readDir lists a folder in order of name, charging its entries to budget. whole is false if it may hold more.
 func (d *Disk) readDir(dir string, budget *int) (entries []fs.DirEntry, whole bool) {
-	// The dot makes opening anything but a folder fail, where a pipe would block.
-	file, err := os.Open(Native(dir) + "/.")
+	// The dot makes opening anything but a folder fail.
+	file, err := open(Native(dir) + "/.")
 	if err != nil {
-		return nil, isAbsent(err)
+		return nil, IsAbsent(err)
 	}
 	defer file.Close()
 	entries, err = file.ReadDir(max(1, *budget))

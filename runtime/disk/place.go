@@ -52,6 +52,14 @@ func isScratch(dir string) bool {
 
 // repository returns the top of the checkout that holds dir, and its git folder.
 func (d *Disk) repository(dir string) (top, gitDir string) {
+	if c := &d.checkout; c.dir != dir {
+		c.dir = dir
+		c.top, c.gitDir = d.findRepository(dir)
+	}
+	return d.checkout.top, d.checkout.gitDir
+}
+
+func (d *Disk) findRepository(dir string) (top, gitDir string) {
 	if strings.Count(dir, "/") > maxDepth {
 		return "", ""
 	}

@@ -1,7 +1,6 @@
 package hook
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"runtime/debug"
@@ -41,7 +40,7 @@ func readPayload(stdin io.Reader) (string, error) {
 		// A client that cannot finish writing may take the hook for broken.
 		_, _ = io.Copy(io.Discard, stdin)
 		return "", fmt.Errorf("the hook's payload is larger than the limit of %d MB", MaxPayload>>20)
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+	case err == io.ErrUnexpectedEOF, err == io.EOF:
 		return unsafe.String(unsafe.SliceData(payload), size), nil
 	}
 	return "", err

@@ -20,7 +20,7 @@ var qualifiers = [...]string{"b64", "base64", "hex", "value", "prod", "productio
 
 // isSecretName reports whether a variable, flag, field or header of this name holds a credential.
 func isSecretName(name string) bool {
-	name = strings.TrimRight(name, "0123456789_-.")
+	name = strings.TrimRightFunc(name, func(r rune) bool { return !isLetter(byte(r)) })
 	cut := strings.LastIndexAny(name, "_-.")
 	if last := name[cut+1:]; cut > 0 && (oneOf(last, qualifiers[:]) || strings.EqualFold(last, "b") || strings.EqualFold(last, "base")) {
 		name = name[:cut]

@@ -1,12 +1,11 @@
 package store
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 
+	"rulec/runtime/disk"
 	"rulec/runtime/folders"
 )
 
@@ -37,7 +36,7 @@ func Installed(dir, state string) (Origin, error) {
 // present is true even of a path that cannot be looked at, or a broken link: a layer must not vanish that way.
 func present(path string) bool {
 	_, err := os.Lstat(path)
-	return !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR)
+	return !disk.IsAbsent(err)
 }
 
 // projectLayer returns the policy folder in dir, or the nearest one above it in the same checkout.
