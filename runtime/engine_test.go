@@ -150,6 +150,18 @@ func TestAnUndescribedOptionMayTakeTheNextFlag(t *testing.T) {
 		ask       push --force --note --dry-run`)
 }
 
+func TestAnUndescribedOptionCannotHideAnOperand(t *testing.T) {
+	expect(t, `
+		program db { command own  operands: text }
+		allow all { when run db ... }
+		hard_deny clean { when run db and word "clean" }
+		hard_deny drop { when run db "drop" }`, `
+		hard_deny db clean
+		ask       db -x clean
+		ask       db -x drop
+		allow     db -x other own`)
+}
+
 func TestUndescribedPrograms(t *testing.T) {
 	expect(t, `
 		allow exact { when run inhouse report --json }

@@ -21,7 +21,8 @@ func (e *Engine) Judge(call *action.Call) (d *Decision, err error) {
 		j.add(j.find(a))
 	}
 	if call.Place.Disk != nil {
-		j.lookAtDisk()
+		live := j // only this copy has to be on the heap
+		live.lookAtDisk()
 	}
 	return j.Decision, nil
 }

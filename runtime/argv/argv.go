@@ -146,6 +146,7 @@ func (p *parser) argument(w Word) {
 			return
 		}
 		if p.maybeValue {
+			p.command.Skipped = append(p.command.Skipped, w.Value)
 			return
 		}
 	}

@@ -2,6 +2,7 @@ package argv_test
 
 import (
 	"strings"
+	"sync"
 	"testing"
 
 	"rulec/compiler"
@@ -77,15 +78,25 @@ func summary(command *action.Command, parsed argv.Parsed) string {
 	return strings.Join(parts, " ")
 }
 
+var compiled = sync.OnceValues(func() (*bytecode.File, error) {
+	policy, err := compiler.CompileText("p.gate", descriptions)
+	if err != nil {
+		return nil, err
+	}
+	return bytecode.Load(policy.Bytecode())
+})
+
+func describe(t *testing.T, name string) bytecode.Command {
+	t.Helper()
+	policy, err := compiled()
+	if err != nil {
+		t.Fatal(err)
+	}
+	program, _ := policy.Program(name)
+	return program
+}
+
 func TestParse(t *testing.T) {
-	compiled, err := compiler.CompileText("p.gate", descriptions)
-	if err != nil {
-		t.Fatal(err)
-	}
-	policy, err := bytecode.Load(compiled.Bytecode())
-	if err != nil {
-		t.Fatal(err)
-	}
 	for line, want := range map[string]string{
 		"seek x a b":               "read:a read:b",
 		"seek -r x":                "-r read:.",
@@ -140,10 +151,20 @@ func TestParse(t *testing.T) {
 		"tool test":                "test task:test",
 	} {
 		args := words(line)
-		program, _ := policy.Program(string(args[0].Value))
+		program := describe(t, string(args[0].Value))
 		var command action.Command
 		if got := summary(&command, argv.Parse(&command, program, args[1:])); got != want {
 			t.Errorf("%s: got %q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestLooksLikeOption(t *testing.T) {
+	for value, want := range map[string]bool{"--x": true, "-x": true, "-o/a b": true, "-s -w": false, "- item": false, "-5": false, "-": false, "x": false} {
+		var command action.Command
+		argv.Parse(&command, describe(t, "seek"), []argv.Word{{Value: "-e"}, {Value: pattern.Value(value)}})
+		if got := command.Unclear != ""; got != want {
+			t.Errorf("%q: got %v", value, got)
 		}
 	}
 }

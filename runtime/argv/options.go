@@ -263,7 +263,7 @@ func (p *parser) take(option bytecode.Option, w Word, value string, attached boo
 // detached weighs a value that is a word of its own, and so may be something else.
 func (p *parser) detached(w Word) {
 	name, _, _ := strings.Cut(string(w.Value), "=")
-	if len(name) < 2 || name[0] != '-' || strings.IndexByte("0123456789. ", name[1]) >= 0 {
+	if !looksLikeOption(name) {
 		if p.maybeValue && p.takesOthers() {
 			p.strays = append(p.strays, w) // if its option is another's value, it is an operand
 		}
@@ -274,6 +274,12 @@ func (p *parser) detached(w Word) {
 	if described || name[1] != '-' || !p.takesOthers() || p.Traits.Has(bytecode.Abbreviations) && len(p.abbreviated(name)) > 0 {
 		p.doubtArgument("the value " + w.Value.String() + " may be taken for an option")
 	}
+}
+
+// looksLikeOption is false for a negative number, and for several options in one word, as in `-ldflags "-s -w"`.
+func looksLikeOption(name string) bool {
+	first, _, several := strings.Cut(name, " ")
+	return len(name) > 1 && name[0] == '-' && strings.IndexByte("0123456789.", name[1]) < 0 && (!several || mayNameFile(first))
 }
 
 func (p *parser) bareOptional(option bytecode.Option) {

@@ -80,8 +80,8 @@ func failedWith(err error, errno syscall.Errno) bool {
 	return ok && failure.Err == errno  //nolint:errorlint
 }
 
-// open never waits on a pipe. Asking for that also saves the four system calls in which os.Open sets it.
-func open(name string) (*os.File, error) { return os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) }
+// Open opens a file for reading, and never waits on a pipe. That also saves four of os.Open's system calls.
+func Open(name string) (*os.File, error) { return os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) }
 
 // Resolve implements action.Disk. Unlike filepath.EvalSymlinks, it follows links to files that do not exist yet.
 func (d *Disk) Resolve(name string) string {
@@ -119,7 +119,7 @@ func (*Disk) ReadFile(name string) (string, bool) {
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxFileSize {
 		return "", false
 	}
-	file, err := open(Native(name))
+	file, err := Open(Native(name))
 	if err != nil {
 		return "", false
 	}
@@ -131,7 +131,7 @@ func (*Disk) ReadFile(name string) (string, bool) {
 // readDir lists a folder in order of name, charging its entries to budget. whole is false if it may hold more.
 func (d *Disk) readDir(dir string, budget *int) (entries []fs.DirEntry, whole bool) {
 	// The dot makes opening anything but a folder fail.
-	file, err := open(Native(dir) + "/.")
+	file, err := Open(Native(dir) + "/.")
 	if err != nil {
 		return nil, IsAbsent(err)
 	}

@@ -82,7 +82,7 @@ func Run(o Options, services Services, stdin io.Reader, stdout, stderr io.Writer
 	answer := func(reply string, err error) int {
 		answering.Lock()
 		if err == nil && reply != "" {
-			_, err = io.WriteString(stdout, reply)
+			_, err = stdout.Write([]byte(reply))
 		}
 		if err != nil {
 			return fail(err)

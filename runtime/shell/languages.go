@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"rulec/runtime/action"
@@ -50,11 +51,17 @@ func (c *invocation) code(role bytecode.Role) (code word, found bool) {
 	return code, found
 }
 
-// bsdSed covers `sed -i SUFFIX SCRIPT FILE`, in which what GNU sed takes for a file is the script.
+// optionFollows reports whether an option stands after an operand, where BSD takes it for another.
+func (c *invocation) optionFollows(operand pattern.Value) bool {
+	args := c.command.Args
+	return slices.ContainsFunc(args[slices.Index(args, operand)+1:], func(arg pattern.Value) bool { return strings.HasPrefix(string(arg), "-") })
+}
+
+// bsdSed covers `sed -i SUFFIX SCRIPT FILE` and `sed SCRIPT -e FILE`, in which what GNU sed takes for a file is the script.
 func (c *invocation) bsdSed() {
 	for i := range c.Bindings {
 		if b := &c.Bindings[i]; b.Operand && b.Role != bytecode.RoleSed && b.Value != "" {
-			if b.Role == bytecode.RoleEdit || b.Value.Has(" ") {
+			if b.Role == bytecode.RoleEdit || b.Value.Has(" ") || c.optionFollows(b.Value) {
 				for _, name := range dialect.Sed(string(b.Value)).Writes {
 					c.file(action.Write, &argv.Binding{}, pattern.Value(name))
 				}

@@ -13,7 +13,12 @@ import (
 	"rulec/runtime/pattern"
 )
 
-var parsers = sync.Pool{New: func() any { return syntax.NewParser(syntax.KeepComments(true)) }}
+type parser struct {
+	*syntax.Parser
+	reader shallowReader
+}
+
+var parsers = sync.Pool{New: func() any { return &parser{Parser: syntax.NewParser(syntax.KeepComments(true))} }}
 
 // maxParseFrames bounds the parser's recursion, since a stack overflow cannot be recovered.
 // It admits over a hundred levels of brackets.
@@ -36,16 +41,15 @@ func (r *shallowReader) Read(p []byte) (int, error) {
 
 // parse returns the statements before the first error.
 func parse(text string) (file *syntax.File, err error) {
-	parser, _ := parsers.Get().(*syntax.Parser)
+	p, _ := parsers.Get().(*parser)
 	defer func() {
 		if cause := recover(); cause != nil {
 			file, err = &syntax.File{}, fmt.Errorf("the parser failed: %v", cause)
 		}
 	}()
-	var reader shallowReader
-	reader.Reset(text)
-	file, err = parser.Parse(&reader, "")
-	parsers.Put(parser)
+	p.reader.Reset(text)
+	file, err = p.Parse(&p.reader, "")
+	parsers.Put(p)
 	return file, err
 }
 

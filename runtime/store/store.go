@@ -13,6 +13,7 @@ import (
 
 	"rulec/runtime"
 	"rulec/runtime/bytecode"
+	"rulec/runtime/disk"
 )
 
 // Std names the standard policy.
@@ -80,7 +81,7 @@ func IsCompiled(path string) bool {
 	if info, err := os.Stat(path); err != nil || isPack(path) || !info.Mode().IsRegular() {
 		return false
 	}
-	file, err := os.Open(path)
+	file, err := disk.Open(path)
 	if err != nil {
 		return false
 	}
@@ -91,7 +92,7 @@ func IsCompiled(path string) bool {
 }
 
 func mapFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
+	file, err := disk.Open(path)
 	if err != nil {
 		return nil, err
 	}

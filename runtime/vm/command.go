@@ -34,16 +34,16 @@ func (m *Matcher) testCommand(in bytecode.Instruction, a *action.Action) pattern
 	case bytecode.OpOption:
 		return m.optionValues(in, c)
 	case bytecode.OpOperand:
-		return m.values(in, c.Operands())
+		return m.values(in, c.Operands(), c.Skipped)
 	case bytecode.OpSubcommand:
 		if c.Depth == 0 {
 			return pattern.No
 		}
 		return m.match(in, c.Words[c.Depth-1])
 	case bytecode.OpWord:
-		return m.values(in, c.Words)
+		return m.values(in, c.Words, c.Skipped)
 	case bytecode.OpArgument:
-		return m.values(in, c.Args)
+		return m.values(in, c.Args, nil)
 	case bytecode.OpNoOperands:
 		return noOperands(c)
 	case bytecode.OpNoOptions:
@@ -73,7 +73,7 @@ func unlessLoose(c *action.Command, absent bool) pattern.Truth {
 // noOperands is in doubt where each seeming operand may be an option, an option's value or nothing.
 func noOperands(c *action.Command) pattern.Truth {
 	switch {
-	case len(c.Words) == c.Depth:
+	case len(c.Words) == c.Depth && c.Skipped == nil:
 		return pattern.Yes
 	case c.Sure > c.Depth || c.Unclear == "":
 		return pattern.No
@@ -93,18 +93,27 @@ func (m *Matcher) wordAt(in bytecode.Instruction, c *action.Command, n int) patt
 		truth = min(truth, pattern.Maybe)
 	}
 	// Any of the unsure words may really stand at n.
-	for _, word := range c.Words[c.Sure:] {
-		truth = max(truth, min(m.match(in, word), pattern.Maybe))
+	for _, unsure := range [...][]pattern.Value{c.Words[c.Sure:], c.Skipped} {
+		for _, word := range unsure {
+			truth = max(truth, min(m.match(in, word), pattern.Maybe))
+		}
 	}
 	return truth
 }
 
-func (m *Matcher) values(in bytecode.Instruction, list []pattern.Value) pattern.Truth {
+// values tests a list, and others that may belong to it.
+func (m *Matcher) values(in bytecode.Instruction, list, others []pattern.Value) pattern.Truth {
 	t := tally{quantifier: in.Quantifier()}
 	for _, v := range list {
 		t.add(m.match(in, v))
 	}
-	return t.result()
+	without := t.result()
+	for _, v := range others {
+		if t.add(m.match(in, v)); t.result() != without {
+			return pattern.Maybe
+		}
+	}
+	return without
 }
 
 func (m *Matcher) optionValues(in bytecode.Instruction, c *action.Command) pattern.Truth {

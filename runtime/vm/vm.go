@@ -86,7 +86,7 @@ func (s *search) visitCommand(shelf bytecode.Shelf) {
 	c := s.action.Command
 	s.visit(shelf.Always())
 	switch {
-	case !shelf.Has(bytecode.Part) || len(c.Words) == 0:
+	case !shelf.Has(bytecode.Part) || len(c.Words)+len(c.Skipped) == 0:
 	case c.Sure > 0 && c.Words[0].Known():
 		s.visit(shelf.Needing(bytecode.Part, string(c.Words[0])))
 	default:
