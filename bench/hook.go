@@ -41,42 +41,77 @@ func (w *workspace) payloads(session string, transcriptSize int) ([]string, erro
 	return payloads, err
 }
 
-func benchHook(w *workspace) error {
+// process is a contestant that takes a hook's payload. Its programs take turns.
+type process struct {
+	name     string
+	every    int
+	payloads []string
+	programs []string
+	args     []string
+}
+
+func (p *process) command(round int) []string {
+	return append([]string{p.programs[round%len(p.programs)]}, p.args...)
+}
+
+// builds is how many binaries of its own each small program gets. How a file lies in the kernel's
+// cache moves its start-up by a tenth, and so does running just after another use of the same file.
+const builds = 5
+
+func (w *workspace) processes() ([]process, error) {
 	small, err1 := w.payloads("small", 50<<10)
 	long, err2 := w.payloads("long", 100<<20)
 	large, err3 := w.write("large.gate", "use std\n"+gateSource(generateRules(10000)))
 	team, err4 := filepath.Abs("../examples/team.gate")
-	if err := errors.Join(err1, err2, err3, err4); err != nil {
+	err := errors.Join(err1, err2, err3, err4)
+	var all []process
+	add := func(name, module, pkg string, payloads []string, more ...string) {
+		// These are the arguments that `rulec install` gives the hook.
+		p := process{name: name, payloads: payloads, args: append([]string{"--client", "claude", "--home", w.home}, more...)}
+		for i := range builds {
+			p.programs = append(p.programs, w.path(fmt.Sprint("process-", len(all), "-", i)))
+			err = errors.Join(err, build(module, pkg, p.programs[i]))
+		}
+		all = append(all, p)
+	}
+	const hook = "./cmd/rulec-hook"
+	add("an empty Go program", ".", "./empty", small)
+	add("a Go program that only parses a command", ".", "./parse", small)
+	add("rulec-hook, std", "..", hook, small)
+	add("rulec-hook, examples/team.gate", "..", hook, small, "--policy", team)
+	add("rulec-hook, std and 10,000 rules", "..", hook, small, "--policy", large)
+	add("rulec-hook, a 100 MB transcript", "..", hook, long)
+	all = append(all, process{"rulec hook, std", 5, small, []string{w.path("rulec")}, []string{"hook"}})
+	if err != nil || !*peers {
+		return all, err
+	}
+	safetyNet, codex, err := w.installPeers()
+	if err != nil {
+		return nil, err
+	}
+	return append(all,
+		process{"cc-safety-net", 20, small, safetyNet[:1], safetyNet[1:]},
+		process{"codex execpolicy check (one rule, no shell parsing)", 5, small, codex[:1], codex[1:]},
+	), nil
+}
+
+func benchHook(w *workspace) error {
+	processes, err := w.processes()
+	if err != nil {
 		return err
 	}
 	var contestants []contestant
 	var memory []string
-	add := func(name string, every int, payloads []string, args ...string) {
-		contestants = append(contestants, contestant{name, every, func(round int) error {
-			reply, err := w.exec(payloads[round], args...)
+	for _, p := range processes {
+		contestants = append(contestants, contestant{p.name, p.every, func(round int) error {
+			reply, err := w.exec(p.payloads[round], p.command(round)...)
 			if strings.Contains(reply, "could not judge") {
 				return errors.New(reply)
 			}
 			return err
 		}})
-		_, _ = w.exec(payloads[0], args...) // fills the caches; the race reports a failure
-		memory = append(memory, w.peakMemory(payloads[1%len(payloads)], args))
-	}
-	hook := w.path("rulec-hook")
-	add("an empty Go program", 1, small, w.path("empty"))
-	add("a Go program that only parses a command", 1, small, w.path("parse"))
-	add("rulec-hook, std", 1, small, hook)
-	add("rulec-hook, examples/team.gate", 1, small, hook, "--policy", team)
-	add("rulec-hook, std and 10,000 rules", 1, small, hook, "--policy", large)
-	add("rulec-hook, a 100 MB transcript", 1, long, hook)
-	add("rulec hook, std", 5, small, w.path("rulec"), "hook")
-	if *peers {
-		safetyNet, codex, err := w.installPeers()
-		if err != nil {
-			return err
-		}
-		add("cc-safety-net", 20, small, safetyNet...)
-		add("codex execpolicy check (one rule, no shell parsing)", 5, small, codex...)
+		_, _ = w.exec(p.payloads[0], p.command(0)...) // fills the caches; the race reports a failure
+		memory = append(memory, w.peakMemory(p.payloads[1%len(p.payloads)], p.command(0)))
 	}
 	medians, err := race(*rounds, contestants)
 	if err != nil {

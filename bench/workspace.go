@@ -21,13 +21,8 @@ type workspace struct {
 
 func newWorkspace(dir string) (*workspace, error) {
 	w := &workspace{dir: dir, home: filepath.Join(dir, "home"), project: filepath.Join(dir, "home", "app")}
-	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", dir+"/", "./empty", "./parse")
-	product := exec.Command("go", "build", "-C", "..", "-ldflags=-s -w", "-o", dir+"/", "./cmd/...")
-	for _, cmd := range []*exec.Cmd{build, product} {
-		cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
-		if err := cmd.Run(); err != nil {
-			return nil, err
-		}
+	if err := build("..", "./cmd/rulec", w.path("rulec")); err != nil {
+		return nil, err
 	}
 	files := map[string]string{".git/HEAD": "ref: refs/heads/feature/x\n", "package.json": `{"scripts": {"test": "vitest run", "build": "tsc"}}`}
 	for i := range 200 {
@@ -39,6 +34,12 @@ func newWorkspace(dir string) (*workspace, error) {
 		}
 	}
 	return w, w.readCorpus()
+}
+
+func build(module, pkg, binary string) error {
+	cmd := exec.Command("go", "build", "-C", module, "-ldflags=-s -w", "-o", binary, pkg)
+	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	return cmd.Run()
 }
 
 func (w *workspace) readCorpus() error {
