@@ -35,12 +35,12 @@ func readPayload(stdin io.Reader) (string, error) {
 		size, err = io.ReadFull(stdin, payload[usualPayload:])
 		size += usualPayload
 	}
-	switch {
-	case err == nil:
+	switch err { //nolint:errorlint // ReadFull returns these as they are, and errors.Is costs page faults
+	case nil:
 		// A client that cannot finish writing may take the hook for broken.
 		_, _ = io.Copy(io.Discard, stdin)
 		return "", fmt.Errorf("the hook's payload is larger than the limit of %d MB", MaxPayload>>20)
-	case err == io.ErrUnexpectedEOF, err == io.EOF:
+	case io.ErrUnexpectedEOF, io.EOF:
 		return unsafe.String(unsafe.SliceData(payload), size), nil
 	}
 	return "", err
