@@ -62,13 +62,17 @@ func (d *Disk) link(name string) link {
 		if target = filepath.ToSlash(target); runtime.GOOS == "windows" && action.HasDrive(target) {
 			target = "/" + target[:1] + target[2:]
 		}
-		if d.links == nil {
-			d.links = map[string]link{}
-		}
 		found = link{target, IsAbsent(err) || failedWith(err, syscall.ENAMETOOLONG)}
-		d.links[name] = found
+		d.remember(name, found)
 	}
 	return found
+}
+
+func (d *Disk) remember(name string, found link) {
+	if d.links == nil {
+		d.links = map[string]link{}
+	}
+	d.links[name] = found
 }
 
 // IsAbsent reports whether an error from package os says that a path is not there.
@@ -93,12 +97,14 @@ func (d *Disk) Resolve(name string) string {
 		case next == "" || next == ".":
 		case next == ".." && len(missing) > 0:
 			missing = missing[:len(missing)-1]
+		case next == "..":
+			done = path.Dir(done)
 		case len(missing) > 0:
 			missing = append(missing, next)
 		default:
-			candidate := path.Join(done, next)
+			candidate := strings.TrimSuffix(done, "/") + "/" + next
 			switch found := d.link(candidate); {
-			case found.missing && next != "..":
+			case found.missing:
 				missing = append(missing, next)
 			// The links in /proc and /dev/fd would be this process's own.
 			case found.target != "" && followed < maxLinks && done != "/proc" && done != "/dev":
@@ -160,7 +166,9 @@ func (d *Disk) Glob(glob pattern.Value) (matches []string, complete bool) {
 				value = pattern.Value(strings.ToLower(string(value)))
 			}
 			if pattern.MatchPath(glob, value) != pattern.No {
-				matches = append(matches, name)
+				if matches = append(matches, name); entry.Type().IsRegular() {
+					d.remember(name, link{}) // each match is about to be resolved
+				}
 			}
 			switch isLink := entry.Type() == fs.ModeSymlink; {
 			case !entry.IsDir() && !isLink, !pattern.Below(glob, value, nil):

@@ -33,8 +33,9 @@ func isSecretName(name string) bool {
 	if compound && (last == "KEY" || strings.EqualFold(last, "key") && strings.EqualFold(name[:2], "x-")) {
 		return true
 	}
+	name = strings.TrimRight(name, "_-.")
 	for _, ending := range &secretEndings {
-		if endsWith(name, ending) {
+		if len(name) >= len(ending) && name[len(name)-1]|0x20 == ending[len(ending)-1] && endsWith(name, ending) {
 			return true
 		}
 	}
