@@ -63,7 +63,7 @@ func (p *Plan) proposals() []proposal {
 
 func (p *Plan) proposalsOf(rule *compiler.Rule, brief bool) (all []proposal) {
 	for _, f := range forms(rule, action.Run) {
-		if text := f.shape().literal(); text.Known() && text != "" && (!brief || p.allows(string(text)+" "+anyWords)) {
+		if text := f.shape().literal(); text.Known() && text != "" && (!brief || p.allowsUnknownWords(string(text))) {
 			all = append(all, proposal{string(text), !brief})
 		}
 	}

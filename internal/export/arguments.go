@@ -18,9 +18,15 @@ import (
 // undescribed is an option that no program has.
 const undescribed = "--undescribed"
 
+// allowsUnknownWords first tries a known one, which rules most commands out. An unknown word is
+// compared with every rule on paths or on the program.
+func (o *oracle) allowsUnknownWords(command string) bool {
+	return o.verdict(command+" "+undescribed) == runtime.Allow && o.allows(command+" "+anyWords)
+}
+
 // allowsAnyArguments tries each described argument too, since an unknown word is given no role.
 func (o *oracle) allowsAnyArguments(command string) bool {
-	if o.readsText || !o.allows(command+" "+anyWords) || !o.allows(anyInput+command+" "+anyWords) {
+	if o.readsText || !o.allowsUnknownWords(command) || !o.allows(anyInput+command+" "+anyWords) {
 		return false
 	}
 	for longer := range o.extensions(command, anyWord) {
