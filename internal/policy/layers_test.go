@@ -289,3 +289,13 @@ func TestADamagedRecordTrustsNothing(t *testing.T) {
 	f.write(f.trust().layers.trustFile, `{"version": 1, "policy_sha`)
 	f.want("a", runtime.Unknown)
 }
+
+// Users keep their records across upgrades, so this text must never change.
+func TestARecordInFormat1StillTrusts(t *testing.T) {
+	f := stack(t, "", "", `allow a { when run a }`)
+	file, err := trustFile(f.Origin)
+	f.must(err)
+	f.write(file, `{"version": 1, "project": "/home/dev/app", "scripts": {},
+		"policy_sha256": "42651bf68d72e5255aa05a4db31b8d953b4cb80677b2d8237206069b530850a7"}`)
+	f.want("a", runtime.Allow)
+}
