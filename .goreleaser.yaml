@@ -6,7 +6,8 @@ builds:
     id: rulec
     main: ./cmd/rulec
     binary: rulec
-    env: [CGO_ENABLED=0]
+    # A release carries the standard library of go.mod's toolchain, even where an older Go is installed.
+    env: [CGO_ENABLED=0, GOTOOLCHAIN=auto]
     flags: [-trimpath]
     ldflags: ["-s -w -X main.version={{ .Version }}"]
     goos: [linux, darwin, windows]

@@ -2,6 +2,8 @@ module rulec
 
 go 1.26.8
 
+toolchain go1.26.10
+
 require (
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/alecthomas/participle/v2 v2.1.4
