@@ -87,21 +87,27 @@ func (c cache) open(load func([]byte) (*bytecode.File, error)) *bytecode.File {
 	if err != nil {
 		return nil
 	}
-	manifest, compiled, _ := bytes.Cut(data, []byte{0})
-	entries, ok := strings.CutPrefix(string(manifest), c.heading)
+	if manifest, compiled, _ := bytes.Cut(data, []byte{0}); c.isCurrent(string(manifest)) {
+		if policy, err := load(compiled); err == nil {
+			return policy
+		}
+	}
+	_ = data.Unmap() // Windows cannot replace a file that is mapped
+	return nil
+}
+
+func (c cache) isCurrent(manifest string) bool {
+	entries, ok := strings.CutPrefix(manifest, c.heading)
 	if !ok {
-		return nil
+		return false
 	}
 	for line := range strings.Lines(entries) {
 		recorded, quoted, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
 		if path, err := strconv.Unquote(quoted); err != nil || stampOf(path).String() != recorded {
-			return nil
+			return false
 		}
 	}
-	if policy, err := load(compiled); err == nil {
-		return policy
-	}
-	return nil
+	return true
 }
 
 // keep saves a policy, unless one of its inputs may have changed since the compiler started.

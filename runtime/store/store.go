@@ -91,7 +91,7 @@ func IsCompiled(path string) bool {
 	return bytecode.Is(head[:n])
 }
 
-func mapFile(path string) ([]byte, error) {
+func mapFile(path string) (mmap.MMap, error) {
 	file, err := disk.Open(path)
 	if err != nil {
 		return nil, err

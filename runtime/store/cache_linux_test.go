@@ -1,0 +1,32 @@
+package store
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestACacheThatIsNotUsedIsNotLeftMapped(t *testing.T) {
+	for name, spoil := range map[string]func(e *echoing, file string, sound []byte) error{
+		"stale":   func(e *echoing, _ string, _ []byte) error { return os.WriteFile(e.source, []byte("other"), 0o644) },
+		"foreign": func(_ *echoing, file string, sound []byte) error { return os.WriteFile(file, sound[1:], 0o600) },
+		"damaged": func(_ *echoing, file string, sound []byte) error {
+			return os.WriteFile(file, sound[:len(sound)-1], 0o600)
+		},
+	} {
+		e := newEchoing(t)
+		e.want(t, "one", 1)
+		c, err := cacheOf(e.Origin)
+		must(t, err)
+		sound, err := os.ReadFile(c.file)
+		must(t, err)
+		must(t, spoil(e, c.file, sound))
+		_, err = Open(e.Origin, e.compile)
+		must(t, err)
+		mapped, err := os.ReadFile("/proc/self/maps")
+		must(t, err)
+		if strings.Contains(string(mapped), c.file) {
+			t.Errorf("a %s cache is still mapped", name)
+		}
+	}
+}
