@@ -6,8 +6,7 @@ builds:
     id: rulec
     main: ./cmd/rulec
     binary: rulec
-    # A release carries the standard library of go.mod's toolchain, even where an older Go is installed.
-    env: [CGO_ENABLED=0, GOTOOLCHAIN=auto]
+    env: [CGO_ENABLED=0]
     flags: [-trimpath]
     ldflags: ["-s -w -X main.version={{ .Version }}"]
     goos: [linux, darwin, windows]

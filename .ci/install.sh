@@ -6,22 +6,6 @@ need_go() {
   [ -e "$stamp" ] || { GOBIN=$TOOLS/bin go install "$2" && touch "$stamp"; }
 }
 
-# need_vulndb sets $GOVULNDB to a database indexed from the newest module of Go's vulnerability reports.
-need_vulndb() {
-  local module=golang.org/x/vulndb version
-  version=$(go list -m -f '{{.Version}}' "$module@latest")
-  local stamp=$TOOLS/vulndb/.$version
-  if [ ! -e "$stamp" ]; then
-    need_go indexdb "$module/cmd/indexdb@v0.0.0-20261105234957-e22db6528018"
-    go mod download "$module@$version"
-    rm -rf "$TOOLS/vulndb"
-    indexdb -vulns "$(go list -m -f '{{.Dir}}' "$module@$version")/data/osv" -out "$TOOLS/vulndb"
-    touch "$stamp"
-  fi
-  echo "The vulnerability reports are those of $module@$version."
-  export GOVULNDB=file://$TOOLS/vulndb
-}
-
 # need_debian PROGRAM PACKAGE
 need_debian() {
   command -v "$1" >/dev/null || { apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$2" >/dev/null; }

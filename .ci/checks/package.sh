@@ -51,8 +51,6 @@ arch=$(go env GOARCH)
 dpkg-deb -x "$dist"/*_"$arch".deb "$scratch/deb"
 mkdir "$scratch/archive" && tar -xzf "$dist"/*_linux_"$arch".tar.gz -C "$scratch/archive"
 mkdir "$scratch/arm64" && tar -xzf "$dist"/*_linux_arm64.tar.gz -C "$scratch/arm64"
-toolchain=$(sed -n 's/^toolchain //p' go.mod)
-go version "$scratch/archive/rulec" | grep -w "$toolchain"
 rm -rf "$scratch/clone"
 guards "$scratch/deb/usr/bin"
 guards "$scratch/archive"

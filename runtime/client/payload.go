@@ -62,14 +62,21 @@ func quotedReason(reason string) string { return quoted(reason[:min(len(reason),
 
 func quoted(text string) string { return string(gjson.AppendJSONString(nil, text)) }
 
+// OrAllowByRule is the usual other way for CannotAsk.
+const OrAllowByRule = "allow it by a rule, which `rulec explain` shows"
+
+// CannotAsk tells an agent how a call can go on that its client cannot put to a person.
+func CannotAsk(otherWay string) string {
+	return "A person must approve this call, and this client cannot ask them. Tell the user: they can run it themselves, or " + otherWay + "."
+}
+
 // refusal returns the reason to give a client whose hooks can only refuse or say nothing, and false for nothing.
 func refusal(event *Event, answer Answer) (reason string, refused bool) {
 	switch {
 	case event != nil && event.Kind != BeforeTool, answer.Outcome == Allow, answer.Outcome == Abstain:
 		return "", false
 	case answer.Outcome == Ask:
-		return "A person must approve this call, and this client cannot ask them. Tell the user: they can run it themselves, " +
-			"or allow it by a rule, which `rulec explain` shows.\n" + answer.Reason, true
+		return CannotAsk(OrAllowByRule) + "\n" + answer.Reason, true
 	case strings.TrimSpace(answer.Reason) == "":
 		return "Refused by rulec.", true // Codex runs a call that is refused without a reason
 	}

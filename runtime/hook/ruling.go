@@ -151,12 +151,12 @@ func (f *flow) putToPerson() {
 	lifted := slices.ContainsFunc(f.Holds, func(h conversation.Hold) bool { return !h.Standing })
 	switch {
 	case !f.event.CanAsk:
-		how := "they can run it themselves, or allow it by a rule, which `rulec explain` shows"
+		otherWay := client.OrAllowByRule
 		if len(f.Holds) > 0 {
-			how = "they can run it themselves, or lift the hold with `rulec hold lift " + f.Holds[0].Rule.Name + "`"
+			otherWay = "lift the hold with `rulec hold lift " + f.Holds[0].Rule.Name + "`"
 		}
 		f.Outcome = client.Deny
-		f.Reason += "\nA person must approve this call, and this client cannot ask them. Tell the user: " + how + "."
+		f.Reason += "\n" + client.CannotAsk(otherWay)
 		return
 	case lifted:
 		f.Reason += "\nApproving lifts the hold."
