@@ -96,6 +96,7 @@ func Parse(command *action.Command, program bytecode.Command, args []Word) Parse
 		return Parsed{Leaf: p.Leaf}
 	}
 	p.doubtNegated()
+	p.doubtArgumentFiles()
 	p.bind()
 	return p.Parsed
 }
@@ -172,6 +173,18 @@ func (p *parser) loosen(w Word) {
 func (p *parser) doubtArgument(why string) {
 	if !p.Traits.Has(bytecode.AnyArguments) {
 		p.command.Doubt(why)
+	}
+}
+
+// doubtArgumentFiles notes each word that the program may replace with the arguments in a file.
+func (p *parser) doubtArgumentFiles() {
+	if !p.Traits.Has(bytecode.ArgumentFiles) {
+		return
+	}
+	for _, w := range p.args {
+		if text := string(w.Value); strings.HasPrefix(text, "@") || strings.HasPrefix(text, string(pattern.Any)) {
+			p.command.Doubt(w.Value.String() + " may name a file of arguments")
+		}
 	}
 }
 

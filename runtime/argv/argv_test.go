@@ -28,6 +28,7 @@ program seek {
 }
 program loose { traits: other_options  flag -n  option -w  option -o: write  operands: read }
 program early { traits: options_early  flag -n  operands: read }
+program compile { traits: argument_files  option -D  operands: read }
 program copy { operands: source..., target }
 program tape { traits: old_style  flag -c  option -f: write  operands: read }
 program gopher { traits: single_dash  flag -race  option -o: write }
@@ -98,6 +99,11 @@ func describe(t *testing.T, name string) bytecode.Command {
 
 func TestParse(t *testing.T) {
 	for line, want := range map[string]string{
+		"compile -D @x a":          "-D read:a (@x may name a file of arguments)",
+		"compile -- @x":            "-- read:@x (@x may name a file of arguments)",
+		"compile -D $ a":           "-D read:a (" + pattern.Any.String() + " may name a file of arguments)",
+		"compile -D@x a@b *.c":     "-D read:a@b read:*.c",
+		"seek -e @x a":             "-e read:a",
 		"seek x a b":               "read:a read:b",
 		"seek -r x":                "-r read:.",
 		"seek x":                   "",

@@ -94,6 +94,7 @@ const (
 	Installs
 	Activates
 	Unsafe
+	ArgumentFiles
 )
 
 // TraitNames holds the name of each bit of Traits in the language.
@@ -101,7 +102,7 @@ var TraitNames = [...]string{
 	"abbreviations", "single_dash", "old_style", "numbers", "options_first", "options_early", "leading_options",
 	"other_options", "any_arguments", "group", "wrapper", "sudo", "each", "whole_lines", "find", "recursive", "skips_hidden",
 	"skips_ignored", "hidden", "ignored", "pipe_first", "moves", "links", "remote", "sends", "clears",
-	"restores", "installs", "activates", "unsafe",
+	"restores", "installs", "activates", "unsafe", "argument_files",
 }
 
 // Has reports whether t has any of the traits.
