@@ -35,7 +35,8 @@ func readPayload(stdin io.Reader) (string, error) {
 		size, err = io.ReadFull(stdin, payload[usualPayload:])
 		size += usualPayload
 	}
-	switch err { //nolint:errorlint // ReadFull returns these as they are, and errors.Is costs page faults
+	//nolint:errorlint // ReadFull returns these as they are, and errors.Is costs page faults
+	switch err {
 	case nil:
 		// A client that cannot finish writing may take the hook for broken.
 		_, _ = io.Copy(io.Discard, stdin)
