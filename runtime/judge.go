@@ -21,8 +21,7 @@ func (e *Engine) Judge(call *action.Call) (d *Decision, err error) {
 		j.add(j.find(a))
 	}
 	if call.Place.Disk != nil {
-		live := j // only this copy has to be on the heap
-		live.lookAtDisk()
+		j.lookAtDisk()
 	}
 	return j.Decision, nil
 }

@@ -3,6 +3,7 @@ package argv
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"rulec/runtime/action"
@@ -122,6 +123,10 @@ func (p *parser) argument(w Word) {
 	switch {
 	case p.optionsEnded || text == "":
 	case text == "--":
+		if p.maybeValue && slices.ContainsFunc(p.args[p.next:], func(later Word) bool { return strings.HasPrefix(string(later.Value), "-") }) {
+			p.command.Loose = true
+			p.doubtArgument("the -- may be an option's value, and so not end the options")
+		}
 		p.optionsEnded, p.afterDashes = true, len(p.operands)
 		p.command.Options = append(p.command.Options, action.Option{Spellings: "--", Given: pattern.Yes})
 		return

@@ -56,7 +56,11 @@ type search struct {
 	places map[bytecode.Rule]int
 }
 
-const fewMatches = 32
+const (
+	fewMatches = 32
+	// maxMentions bounds the texts that are looked up one by one, since a repeated one runs its clauses again.
+	maxMentions = 32
+)
 
 func (s *search) visitSubject(shelf bytecode.Shelf) {
 	switch a := s.action; {
@@ -74,7 +78,7 @@ func (s *search) visitSubject(shelf bytecode.Shelf) {
 func (s *search) visitFields(shelf bytecode.Shelf) {
 	for i := range s.call.Fields {
 		value := &s.call.Fields[i].Value
-		if value.IsArray() || !pattern.Value(value.Str).Known() {
+		if i == maxMentions || value.IsArray() || !pattern.Value(value.Str).Known() {
 			s.visit(shelf.NeedingAny(bytecode.Mention))
 			return
 		}
@@ -95,8 +99,8 @@ func (s *search) visitCommand(shelf bytecode.Shelf) {
 	if !shelf.Has(bytecode.Mention) {
 		return
 	}
-	for _, arg := range c.Args {
-		if !arg.Known() {
+	for i, arg := range c.Args {
+		if i == maxMentions || !arg.Known() {
 			s.visit(shelf.NeedingAny(bytecode.Mention))
 			return
 		}

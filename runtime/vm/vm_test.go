@@ -87,7 +87,7 @@ func (g generator) command() string {
 			"ship "+g.pick("", "-f ", "--what ", "--what x ", "-e prod ", "-e $X ")+g.pick("status", "st", "deploy "+path(), "deploy now", "$X", "nope", ""),
 			"look "+g.pick("", "-r ")+path(), "drop "+g.pick("", "-r ")+path(), "look > "+path(),
 			"post "+g.pick("", "-d @- ", "-d @"+path()+" ")+g.pick("a.test", "A.test/x", "c.test", "$X"),
-			"other "+g.pick("", "go", "-x go", "go on", "$X"), "/opt/ship status",
+			"other "+g.pick("", "go", "-x go", "go on", "$X", strings.Repeat("a ", 40)+"go"), "/opt/ship status",
 		)
 	}
 	return g.pick("", "", "cd a && ", "cd a; ") + simple() + g.pick("", "", " | "+simple())

@@ -1,0 +1,111 @@
+package argv
+
+import (
+	"strings"
+
+	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+)
+
+// take records a described option, written as w.
+func (p *parser) take(option bytecode.Option, w Word, value string, attached bool) {
+	given := action.Option{Spellings: option.Spellings, Given: pattern.Yes, Unsure: p.maybeValue}
+	if option.Takes == bytecode.NoValue {
+		traits := option.Traits
+		if attached && value != "true" {
+			given.Given, given.Value, given.HasValue = pattern.Maybe, pattern.Value(value), true
+			if mayNameFile(value) {
+				p.doubtArgument("the flag " + option.Spellings + " is given a value")
+			}
+		}
+		if given.Counts(true) != pattern.Yes {
+			traits &^= narrowing
+		}
+		if p.Traits |= traits; traits.Has(bytecode.Unsafe) {
+			p.Unsafe = option.Spellings
+		}
+		p.command.Options = append(p.command.Options, given)
+		return
+	}
+	count := len(option.Usages.At(0).Roles)
+	for index := range count {
+		switch {
+		case index == 0 && attached:
+			w.Value = pattern.Value(value)
+		case option.Takes == bytecode.AttachedValue:
+			p.bareOptional(option)
+			return
+		case p.next == len(p.args):
+			p.command.Doubt("the option " + option.Spellings + " has no value")
+			p.command.Options = append(p.command.Options, given)
+			return
+		default:
+			w = p.args[p.next]
+			if p.next++; w.Splits {
+				p.loosen(w)
+			}
+			p.detached(w)
+		}
+		given.Value, given.HasValue = w.Value, true
+		p.command.Options = append(p.command.Options, given)
+		p.value(option, index, w)
+		if w.Many && !attached {
+			// The glob's further matches are operands.
+			p.operand(w)
+		}
+	}
+}
+
+// detached weighs a value that is a word of its own, and so may be something else.
+func (p *parser) detached(w Word) {
+	name, value, attached := strings.Cut(string(w.Value), "=")
+	if !looksLikeOption(name) {
+		if p.maybeValue && p.takesOthers() {
+			p.strays = append(p.strays, w) // if its option is another's value, it is an operand
+		}
+		return
+	}
+	// Many parsers never take such a word for a value.
+	_, described := p.lookup(name)
+	if described || name[1] != '-' || !p.takesOthers() || p.Traits.Has(bytecode.Abbreviations) && len(p.abbreviated(name)) > 0 {
+		p.doubtArgument("the value " + w.Value.String() + " may be taken for an option")
+	}
+	p.stray(w, value)
+	p.openOption = !attached
+}
+
+// looksLikeOption is false for a negative number, and for several options in one word, as in `-ldflags "-s -w"`.
+func looksLikeOption(name string) bool {
+	first, _, several := strings.Cut(name, " ")
+	return len(name) > 1 && name[0] == '-' && strings.IndexByte("0123456789.", name[1]) < 0 && (!several || mayNameFile(first))
+}
+
+func (p *parser) bareOptional(option bytecode.Option) {
+	p.command.Options = append(p.command.Options, action.Option{Spellings: option.Spellings, Given: pattern.Yes})
+	switch usage := option.Usages.At(0); {
+	case usage.Default != "":
+		p.value(option, 0, Word{Value: pattern.Value(usage.Default)})
+	case usage.Role(0) == bytecode.RolePlaceholder:
+		p.value(option, 0, Word{Value: "{}"})
+	case usage.Role(0) == bytecode.RoleUnsafe:
+		p.Unsafe = option.Spellings
+	}
+}
+
+func (p *parser) value(option bytecode.Option, index int, w Word) {
+	if option.Allowed.Exists() && option.Allowed.Match(w.Value) != pattern.Yes {
+		p.Unsafe = option.Spellings + " " + w.Value.String()
+	}
+	usage := option.Usages.At(0)
+	switch role := usage.Role(index); {
+	case option.Usages.Len() == 1 && usage.Guard == "" && role == bytecode.RoleText:
+	case role == bytecode.RoleCommand || role == bytecode.RolePackage:
+		p.takeRest(role, false, w)
+	case role == bytecode.RoleUnsafe && usage.Guard == "":
+		p.Unsafe = option.Spellings
+		p.Bindings = append(p.Bindings, Binding{Role: role, Word: w})
+	default:
+		p.values = append(p.values, optionValue{option.Usages, index, w})
+	}
+}
