@@ -162,6 +162,36 @@ func TestAnUndescribedOptionCannotHideAnOperand(t *testing.T) {
 		allow     db -x other own`)
 }
 
+func TestAValueThatMayBeAnOperandIsNeitherSureNorAbsent(t *testing.T) {
+	expect(t, `
+		program tool { traits: other_options  option -w  operands: text }
+		allow all { when run tool }
+		soft_deny bare { when run tool and no operands }
+		soft_deny production { when run tool and operand "prod" }`, `
+		allow     tool x --in -w a/b
+		soft_deny tool --in -w a/b
+		soft_deny tool -w --in=a/b
+		soft_deny tool x --in -w prod`)
+}
+
+func TestASkippedWordIsGuessedAtBesideOtherOperands(t *testing.T) {
+	expect(t, `
+		program tool { operands: read  command sub }
+		allow all { when run tool ...  when read "{project}/**" }
+		hard_deny vault { when read "{project}/vault/**" }`, `
+		allow tool -x docs/a b
+		ask   tool -x vault/a
+		ask   tool -x vault/a b`)
+}
+
+func TestAPathspecThatIgnoresCaseIsReadAsWrittenToo(t *testing.T) {
+	expect(t, `
+		allow all { when run git ...  when read "{project}/**" }
+		hard_deny vault { when read in ["{project}/Vault/**", "{project}/keys/**"] }`, `
+		hard_deny git diff ':(icase)Vault/a'
+		hard_deny git diff ':(icase)KEYS/a'`)
+}
+
 func TestUndescribedPrograms(t *testing.T) {
 	expect(t, `
 		allow exact { when run inhouse report --json }

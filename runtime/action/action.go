@@ -113,7 +113,7 @@ type Command struct {
 	Words   []pattern.Value // the subcommands, then the operands
 	Depth   int             // how many of Words are subcommands
 	Sure    int             // how many of Words certainly stand where they seem to
-	Skipped []pattern.Value // left out of Words as an undescribed option's value, though each may be an operand
+	Skipped []pattern.Value // left out of Words as an option's value, though each may be an operand
 	Options []Option
 	Env     []Setting
 	Targets []pattern.Value // the branches that a push updates

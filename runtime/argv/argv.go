@@ -63,6 +63,7 @@ type parser struct {
 	operands []Word
 	values   []optionValue
 	strays   []Word // the values attached to undescribed options
+	doubtful []Word // the values that may be operands
 	// afterDashes is the number of operands before `--`, or -1.
 	afterDashes    int
 	optionsEnded   bool
@@ -85,7 +86,7 @@ func Parse(command *action.Command, program bytecode.Command, args []Word) Parse
 	p := parser{command: command, args: args, afterDashes: -1, levels: make([]bytecode.Command, 0, 4)}
 	command.Described, command.Words = true, make([]pattern.Value, 0, len(args))
 	p.enter(program)
-	if p.Traits.Has(bytecode.OldStyle) && len(args) > 0 && args[0].Value.Known() && !strings.HasPrefix(string(args[0].Value), "-") {
+	if p.Traits.Has(bytecode.OldStyle) && len(args) > 0 && args[0].Value.Known() && !startsWithDash(args[0]) {
 		p.next++
 		p.oldStyle(string(args[0].Value))
 	}
@@ -123,7 +124,7 @@ func (p *parser) argument(w Word) {
 	switch {
 	case p.optionsEnded || text == "":
 	case text == "--":
-		if p.maybeValue && slices.ContainsFunc(p.args[p.next:], func(later Word) bool { return strings.HasPrefix(string(later.Value), "-") }) {
+		if p.maybeValue && slices.ContainsFunc(p.args[p.next:], startsWithDash) {
 			p.command.Loose = true
 			p.doubtArgument("the -- may be an option's value, and so not end the options")
 		}
@@ -242,7 +243,7 @@ func ParseUndescribed(command *action.Command, args []Word) {
 		}
 		name, value, attached := strings.Cut(text, "=")
 		command.Loose = command.Loose || !pattern.Value(name).Inert()
-		if !attached && i+1 < len(args) && !strings.HasPrefix(string(args[i+1].Value), "-") {
+		if !attached && i+1 < len(args) && !startsWithDash(args[i+1]) {
 			value = string(args[i+1].Value)
 		}
 		command.Options = append(command.Options, action.Option{Spellings: name, Value: pattern.Value(value), HasValue: value != "", Given: pattern.Yes})

@@ -29,6 +29,7 @@ program seek {
 program loose { traits: other_options  flag -n  option -w  option -o: write  operands: read }
 program early { traits: options_early  flag -n  operands: read }
 program compile { traits: argument_files  option -D  operands: read }
+program mixed { traits: other_options  option -w  operands: read  command sub }
 program copy { operands: source..., target }
 program tape { traits: old_style  flag -c  option -f: write  operands: read }
 program gopher { traits: single_dash  flag -race  option -o: write }
@@ -139,6 +140,7 @@ func TestParse(t *testing.T) {
 		"loose --in -- a":          "--in -- read:a",
 		"loose -w --in=../a":       "-w read:../a",
 		"loose -w --in -n":         "-w -n?",
+		"mixed -w --in a":          "-w read:a",
 		"loose -w --in":            "-w",
 		"loose -w -no":             "-w (the value -no may be taken for an option)",
 		"seek -e --file=a":         "-e (the value --file=a may be taken for an option)",

@@ -97,7 +97,7 @@ func (p *parser) bind() {
 
 // bindStrays gives the values of undescribed options each path role that operands have. They shift no operand.
 func (p *parser) bindStrays() {
-	if len(p.strays) == 0 {
+	if len(p.strays)+len(p.doubtful) == 0 {
 		return
 	}
 	usage, _ := p.choose(p.Leaf.Operands())
@@ -105,6 +105,8 @@ func (p *parser) bindStrays() {
 		if w.Value.Has("/") {
 			p.command.Words = append(p.command.Words, w.Value)
 		}
+	}
+	for _, w := range append(p.strays, p.doubtful...) {
 		for slot := range len(usage.Roles) {
 			switch role := usage.Role(slot); role {
 			case bytecode.RoleRead, bytecode.RoleList, bytecode.RoleWrite, bytecode.RoleDelete, bytecode.RoleEdit, bytecode.RoleRevision:

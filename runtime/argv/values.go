@@ -61,8 +61,8 @@ func (p *parser) take(option bytecode.Option, w Word, value string, attached boo
 func (p *parser) detached(w Word) {
 	name, value, attached := strings.Cut(string(w.Value), "=")
 	if !looksLikeOption(name) {
-		if p.maybeValue && p.takesOthers() {
-			p.strays = append(p.strays, w) // if its option is another's value, it is an operand
+		if p.maybeValue {
+			p.mayBeOperand(w) // if its option is another's value
 		}
 		return
 	}
@@ -71,9 +71,21 @@ func (p *parser) detached(w Word) {
 	if described || name[1] != '-' || !p.takesOthers() || p.Traits.Has(bytecode.Abbreviations) && len(p.abbreviated(name)) > 0 {
 		p.doubtArgument("the value " + w.Value.String() + " may be taken for an option")
 	}
-	p.stray(w, value)
-	p.openOption = !attached
+	if w.Value = pattern.Value(value); mayNameFile(value) {
+		p.mayBeOperand(w)
+	}
+	// Read as an option, it could take the next one. An operand keeps its role all the same.
+	p.openOption = !attached && p.next < len(p.args) && startsWithDash(p.args[p.next])
 }
+
+// mayBeOperand gives a word the path roles of an operand, without making it certain that there is one.
+func (p *parser) mayBeOperand(w Word) {
+	if p.takesOthers() {
+		p.command.Skipped, p.doubtful = append(p.command.Skipped, w.Value), append(p.doubtful, w)
+	}
+}
+
+func startsWithDash(w Word) bool { return strings.HasPrefix(string(w.Value), "-") }
 
 // looksLikeOption is false for a negative number, and for several options in one word, as in `-ldflags "-s -w"`.
 func looksLikeOption(name string) bool {

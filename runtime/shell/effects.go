@@ -39,9 +39,17 @@ func (c *invocation) apply(description bytecode.Command) {
 	}
 	if c.onlyWraps(c.call.Actions[first:]) {
 		c.run.Standing = max(c.run.Standing, action.Incidental)
-	} else if c.command.Unclear != "" && !c.wraps && len(c.Bindings) == 0 {
-		c.guessArguments(c.run, c.args)
+	} else if c.command.Unclear != "" && !c.wraps {
+		c.guessArguments(c.run, c.unplaced())
 	}
+}
+
+// unplaced returns the arguments that no role accounts for: all if none has one, and else those that were skipped.
+func (c *invocation) unplaced() []word {
+	if len(c.Bindings) == 0 {
+		return c.args
+	}
+	return slices.DeleteFunc(slices.Clone(c.args), func(arg word) bool { return !slices.Contains(c.command.Skipped, arg.Value) })
 }
 
 // onlyWraps reports whether the program needs no allow of its own, given the actions inside it.
@@ -216,7 +224,7 @@ func (c *invocation) readRevision(b *argv.Binding) {
 	if magic, ok := strings.CutPrefix(text, ":("); ok {
 		if magic, text, _ = strings.Cut(magic, ")"); strings.Contains(magic, "icase") {
 			c.command.Doubt("the pathspec " + b.Value.String() + " ignores case")
-			text = strings.ToLower(text)
+			c.readRevision(&argv.Binding{Operand: b.Operand, Word: word{Value: pattern.Value(":()" + strings.ToLower(text)), Splits: b.Splits}})
 		}
 	} else if at := strings.LastIndexByte(text, ':'); at >= 0 {
 		// `rev:path` starts at the top of the repository, unless it starts with a dot.

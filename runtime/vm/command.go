@@ -75,6 +75,8 @@ func noOperands(c *action.Command) pattern.Truth {
 	switch {
 	case len(c.Words) == c.Depth && c.Skipped == nil:
 		return pattern.Yes
+	case len(c.Words) == c.Depth:
+		return pattern.Maybe
 	case c.Sure > c.Depth || c.Unclear == "":
 		return pattern.No
 	}
