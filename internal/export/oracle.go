@@ -73,8 +73,7 @@ func newOracle(policy *compiler.Policy, engine *runtime.Engine, project string) 
 	o.places = vary(o.places, tests(bytecode.OpBranch, conds...), onBranch)
 	o.places = vary(o.places, tests(bytecode.OpSubagent, conds...), func(p *runtime.Place, m bytecode.Member) { p.Subagent = probe.Example(m.Text) })
 	o.places = vary(o.places, tests(bytecode.OpCwd, conds...), func(p *runtime.Place, m bytecode.Member) {
-		// A folder named ~ is where an option such as --prefix=~/a seems to lead. No client works there.
-		if (m.Form == bytecode.UnderProject || pattern.Floats(m.Text)) && !m.Text.Has("/~/") {
+		if m.Form == bytecode.UnderProject || pattern.Floats(m.Text) {
 			p.Cwd = golden.Project + probe.Example(pattern.Value(strings.TrimSuffix(string(m.Text), "/"+string(pattern.Deep))))
 		}
 	})
