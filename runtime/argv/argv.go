@@ -121,6 +121,9 @@ func (p *parser) argument(w Word) {
 	if w.Splits || !p.optionsEnded && strings.HasPrefix(text, string(pattern.Any)) {
 		p.loosen(w)
 	}
+	if p.Traits.Has(bytecode.OptionsEarly) && len(p.operands) > 0 && p.afterDashes < 0 && startsWithDash(w) && text != "-" && text != "--" {
+		p.command.Doubt("the option " + w.Value.String() + " follows an operand, and so may be one")
+	}
 	switch {
 	case p.optionsEnded || text == "":
 	case text == "--":
@@ -137,9 +140,6 @@ func (p *parser) argument(w Word) {
 			return
 		}
 	case text[0] == '-':
-		if p.Traits.Has(bytecode.OptionsEarly) && len(p.operands) > 0 {
-			p.command.Doubt("the option " + w.Value.String() + " follows an operand, and so may be one")
-		}
 		p.option(w)
 		return
 	case p.keyword(w):

@@ -30,6 +30,7 @@ program loose { traits: other_options  flag -n  option -w  option -o: write  ope
 program early { traits: options_early  flag -n  operands: read }
 program compile { traits: argument_files  option -D  operands: read }
 program mixed { traits: other_options  option -w  operands: read  command sub }
+program first { traits: options_first, options_early  flag -n  operands: read }
 program copy { operands: source..., target }
 program tape { traits: old_style  flag -c  option -f: write  operands: read }
 program gopher { traits: single_dash  flag -race  option -o: write }
@@ -148,6 +149,8 @@ func TestParse(t *testing.T) {
 		"seek --regexp=-r a":       "-e read:a",
 		"seek --color=never x":     "--color?",
 		"seek --color=../a x":      "--color? (the flag --color is given a value)",
+		"first a -n":               "read:a read:-n (the option -n follows an operand, and so may be one)",
+		"first -- a -n":            "-- read:a read:-n",
 		"early -n a":               "-n read:a",
 		"early a -n":               "-n read:a (the option -n follows an operand, and so may be one)",
 		"copy a b c":               "source:a source:b target:c",
