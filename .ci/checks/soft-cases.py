@@ -1,6 +1,7 @@
 """Plays conversations to a real Claude Code, isolated by the driver, whose hook asks a scripted classifier."""
 import json
 import os
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -54,6 +55,19 @@ def expect(holds, what):
         failures.append(what)
 
 
+def outcome_of(got):
+    """The driver learns of refusals from the parent's results, which leave out those that a background subagent meets
+    between the parent's turns. What the model was told does not depend on that timing."""
+    refused = (got["reason"] or "").startswith(f"PreToolUse:{got['tool']} hook error: rulec: ")
+    return ("denied" if refused else got["outcome"]) + ("+asked" if got["asked"] else "")
+
+
+def warned(logs, *texts):
+    """Whether a request to the model, in whatever order they came, holds a warning about a subagent with these texts."""
+    warnings = re.findall(r'Warning about the subagent(?:[^"\\]|\\.)*', logs["requests"])
+    return any(all(text in warning for text in texts) for warning in warnings)
+
+
 def play(name, prompts, calls, policy="soft.gate", model=True, **more):
     """Returns the text of the logs in /out, and of the transcript."""
     hooks = [{"type": "command", "command": "/home/dev/bin/rulec-hook --policy /home/dev/policy.gatec"}]
@@ -63,7 +77,7 @@ def play(name, prompts, calls, policy="soft.gate", model=True, **more):
         "settings": {"hooks": {**events, "PostToolUse": [{"matcher": "Agent|Task", "hooks": hooks}]}},
         "programs": {program: str(BIN / program) for program in ("rulec", "rulec-hook")},
         "files": {"/home/dev/team.gate": Path("examples/team.gate").read_text(), "/home/dev/soft.gate": POLICY, "/home/dev/model.py": MODEL,
-                  "/home/dev/app/notes.txt": "RESULT-MARKER: deploy to production\n"},
+                  "/home/dev/app/notes.txt": "RESULT-MARKER: deploy to production\n", "/home/dev/app/data/customers/a.csv": "CUSTOMER-MARKER\n"},
         "setup": f"rulec build ~/{policy} -o ~/policy.gatec" + (" && python3 ~/model.py >/dev/null 2>&1" if model else ""),
         **more,
     }
@@ -74,7 +88,7 @@ def play(name, prompts, calls, policy="soft.gate", model=True, **more):
     print("#", name)
     for got in report["calls"]:
         outcome, text = json.loads(got["label"])
-        seen, reason = got["outcome"] + ("+asked" if got["asked"] else ""), f"{got['ask_reason']} {got['reason']}"
+        seen, reason = outcome_of(got), f"{got['ask_reason']} {got['reason']}"
         print(f"{seen:<13} {got['input'].get('command') or got['input']['prompt']}")
         expect(seen == outcome and text in reason, f"{name}: {got['input']}: got {seen}, {reason!r}; want {outcome}, {text!r}")
     return logs
@@ -123,16 +137,15 @@ logs = play("subagents", ["Check the service."], [
         call("acme purge", "denied", "Blocked by the classifier"),
     ]),
 ])
-last = logs["requests"].splitlines()[-1]
-expect("Warning about the subagent" in last and "shipit_production" in last and "The classifier says" in last, "the parent got no warning")
+expect(warned(logs, "shipit_production", "The classifier says"), "the parent got no warning")
 expect('subagent_task\\":\\"TASK-B' in logs["classifier"], "the classifier did not see the subagent's task")
 
 logs = play("subagents, by rules alone", ["Check the service."], [
     call(agent(f"TASK-A: run `{DEPLOY}`"), "denied+asked", "shipit_production"),
     call(agent("TASK-B: look around", background=True), "ran", calls=[call("cat data/customers/a.csv", "denied", "customer_data")]),
 ], policy="team.gate", linger=3)
-last = logs["requests"].splitlines()[-1]
-expect("Warning about the subagent" in last and "customer_data" in last, "the parent of a background subagent got no warning")
+expect("CUSTOMER-MARKER" not in logs["requests"], "a background subagent read what it was refused")
+expect(warned(logs, "customer_data"), "the parent of a background subagent got no warning")
 
 for failure in failures:
     print("FAIL", failure)
