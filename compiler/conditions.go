@@ -32,11 +32,12 @@ func (p polarity) quantifier() bytecode.Quantifier {
 	return bytecode.Any
 }
 
-func (p polarity) strictness() int {
-	if p.strict {
-		return bytecode.Strict
+// mark records the polarity in a test whose reading depends on it.
+func (p polarity) mark(c *Cond) *Cond {
+	if p.strict && c.Op.HasPolarity() {
+		c.N = bytecode.Strict
 	}
-	return 0
+	return c
 }
 
 // builder turns the expressions of one rule into a Cond.
@@ -145,7 +146,7 @@ func Subjects() []string {
 func (b *builder) test(t *grammar.Test, p polarity) *Cond {
 	name, pos := t.Subject.Text, t.Subject.Pos
 	if t.Quantifier == "no" {
-		return b.absence(t)
+		return b.absence(t, p)
 	}
 	s, isSubject := subjects[name]
 	if t.Quantifier != "" && !s.several {
@@ -180,7 +181,7 @@ func (b *builder) noMore(after string, args []*grammar.Arg) {
 	}
 }
 
-func (b *builder) absence(t *grammar.Test) *Cond {
+func (b *builder) absence(t *grammar.Test, p polarity) *Cond {
 	ops := map[string]bytecode.Op{"operands": bytecode.OpNoOperands, "options": bytecode.OpNoOptions, "subcommand": bytecode.OpDepth}
 	op, ok := ops[t.Subject.Text]
 	if !ok {
@@ -188,7 +189,7 @@ func (b *builder) absence(t *grammar.Test) *Cond {
 		return never()
 	}
 	b.noMore("no "+t.Subject.Text, t.Args)
-	return test(op)
+	return p.mark(test(op))
 }
 
 // matcher reads `[is] [not] [in] PATTERN`. Its value is nil if there is none.
@@ -288,9 +289,7 @@ func (b *builder) compare(cond *Cond, s subject, t *grammar.Test, args []*gramma
 			cond.Quantifier = map[bool]bytecode.Quantifier{true: bytecode.Any, false: bytecode.Every}[(t.Quantifier == "any") != negated]
 		}
 	}
-	if s.op == bytecode.OpOption && cond.Quantifier != bytecode.Every { // which holds without the option too
-		cond.N = p.strictness()
-	}
+	p.mark(cond)
 	if value != nil {
 		cond.Set = b.patterns(value, s.reading)
 		b.checkWords(cond, value)
@@ -349,8 +348,8 @@ func (b *builder) flags(args []*grammar.Arg, pos grammar.Position, p polarity) *
 			b.errorf(arg.Pos, "expected a flag or option, which starts with a dash")
 			break
 		}
-		cond := test(bytecode.OpFlag)
-		cond.Name, cond.Pos, cond.N = spelling(arg), arg.Pos, p.strictness()
+		cond := p.mark(test(bytecode.OpFlag))
+		cond.Name, cond.Pos = spelling(arg), arg.Pos
 		alternatives = append(alternatives, cond)
 	}
 	return anyOf(alternatives...)

@@ -174,6 +174,27 @@ func TestAValueThatMayBeAnOperandIsNeitherSureNorAbsent(t *testing.T) {
 		soft_deny tool x --in -w prod`)
 }
 
+func TestAnOperandAfterAnUndescribedOptionMayBeItsValue(t *testing.T) {
+	expect(t, `
+		program wipe { traits: other_options  flag -v  operands: text }
+		program convert { traits: other_options  flag -v  operands: read, write }
+		program launch { traits: other_options, options_first  flag --force  operands: text }
+		allow all { when run wipe  when run convert  when run launch  when read  when write }
+		hard_deny everything { when run wipe and no operands }
+		hard_deny production { when run wipe and not operand "test*" }
+		hard_deny forced { when run launch --force }
+		hard_deny vault { when read "{project}/vault/**" }`, `
+		allow     wipe -v test
+		ask       wipe --region test
+		ask       wipe --region=test/a
+		allow     wipe --region test1 test2
+		hard_deny wipe --region prod
+		allow     convert -v a vault/b
+		unknown   convert --level a vault/b
+		allow     launch a --force
+		ask       launch --as a --force`)
+}
+
 func TestASkippedWordIsGuessedAtBesideOtherOperands(t *testing.T) {
 	expect(t, `
 		program tool { operands: read  command sub }

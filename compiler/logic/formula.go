@@ -173,6 +173,8 @@ func (s *Solver) test(c *compiler.Cond, commands [][]*bytecode.BodySpec) Formula
 		return s.claim(claim{Variable: Variable{Op: bytecode.OpOption}}).Not()
 	case bytecode.OpFlag, bytecode.OpOption:
 		v = Variable{Op: bytecode.OpOption, Name: s.usualSpelling(c.Name, commands)}
+	case bytecode.OpOperand, bytecode.OpWord:
+		v = Variable{Op: c.Op}
 	case bytecode.OpArgAt:
 		if m := c.Set.Members; len(m) == 1 && m[0].Exact() && strings.HasPrefix(string(m[0].Text), "-") {
 			implied = append(implied, s.claim(claim{Variable: Variable{Op: bytecode.OpOption, Name: string(m[0].Text)}}))

@@ -18,10 +18,11 @@ import (
 // undescribed is an option that no program has.
 const undescribed = "--undescribed"
 
-// allowsUnknownWords first tries a known one, which rules most commands out. An unknown word is
+// allowsUnknownWords first tries known ones, which rule most commands out. An unknown word is
 // compared with every rule on paths or on the program.
 func (o *oracle) allowsUnknownWords(command string) bool {
-	return o.verdict(command+" "+undescribed) == runtime.Allow && o.allows(command+" "+anyWords)
+	option := command + " " + undescribed
+	return o.verdict(option) == runtime.Allow && o.verdict(option+strings.Repeat(" "+probe.Filler, 2)) == runtime.Allow && o.allows(command+" "+anyWords)
 }
 
 // allowsAnyArguments tries each described argument too, since an unknown word is given no role.

@@ -149,6 +149,7 @@ func TestEntriesOfSmallPolicies(t *testing.T) {
 		want    string
 	}{
 		"any arguments":                  {source: `allow a { when run gen --weekly ... }`, want: "allow Bash(gen --weekly *)"},
+		"operands with places":           {source: `program gen { traits: any_arguments  operands: list, text }  allow a { when run gen  when list }`, want: "allow Bash(gen)"},
 		"exact words":                    {source: `allow a { when run gen [x, y] }`, want: "allow Bash(gen x)|allow Bash(gen y)"},
 		"a deny overlaps":                {source: `allow a { when run gen ... }  ask b { when run gen and argument /^p.*d$/ }`, want: "allow Bash(gen)"},
 		"a deny reads the text":          {source: `allow a { when run gen ... }  ask b { when tool "Bash" and field command "*prod*" }`, want: "allow Bash(gen)"},

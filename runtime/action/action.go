@@ -114,10 +114,12 @@ type Command struct {
 	Depth   int             // how many of Words are subcommands
 	Sure    int             // how many of Words certainly stand where they seem to
 	Skipped []pattern.Value // left out of Words as an option's value, though each may be an operand
-	Options []Option
-	Env     []Setting
-	Targets []pattern.Value // the branches that a push updates
-	SQL     pattern.Value   // "read", "change" or "destroy"; empty without SQL
+	// MayBeValues are the places in Words, in order, of the operands that may be an undescribed option's value.
+	MayBeValues []int
+	Options     []Option
+	Env         []Setting
+	Targets     []pattern.Value // the branches that a push updates
+	SQL         pattern.Value   // "read", "change" or "destroy"; empty without SQL
 	// Unclear names the first thing that was not understood; empty if all was.
 	Unclear string
 	// Altered says why it may not be the program that its name suggests; empty if it is.

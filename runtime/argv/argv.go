@@ -67,6 +67,7 @@ type parser struct {
 	// afterDashes is the number of operands before `--`, or -1.
 	afterDashes    int
 	optionsEnded   bool
+	endInDoubt     bool // the word that ended them may be an option's value
 	shifted        bool // an unknown option or word has put the later positions in doubt
 	openOption     bool // this word is an unknown option, which may take the next
 	maybeValue     bool // the previous word was one
@@ -127,11 +128,8 @@ func (p *parser) argument(w Word) {
 	switch {
 	case p.optionsEnded || text == "":
 	case text == "--":
-		if p.maybeValue && slices.ContainsFunc(p.args[p.next:], startsWithDash) {
-			p.command.Loose = true
-			p.doubtArgument("the -- may be an option's value, and so not end the options")
-		}
-		p.optionsEnded, p.afterDashes = true, len(p.operands)
+		p.endOptions(w)
+		p.afterDashes = len(p.operands)
 		p.command.Options = append(p.command.Options, action.Option{Spellings: "--", Given: pattern.Yes})
 		return
 	case text == "-" || text[0] == '+':
@@ -158,6 +156,14 @@ func (p *parser) argument(w Word) {
 		}
 	}
 	p.operand(w)
+}
+
+// endOptions notes a word after which there are only operands, unless it is itself an option's value.
+func (p *parser) endOptions(w Word) {
+	if p.optionsEnded = true; p.maybeValue && slices.ContainsFunc(p.args[p.next:], startsWithDash) {
+		p.command.Loose, p.endInDoubt = true, true
+		p.doubtArgument("the " + w.Value.String() + " may be an option's value, and so not end the options")
+	}
 }
 
 // parent returns the level whose subcommands may come next.
@@ -201,13 +207,18 @@ func (p *parser) addWord(v pattern.Value) {
 }
 
 func (p *parser) operand(w Word) {
+	if p.maybeValue || p.endInDoubt {
+		p.command.MayBeValues = append(p.command.MayBeValues, len(p.command.Words))
+	}
 	p.addWord(w.Value)
 	if p.operands == nil {
 		p.operands = make([]Word, 0, len(p.args)-p.next+1)
 	}
 	p.operands = append(p.operands, w)
 	p.shifted = p.shifted || w.Many
-	p.optionsEnded = p.optionsEnded || p.Traits.Has(bytecode.OptionsFirst)
+	if p.Traits.Has(bytecode.OptionsFirst) {
+		p.endOptions(w)
+	}
 	if usage, ok := p.choose(p.Leaf.Operands()); ok {
 		if role, last := p.leadingRole(&usage); takesRest(role) || role == bytecode.RoleShell && last {
 			p.operands = p.operands[:len(p.operands)-1]

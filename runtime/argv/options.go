@@ -193,7 +193,7 @@ func (p *parser) mayTake(option bytecode.Option, w Word, rest string) {
 		p.command.Options[first+i].Given = pattern.Maybe
 	}
 	if p.rest == nil {
-		p.next = next // the word that it took may be an operand
+		p.next, p.openOption = next, true // the word that it took may be an operand or an option
 	}
 }
 

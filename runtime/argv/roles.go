@@ -73,6 +73,7 @@ func (p *parser) bind() {
 		}
 	}
 	if usage, ok := p.choose(p.Leaf.Operands()); ok {
+		p.doubtPlaces(&usage)
 		p.bindOperands(&usage)
 	} else if len(p.operands) > 0 && !p.Traits.Has(bytecode.AnyArguments) {
 		p.add(bytecode.RoleNone, true, p.operands[0])
@@ -103,6 +104,7 @@ func (p *parser) bindStrays() {
 	usage, _ := p.choose(p.Leaf.Operands())
 	for _, w := range p.strays {
 		if w.Value.Has("/") {
+			p.command.MayBeValues = append(p.command.MayBeValues, len(p.command.Words))
 			p.command.Words = append(p.command.Words, w.Value)
 		}
 	}
@@ -115,6 +117,19 @@ func (p *parser) bindStrays() {
 				p.add(bytecode.RoleRead, true, w)
 			}
 		}
+	}
+}
+
+// doubtPlaces notes operands that have other roles if one of them is an undescribed option's value.
+// One that moves up to a place of plain text only does less.
+func (p *parser) doubtPlaces(usage *bytecode.Usage) {
+	c := p.command
+	if len(c.MayBeValues) == 0 || len(c.Operands()) == 1 {
+		return
+	}
+	final := len(usage.Roles) - 1
+	if p.rest != nil || usage.Repeat < final || strings.Trim(usage.Roles[:final], string(rune(bytecode.RoleText))) != "" {
+		c.Doubt(c.Words[c.MayBeValues[0]].String() + " may be an option's value, which changes what the other operands are")
 	}
 }
 
@@ -154,7 +169,7 @@ func (p *parser) bindOperands(usage *bytecode.Usage) {
 	piped := p.command.Streamed && p.Traits.Has(bytecode.PipeFirst)
 	// After an undescribed option, what looks like the last operand may be that option's value.
 	mayBeAbsent := usage.Default != "" && p.unknownOptions > 0 &&
-		len(operands)-p.unknownOptions <= strings.IndexByte(usage.Roles, byte(usage.DefaultRole))
+		len(operands)-max(p.unknownOptions, len(p.command.MayBeValues)) <= strings.IndexByte(usage.Roles, byte(usage.DefaultRole))
 	if (defaulted || mayBeAbsent) && p.rest == nil && !piped && (usage.DefaultRole != bytecode.RoleRead || p.Traits.Has(bytecode.Recursive)) {
 		p.add(usage.DefaultRole, true, Word{Value: pattern.Value(usage.Default)})
 	}

@@ -83,7 +83,13 @@ const (
 	Every                   // all must match, if there are any
 )
 
-// Strict is the N of an OpFlag or OpOption that loosens the verdict when it passes.
+// HasPolarity reports whether an undescribed option can change the test's outcome. Such a test
+// takes the reading that gives the stricter verdict, and so must know which way it pushes.
+func (op Op) HasPolarity() bool {
+	return op == OpFlag || op == OpOption || op == OpOperand || op == OpWord || op == OpNoOperands
+}
+
+// Strict is the N of a test with polarity that loosens the verdict when it passes.
 const Strict = 1
 
 // InstructionSpec is a test to encode.

@@ -54,13 +54,12 @@ func (in Instruction) operands(pc int) string {
 	if in.Quantifier() != Any {
 		parts = append(parts, map[Quantifier]string{All: "all", Every: "every"}[in.Quantifier()])
 	}
+	if in.Op().HasPolarity() && in.N() == Strict {
+		parts = append(parts, "strictly")
+	}
 	switch in.Op() {
 	case OpFrom:
 		parts = append(parts, fmt.Sprint(pc+1, " to ", pc+in.N()))
-	case OpFlag, OpOption:
-		if in.N() == Strict {
-			parts = append(parts, "strictly")
-		}
 	case OpKind:
 		parts = append(parts, action.Kind(in.N()).String())
 	case OpWordAt, OpOperandAt, OpArgAt, OpArgCount, OpDepth:

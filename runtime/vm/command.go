@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"slices"
+
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/pattern"
@@ -34,18 +36,18 @@ func (m *Matcher) testCommand(in bytecode.Instruction, a *action.Action) pattern
 	case bytecode.OpOption:
 		return m.optionValues(in, c)
 	case bytecode.OpOperand:
-		return m.values(in, c.Operands(), c.Skipped)
+		return m.words(in, c, c.Depth)
 	case bytecode.OpSubcommand:
 		if c.Depth == 0 {
 			return pattern.No
 		}
 		return m.match(in, c.Words[c.Depth-1])
 	case bytecode.OpWord:
-		return m.values(in, c.Words, c.Skipped)
+		return m.words(in, c, 0)
 	case bytecode.OpArgument:
 		return m.values(in, c.Args, nil)
 	case bytecode.OpNoOperands:
-		return noOperands(c)
+		return noOperands(c, n == bytecode.Strict)
 	case bytecode.OpNoOptions:
 		return unlessLoose(c, len(c.Options) == 0)
 	case bytecode.OpHelp:
@@ -71,11 +73,11 @@ func unlessLoose(c *action.Command, absent bool) pattern.Truth {
 }
 
 // noOperands is in doubt where each seeming operand may be an option, an option's value or nothing.
-func noOperands(c *action.Command) pattern.Truth {
+func noOperands(c *action.Command, strict bool) pattern.Truth {
 	switch {
 	case len(c.Words) == c.Depth && c.Skipped == nil:
 		return pattern.Yes
-	case len(c.Words) == c.Depth:
+	case len(c.Words) == c.Depth, len(c.Words) == c.Depth+len(c.MayBeValues) && !strict:
 		return pattern.Maybe
 	case c.Sure > c.Depth || c.Unclear == "":
 		return pattern.No
@@ -103,6 +105,24 @@ func (m *Matcher) wordAt(in bytecode.Instruction, c *action.Command, n int) patt
 	return truth
 }
 
+// words tests a command's words from the first on. That some may be options' values can only make the verdict stricter.
+func (m *Matcher) words(in bytecode.Instruction, c *action.Command, first int) pattern.Truth {
+	with := m.values(in, c.Words[first:], c.Skipped)
+	if len(c.MayBeValues) == 0 {
+		return with
+	}
+	without := tally{quantifier: in.Quantifier()}
+	for i := first; i < len(c.Words); i++ {
+		if _, mayBeValue := slices.BinarySearch(c.MayBeValues, i); !mayBeValue {
+			without.add(m.match(in, c.Words[i]))
+		}
+	}
+	if in.N() == bytecode.Strict {
+		return min(with, max(without.result(), pattern.Maybe))
+	}
+	return max(with, min(without.result(), pattern.Maybe))
+}
+
 // values tests a list, and others that may belong to it.
 func (m *Matcher) values(in bytecode.Instruction, list, others []pattern.Value) pattern.Truth {
 	t := tally{quantifier: in.Quantifier()}
@@ -119,10 +139,14 @@ func (m *Matcher) values(in bytecode.Instruction, list, others []pattern.Value) 
 }
 
 func (m *Matcher) optionValues(in bytecode.Instruction, c *action.Command) pattern.Truth {
-	t, name := tally{quantifier: in.Quantifier()}, in.Name()
+	t, name, strict := tally{quantifier: in.Quantifier()}, in.Name(), in.N() == bytecode.Strict
 	for i := range c.Options {
-		if o := &c.Options[i]; o.Is(name) {
-			t.add(min(o.Counts(in.N() == bytecode.Strict), m.match(in, o.Value)))
+		switch o := &c.Options[i]; {
+		case !o.Is(name):
+		case in.Quantifier() == bytecode.Every: // which holds without the option too
+			t.add(max(o.Counts(!strict).Not(), m.match(in, o.Value)))
+		default:
+			t.add(min(o.Counts(strict), m.match(in, o.Value)))
 		}
 	}
 	if c.Loose {
