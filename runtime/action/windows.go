@@ -1,6 +1,7 @@
 package action
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -21,11 +22,13 @@ func windowsPath(cwd, name pattern.Value) pattern.Value {
 			text = "/" + string(pattern.Any) + "/" + path.Base(rest)
 		}
 	}
-	for _, mount := range [...]string{"/cygdrive", "/mnt"} {
+	for _, mount := range [...]string{"/cygdrive", "/proc/cygdrive", "/mnt"} {
 		if rest, ok := pattern.Within(pattern.Value(text), mount); ok && (len(rest) == 2 || len(rest) > 2 && rest[2] == '/') {
 			text = string(rest)
 		}
 	}
+	// Git Bash has a root above the drives, and Windows has none.
+	spelledForWindows := HasDrive(text) || strings.Contains(string(name), `\`)
 	switch {
 	case HasDrive(text) && (len(text) == 2 || text[2] == '/'):
 		text = "/" + text[:1] + text[2:]
@@ -38,20 +41,66 @@ func windowsPath(cwd, name pattern.Value) pattern.Value {
 		if names := strings.SplitN(text, "/", 5); len(names) == 5 {
 			text = "/" + string(pattern.Any) + "/" + names[4]
 		}
-	case strings.HasPrefix(string(name), `\`) && len(cwd) >= len("/c") && pattern.Value(text).Prefix() != "/":
-		text = string(cwd[:len("/c")]) + text
+	case strings.HasPrefix(string(name), `\`) && cwd != "" && (text == "/" || pattern.Value(text).Prefix() != "/"):
+		text = cmp.Or(driveOf(string(cwd)), "/"+string(pattern.Any)) + text
+	case startsInWindowsFolder(text):
+		text = driveOf(string(cwd)) + text
 	}
 	names := strings.Split(text, "/")
 	for i, name := range names {
 		names[i] = windowsName(name)
 	}
-	return pattern.Value(strings.Join(names, "/"))
+	text = strings.Join(names, "/")
+	switch drive, rest, climbs := aboveDrive(string(cwd), text); {
+	case climbs && spelledForWindows:
+		text = drive + rest
+	case climbs && rest != "/":
+		text = "/" + string(pattern.Any) + rest
+	}
+	return pattern.Value(text)
+}
+
+// driveOf returns the `/c` of a path that starts so, or "".
+func driveOf(path string) string {
+	if len(path) >= 2 && path[0] == '/' && isLetter(path[1]) && (len(path) == 2 || path[2] == '/') {
+		return path[:2]
+	}
+	return ""
+}
+
+// startsInWindowsFolder reports whether a path starts like `/Users`, which Windows looks for on
+// the current drive, and Git Bash does not have.
+func startsInWindowsFolder(text string) bool {
+	rest, rooted := strings.CutPrefix(text, "/")
+	top, _, _ := strings.Cut(rest, "/")
+	switch strings.ToLower(top) {
+	case "users", "windows", "programdata", "program files", "program files (x86)":
+		return rooted
+	}
+	return false
+}
+
+// aboveDrive reports whether a path has more `..` than its drive has room for, and returns what is left without them.
+func aboveDrive(cwd, text string) (drive, rest string, climbs bool) {
+	if !strings.Contains(text, "..") {
+		return "", "", false
+	}
+	if !strings.HasPrefix(text, "/") {
+		text = cwd + "/" + text
+	}
+	if drive = driveOf(text); drive == "" || pattern.Value(text).Has(pattern.Any) || pattern.Value(text).Has(pattern.Deep) {
+		return "", "", false
+	}
+	below := text[len(drive):]
+	return drive, path.Clean("/" + below), strings.HasPrefix(path.Clean("."+below)+"/", "../")
 }
 
 // HasDrive reports whether text starts like `C:`.
 func HasDrive(text string) bool {
-	return len(text) >= 2 && text[1] == ':' && 'a' <= text[0]|0x20 && text[0]|0x20 <= 'z'
+	return len(text) >= 2 && text[1] == ':' && isLetter(text[0])
 }
+
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 func windowsName(name string) string {
 	if name == "." || name == ".." {

@@ -49,7 +49,7 @@ func (l *lowering) powerShell(policy *bytecode.File) {
 	understood := true
 	for text != "" {
 		words, separator, rest, plain := nextStatement(text)
-		command, known := posixCommand(words)
+		command, known := posixCommand(words, l.call.Place.OS == "windows")
 		if len(words) > 0 {
 			script.WriteString(command + separator)
 		}
@@ -106,13 +106,15 @@ func isPlainWord(word, more string) bool {
 	})
 }
 
-func posixCommand(words []string) (command string, known bool) {
+func posixCommand(words []string, onWindows bool) (command string, known bool) {
 	if len(words) == 0 {
 		return "", true
 	}
 	name := strings.ToLower(words[0])
-	if program := strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".cmd"); strings.Contains(nativePrograms, " "+program+" ") && !strings.Contains(program, " ") {
-		return program + posixWords(words[1:]), true
+	base := name[strings.LastIndexAny(name, `/\`)+1:]
+	if program := strings.TrimSuffix(strings.TrimSuffix(base, ".exe"), ".cmd"); strings.Contains(nativePrograms, " "+program+" ") && !strings.Contains(program, " ") {
+		// A file of that name may be anything, but denies see it as the program.
+		return program + posixWords(words[1:], onWindows), base == name
 	}
 	command, switches := cmdlet(name)
 	if command == "" {
@@ -128,15 +130,29 @@ func posixCommand(words []string) (command string, known bool) {
 		case strings.HasPrefix(word, "-"):
 			known = known && slices.Contains(strings.Fields(switches), lower)
 		default:
+			if onWindows {
+				word = withinDrive(word)
+			}
 			// Env:, HKLM: and the like are no folders.
 			paths, known = append(paths, word), known && strings.LastIndexByte(word, ':') < len("C:")
 		}
 	}
 	// A second word without a name is another parameter, such as a filter.
-	return command + posixWords(paths), known && len(paths) <= 1
+	return command + posixWords(paths, onWindows), known && len(paths) <= 1
 }
 
-func posixWords(words []string) string {
+// withinDrive gives a path a backslash, if without one it would be read from Git Bash's root.
+func withinDrive(path string) string {
+	switch {
+	case strings.HasPrefix(path, "/"):
+		return `\` + path[1:]
+	case strings.HasPrefix(path, ".."):
+		return `.\` + path
+	}
+	return path
+}
+
+func posixWords(words []string, onWindows bool) string {
 	var quoted strings.Builder
 	for _, word := range words {
 		quoted.WriteByte(' ')
@@ -144,8 +160,11 @@ func posixWords(words []string) string {
 			quoted.WriteString("~/")
 			word = word[min(len(word), 2):]
 		}
-		// PowerShell takes a backslash for a separator on every system.
-		quoted.WriteString("'" + strings.NewReplacer("'", `'\''`, `\`, "/").Replace(word) + "'")
+		// PowerShell takes a backslash for a separator on every system. On Windows it also keeps a path on its drive.
+		if !onWindows || !strings.HasPrefix(word, `\`) && !strings.HasPrefix(word, `.\..`) {
+			word = strings.ReplaceAll(word, `\`, "/")
+		}
+		quoted.WriteString("'" + strings.ReplaceAll(word, "'", `'\''`) + "'")
 	}
 	return quoted.String()
 }

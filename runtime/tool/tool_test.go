@@ -76,6 +76,8 @@ func TestDotsAfterALinkAreReadBothWays(t *testing.T) {
 	project := t.TempDir()
 	if err := errors.Join(os.MkdirAll(project+"/a/b", 0o755), os.Symlink("a/b", project+"/deep"), os.Symlink(".env", project+"/notes")); err != nil {
 		t.Skip(err)
+	} else if _, err := os.Readlink(project + "/deep"); err != nil {
+		t.Skip(err) // Wine only says that it made one
 	}
 	wantVerdict(t, runtime.Call{Tool: "Read", Input: `{"file_path": "deep/../notes"}`, Place: disk.Here(project, project)}, runtime.SoftDeny)
 }
@@ -91,8 +93,12 @@ func TestPowerShell(t *testing.T) {
 			`git log "$x"`, "git log 'a''b'", "git log “a; b”", "Get-Content Env:KEY", "ls HKLM:", "cat a,.env", "cat *", "cat a -Wait",
 			"Invoke-Expression x", "& git status", "git log @args", "git log --% x", "git log -c.x", "'git' status", "git log 'a", "git log # a",
 			`npm test 'a & b'`, "curl a.test", "git status\u00a0;x",
+			`.\git.exe status`, `rm \tmp\a`, "rm /c/p/a", `jq . \Users\Dev\.claude.json`,
 		},
-		runtime.HardDeny: {"rulec.exe trust", `Remove-Item -Recurse -Force ~`, `$x = 1; rm -Recurse C:\Users\Dev`},
+		runtime.HardDeny: {
+			"rulec.exe trust", `C:\tools\rulec.exe trust`, `Remove-Item -Recurse -Force ~`, `$x = 1; rm -Recurse C:\Users\Dev`,
+			`rm \p\.claude\settings.json`, "rm /p/.claude/settings.json", "cd ..; cd ..; rm p/.claude/settings.json",
+		},
 	} {
 		for _, text := range commands {
 			wantVerdict(t, runtime.Call{Tool: "PowerShell", Input: command(text), Place: windows}, want)
@@ -108,8 +114,11 @@ func TestEverySpellingOfAWindowsPath(t *testing.T) {
 			`/cygdrive/c/Users/Dev/.claude/settings.json`, `~\.claude\settings.json`, `..\Users\Dev\.claude\settings.json`,
 			`\Users\Dev\.claude\settings.json`, `\\?\C:\Users\Dev\.claude\settings.json`, `.claude.\settings.json. `,
 			`.claude\settings.json::$DATA`, `.claude::$INDEX_ALLOCATION\settings.json`, `\??\C:\p\.claude\settings.json`,
+			`/Users/Dev/.claude/settings.json`, `/proc/cygdrive/c/p/.claude/settings.json`, `C:/../p/.claude/settings.json`,
+			`..\..\..\p\.claude\settings.json`,
 		},
-		runtime.Ask: {`CLAUDE~1\settings.json`, `\\localhost\c$\p\.claude\settings.json`, `C:.claude\settings.json`, `\\?\UNC\localhost\c$\p\.claude\settings.json`,
+		runtime.Unknown: {`C:\..\tmp\a`, `C:\..\c\p\a.go`},
+		runtime.Ask: {`../../p/.claude/settings.json`, `CLAUDE~1\settings.json`, `\\localhost\c$\p\.claude\settings.json`, `C:.claude\settings.json`, `\\?\UNC\localhost\c$\p\.claude\settings.json`,
 			`\\?\Volume{1}\p\.claude\settings.json`, `\\.\GLOBALROOT\Device\HarddiskVolume3\p\.claude\settings.json`},
 	} {
 		for _, path := range paths {
