@@ -15,7 +15,6 @@ import (
 	"strings"
 	"syscall"
 
-	"rulec/runtime/action"
 	"rulec/runtime/pattern"
 )
 
@@ -58,15 +57,15 @@ type link struct {
 func (d *Disk) link(name string) link {
 	found, seen := d.links[name]
 	if !seen {
-		target, err := os.Readlink(Native(name)) // any other error means that it is no link
-		if target = filepath.ToSlash(target); runtime.GOOS == "windows" && action.HasDrive(target) {
-			target = "/" + target[:1] + target[2:]
-		}
+		target, err := readLink(name) // any other error means that it is no link
 		found = link{target, IsAbsent(err) || failedWith(err, syscall.ENAMETOOLONG)}
 		d.remember(name, found)
 	}
 	return found
 }
+
+// mayBeLink also holds for a junction, which Go reports as irregular and as no folder.
+func mayBeLink(kind fs.FileMode) bool { return kind == fs.ModeSymlink || kind == fs.ModeIrregular }
 
 func (d *Disk) remember(name string, found link) {
 	if d.links == nil {
@@ -170,7 +169,7 @@ func (d *Disk) Glob(glob pattern.Value) (matches []string, complete bool) {
 					d.remember(name, link{}) // each match is about to be resolved
 				}
 			}
-			switch isLink := entry.Type() == fs.ModeSymlink; {
+			switch isLink := mayBeLink(entry.Type()); {
 			case !entry.IsDir() && !isLink, !pattern.Below(glob, value, nil):
 			case isLink && glob.Has(pattern.Deep):
 				complete = false // shells differ on whether ** goes through it, and it may be a loop

@@ -21,6 +21,7 @@ func HereBounded(cwd, project string) action.Place { return (&Disk{bounded: true
 
 func (d *Disk) here(cwd, project string) action.Place {
 	home, _ := os.UserHomeDir() // without one, what may be in it is in doubt
+	cwd, project, home = Folder(cwd), Folder(project), Folder(home)
 	place := action.Place{Cwd: cwd, Project: project, Home: home, OS: runtime.GOOS, Now: time.Now(), Disk: d}
 	if temp := os.TempDir(); temp != "/tmp" && isScratch(d.Resolve(string(place.Clean("", pattern.Literal(temp))))) {
 		place.Temp = []string{temp}
@@ -29,7 +30,7 @@ func (d *Disk) here(cwd, project string) action.Place {
 	top, gitDir := d.repository(string(start))
 	if project == "" {
 		if place.Project = cwd; top != "" && top != string(place.Clean("", pattern.Literal(home))) {
-			place.Project = top
+			place.Project = Native(top)
 		}
 	}
 	if top != "" && top == string(place.Clean("", pattern.Literal(place.Project))) {

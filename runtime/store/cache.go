@@ -83,7 +83,7 @@ func openSources(origin Origin, compile Compiler) (*runtime.Engine, error) {
 
 // open returns nil if the cache is missing, stale or damaged.
 func (c cache) open(load func([]byte) (*bytecode.File, error)) *bytecode.File {
-	data, err := mapFile(c.file)
+	data, err := contentOf(c.file)
 	if err != nil {
 		return nil
 	}
@@ -92,7 +92,7 @@ func (c cache) open(load func([]byte) (*bytecode.File, error)) *bytecode.File {
 			return policy
 		}
 	}
-	_ = data.Unmap() // Windows cannot replace a file that is mapped
+	release(data)
 	return nil
 }
 
@@ -142,7 +142,7 @@ func (c cache) prune() {
 // stamp tells one state of a file or folder from the next. It is zero for one that is missing.
 type stamp struct {
 	id, size          int64
-	modified, changed int64 // in nanoseconds; no program can set the second
+	modified, changed int64 // in nanoseconds; setting the first moves the second
 }
 
 func (s stamp) String() string {

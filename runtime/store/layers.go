@@ -4,6 +4,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"strings"
 
 	"rulec/runtime/disk"
 	"rulec/runtime/folders"
@@ -45,8 +47,9 @@ func projectLayer(dir string) string {
 		return ""
 	}
 	home, _ := os.UserHomeDir() // without one, only the root ends the search
-	dir, nearest := filepath.Clean(dir), ""
-	for at := dir; at != home && at != filepath.Dir(at); at = filepath.Dir(at) {
+	dir, home, nearest := filepath.Clean(disk.Folder(dir)), disk.Folder(home), ""
+	isHome := func(dir string) bool { return dir == home || runtime.GOOS == "windows" && strings.EqualFold(dir, home) }
+	for at := dir; !isHome(at) && at != filepath.Dir(at); at = filepath.Dir(at) {
 		// Anyone may make a folder, so one without a policy does not hide the one above.
 		if layer := filepath.Join(at, folders.Project); present(layer) && (nearest == "" || holdsNoPolicy(nearest)) {
 			nearest = layer
@@ -55,7 +58,7 @@ func projectLayer(dir string) string {
 			return nearest
 		}
 	}
-	if own := filepath.Join(dir, folders.Project); nearest != "" && dir != home && present(own) {
+	if own := filepath.Join(dir, folders.Project); nearest != "" && !isHome(dir) && present(own) {
 		return own
 	}
 	return ""

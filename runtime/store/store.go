@@ -9,8 +9,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/edsrzf/mmap-go"
-
 	"rulec/runtime"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/disk"
@@ -46,7 +44,7 @@ func (m *Mistakes) Unwrap() error { return m.Report }
 const checkedWhole = 1 << 20
 
 // Open returns the engine of a policy, keeping compiled sources in the cache folder.
-// compile may be nil. Files stay mapped until the process ends.
+// compile may be nil. On Unix, files stay mapped until the process ends.
 func Open(origin Origin, compile Compiler) (*runtime.Engine, error) {
 	path := origin.Path
 	if path == Std || origin == (Origin{State: origin.State}) {
@@ -55,7 +53,7 @@ func Open(origin Origin, compile Compiler) (*runtime.Engine, error) {
 	if path == "" || !IsCompiled(path) {
 		return openSources(origin, compile)
 	}
-	data, err := mapFile(path)
+	data, err := contentOf(path)
 	if err != nil {
 		return nil, err
 	}
@@ -89,13 +87,4 @@ func IsCompiled(path string) bool {
 	var head [8]byte
 	n, _ := io.ReadFull(file, head[:]) // a short file is judged by what it has
 	return bytecode.Is(head[:n])
-}
-
-func mapFile(path string) (mmap.MMap, error) {
-	file, err := disk.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return mmap.Map(file, mmap.RDONLY, 0)
 }
