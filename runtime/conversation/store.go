@@ -13,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"rulec/runtime/bytecode"
+	"rulec/runtime/disk"
 )
 
 // The files of a conversation's folder. Only the state is read on the fast path.
@@ -146,11 +147,15 @@ func replace(path string, data []byte) error {
 	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
 		return err
 	}
-	return os.Rename(path+".new", path)
+	return disk.Patiently(func() error { return os.Rename(path+".new", path) })
 }
 
 func readFile(path string, decode func(text string) error) error {
-	data, err := os.ReadFile(path)
+	var data []byte
+	err := disk.Patiently(func() (err error) {
+		data, err = os.ReadFile(path)
+		return err
+	})
 	if err != nil {
 		// Nothing can have been kept in a folder that is missing, or that a file stands in the way of.
 		if _, statErr := os.Stat(path); errors.Is(err, fs.ErrNotExist) || statErr != nil && !errors.Is(statErr, fs.ErrPermission) {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -41,6 +42,29 @@ func TestStateSurvivesAndDamageShows(t *testing.T) {
 		if new(Conversation).decode(text[:cut]) == nil {
 			t.Fatalf("a state cut at byte %d passes", cut)
 		}
+	}
+}
+
+// Windows does not replace a file that is open.
+func TestSavingOutlastsReaders(t *testing.T) {
+	store := Store{Policy: runtime.Std().Policy(), State: t.TempDir(), ID: "s"}
+	const saves = 50
+	var hooks sync.WaitGroup
+	for range saves {
+		hooks.Go(func() {
+			if _, err := store.Update(func(c *Conversation) { c.Blocks++ }); err != nil {
+				t.Error(err)
+			}
+			for range 10 {
+				if c, err := store.Read(); err != nil || c.Blocks == 0 {
+					t.Errorf("the state is lost: %v", err)
+				}
+			}
+		})
+	}
+	hooks.Wait()
+	if c, err := store.Read(); err != nil || c.Blocks != saves {
+		t.Errorf("got %+v, %v", c, err)
 	}
 }
 

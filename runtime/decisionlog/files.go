@@ -30,7 +30,7 @@ func (l Log) Append(entries ...*Entry) (began bool, err error) {
 	}
 	// os.OpenFile would spend five more system calls on setting up a poller.
 	// O_NONBLOCK keeps a pipe of this name from stalling the hook.
-	const appending = syscall.O_WRONLY | syscall.O_APPEND | syscall.O_CLOEXEC | syscall.O_NONBLOCK
+	const appending = access | syscall.O_APPEND | syscall.O_CLOEXEC | syscall.O_NONBLOCK
 	path := l.File(entries[0].Time)
 	file, err := syscall.Open(path, appending, 0o600)
 	if began = errors.Is(err, fs.ErrNotExist); began {
@@ -46,7 +46,7 @@ func (l Log) Append(entries ...*Entry) (began bool, err error) {
 	for _, e := range entries[1:] {
 		lines = append(lines, e.Line()...)
 	}
-	n, err := syscall.Write(file, lines)
+	n, err := writeWhole(file, lines)
 	if err == nil && n < len(lines) {
 		err = io.ErrShortWrite
 	}
