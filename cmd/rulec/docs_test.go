@@ -1,15 +1,16 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
 	"mvdan.cc/sh/v3/interp"
-	"mvdan.cc/sh/v3/syntax"
 
 	"rulec/compiler"
 	"rulec/grammar"
@@ -100,6 +101,9 @@ func firstProblem(name, text string) string {
 
 // TestTutorial does as its reader does. It writes each policy snippet to team.gate, and runs each command.
 func TestTutorial(t *testing.T) {
+	if _, err := exec.LookPath("grep"); err != nil {
+		t.Skip("the tutorial uses Unix tools")
+	}
 	steps := snippets(t, "../../docs/tutorial.md")
 	t.Chdir(t.TempDir())
 	t.Setenv("HOME", t.TempDir())
@@ -132,14 +136,9 @@ func shows(text string) *regexp.Regexp {
 func runLine(t *testing.T, command string) string {
 	t.Helper()
 	var out strings.Builder
-	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
-	if err != nil {
+	// The output shows whether it failed.
+	if err := runShell(t.Context(), command, nil, &out, &out); err != nil && !errors.As(err, new(interp.ExitStatus)) {
 		t.Fatal(err)
 	}
-	runner, err := interp.New(interp.StdIO(nil, &out, &out))
-	if err != nil {
-		t.Fatal(err)
-	}
-	_ = runner.Run(t.Context(), file) // the output shows whether it failed
 	return out.String()
 }

@@ -78,6 +78,8 @@ func TestKilledHooksLoseNoCompletedRecord(t *testing.T) {
 		var hooks sync.WaitGroup
 		for i := range 64 {
 			id, killed, delay := fmt.Sprint(round, "-", i), i%2 == 0, time.Duration(random.Int64N(int64(span)))
+			// On Windows, a hook that is killed as it starts rulec leaves that suspended, and its file in use.
+			killed = killed && (filepath.Separator == '/' || i%4 == 0)
 			hooks.Go(func() {
 				cmd, want := g.command(id), "rule vault"
 				if i%3 == 0 { // a question is kept in the conversation's state

@@ -1,13 +1,21 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"flag"
+	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"mvdan.cc/sh/v3/interp"
+	"mvdan.cc/sh/v3/syntax"
 
 	"rulec/runtime/hook"
 )
@@ -15,7 +23,33 @@ import (
 var update = flag.Bool("update", false, "rewrite the expected output in the scripts")
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"rulec": main, "rulec-hook": func() { os.Exit(hook.Main(os.Args[1:])) }})
+	programs := map[string]func(){"rulec": main, "rulec-hook": func() { os.Exit(hook.Main(os.Args[1:])) }}
+	if runtime.GOOS == "windows" {
+		programs[gitBash] = shell
+	}
+	testscript.Main(m, programs)
+}
+
+// gitBash stands in for Git Bash, so that the tests need only Go on Windows too.
+const gitBash = "git-bash"
+
+// shell is `sh -c COMMAND`.
+func shell() {
+	if status, failed := errors.AsType[interp.ExitStatus](runShell(context.Background(), os.Args[2], os.Stdin, os.Stdout, os.Stderr)); failed {
+		os.Exit(int(status))
+	}
+}
+
+func runShell(ctx context.Context, command string, stdin io.Reader, stdout, stderr io.Writer) error {
+	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	if err != nil {
+		return err
+	}
+	runner, err := interp.New(interp.StdIO(stdin, stdout, stderr))
+	if err != nil {
+		return err
+	}
+	return runner.Run(ctx, file)
 }
 
 // TestScripts runs each scenario in a new folder, with a home of its own.
@@ -29,6 +63,9 @@ func TestScripts(t *testing.T) {
 			home := filepath.Join(env.WorkDir, "home")
 			env.Setenv("HOME", home)
 			env.Setenv("USERPROFILE", home)
+			if bash, err := exec.LookPath(gitBash); err == nil {
+				env.Setenv("CLAUDE_CODE_GIT_BASH_PATH", bash)
+			}
 			return os.MkdirAll(home, 0o755)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},

@@ -102,7 +102,10 @@ func (d *doctor) examineEntries(s settings) {
 			d.add(Problem, fix, "%s does not call the hook on %s", s.path, event)
 			continue
 		}
-		entry, wanted := s.ours()[at], s.Handler(install.Hook{Program: d.program}, event)
+		entry := s.ours()[at]
+		// An entry that names PowerShell runs there, also once Git Bash is installed.
+		s.LacksGitBash = d.machine.LacksGitBash || entry.Handler.Get("shell").Str == install.PowerShell
+		wanted := s.Handler(install.Hook{Program: d.program}, event)
 		if !slices.Contains([]string{"", "*", ".*", install.Matcher(event)}, entry.Matcher) || entry.Handler.Get("if").Exists() {
 			d.add(Problem, fix, "%s calls the hook on %s only for some calls", s.path, event)
 		}
@@ -118,6 +121,8 @@ func (d *doctor) examineEntries(s settings) {
 		}
 		if program, _ := install.ProgramOf(command); !filepath.IsAbs(program) {
 			d.add(Problem, fix, "%s looks for %s on PATH, which a repository can set", s.path, program)
+		} else if s.InPowerShell() && s.Client == install.Claude && strings.Contains(command, "|| exit") {
+			d.add(Problem, fix, "%s has a command for Git Bash, but Claude Code would give it to PowerShell", s.path)
 		} else if s.Scope != install.Project && s.Scope != install.Local || command == wanted.Command {
 			d.probe(s, command)
 			d.examineProtection(s, program)

@@ -34,10 +34,7 @@ func (d *doctor) probe(s settings, command string) {
 	payload, _ := json.Marshal(call) // only strings
 	ctx, cancel := context.WithTimeout(context.Background(), hook.DefaultDeadline+5*time.Second)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "sh", "-c", command)
-	if s.InPowerShell() {
-		cmd = exec.CommandContext(ctx, "powershell", "-NoProfile", "-NonInteractive", "-Command", command)
-	}
+	cmd := inShell(ctx, s.Target, command)
 	var stderr strings.Builder
 	cmd.Stdin, cmd.Stderr, cmd.WaitDelay = bytes.NewReader(payload), &stderr, time.Second
 	cmd.Dir, cmd.Env = d.machine.Project, append(os.Environ(), "CLAUDE_PROJECT_DIR="+d.machine.Project)
@@ -57,6 +54,16 @@ func (d *doctor) probe(s settings, command string) {
 	default:
 		d.add(OK, "", "the %s hook in %s refuses a probe", s.Scope, s.path)
 	}
+}
+
+func inShell(ctx context.Context, t install.Target, command string) *exec.Cmd {
+	switch {
+	case t.InPowerShell():
+		return exec.CommandContext(ctx, install.PowerShell, "-NoProfile", "-NonInteractive", "-Command", command)
+	case t.OS == "windows":
+		return exec.CommandContext(ctx, install.GitBash(), "-c", command)
+	}
+	return exec.CommandContext(ctx, "sh", "-c", command)
 }
 
 // examineProtection makes sure that an agent cannot replace the hook, or the file that registers it.

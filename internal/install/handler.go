@@ -49,6 +49,7 @@ type Handler struct {
 	Name      string `json:"name,omitempty"`
 	Type      string `json:"type"`
 	Command   string `json:"command"`
+	Shell     string `json:"shell,omitempty"`
 	Timeout   int64  `json:"timeout"`
 	OnFailure string `json:"onFailure,omitempty"`
 }
@@ -63,11 +64,19 @@ func (t Target) Handler(h Hook, event string) Handler {
 	} else if guards {
 		handler.OnFailure = "block"
 	}
+	if t.Client == Claude && t.InPowerShell() {
+		handler.Shell = PowerShell // or installing Git later would change it
+	}
 	return handler
 }
 
+// PowerShell is the program, and Claude Code's name for it as a handler's shell.
+const PowerShell = "powershell"
+
 // InPowerShell reports whether the client gives a hook's command to PowerShell, and not to a POSIX shell.
-func (t Target) InPowerShell() bool { return t.OS == "windows" && t.Client != Claude }
+func (t Target) InPowerShell() bool {
+	return t.OS == "windows" && (t.Client != Claude || t.LacksGitBash)
+}
 
 const failedMessage = "'rulec: the hook failed, so the call is refused'"
 
@@ -126,7 +135,11 @@ func (t Target) quote(word string) string {
 }
 
 func programName(program string) string {
-	return strings.TrimSuffix(path.Base(strings.ReplaceAll(program, `\`, "/")), ".exe")
+	name := path.Base(strings.ReplaceAll(program, `\`, "/"))
+	if folded, onWindows := strings.CutSuffix(strings.ToLower(name), ".exe"); onWindows {
+		return folded
+	}
+	return name
 }
 
 // ProgramOf returns the program of a hook's command, and whether that is rulec's hook.

@@ -130,8 +130,12 @@ func TestALinkedFileStaysLinked(t *testing.T) {
 	if err := os.Symlink(kept, target.File()); err != nil {
 		t.Skip(err)
 	}
+	before, err := os.Stat(target.File())
+	if err != nil {
+		t.Skip(err) // Wine only says that it made a link
+	}
 	apply(t, target, &anyHook)
-	if info, err := os.Stat(kept); err != nil || info.Mode().Perm() != 0o640 || !strings.Contains(read(kept), "rulec-hook") {
+	if info, err := os.Stat(kept); err != nil || info.Mode() != before.Mode() || !strings.Contains(read(kept), "rulec-hook") {
 		t.Errorf("got %v, %v", info, err)
 	}
 	if apply(t, target, nil); read(target.File()) != "{}\n" {
@@ -182,6 +186,31 @@ func TestWindowsCommands(t *testing.T) {
 		got := Target{Machine{OS: "windows"}, client, Project}.command(Hook{Program: `C:\Users\O'Neil\rulec-hook.exe`}, true)
 		if program, _ := ProgramOf(got); !strings.HasPrefix(got, want) || program != "C:/Users/O'Neil/rulec-hook.exe" {
 			t.Errorf("got %s, running %s", got, program)
+		}
+	}
+}
+
+func TestClaudeWithoutGitBashGetsPowerShell(t *testing.T) {
+	hook := Hook{Program: `C:\bin\RULEC-HOOK.EXE`}
+	got := Target{Machine{OS: "windows", LacksGitBash: true}, Claude, Project}.Handler(hook, "PreToolUse")
+	if _, ours := ProgramOf(got.Command); !ours || hook.check() != nil || got.Shell != "powershell" || got.OnFailure != "block" ||
+		!strings.HasPrefix(got.Command, "& C:/bin/RULEC-HOOK.EXE --client claude; if (-not $?) {") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestGitBashIsFoundOffPath(t *testing.T) {
+	root := t.TempDir()
+	named, usual := filepath.Join(root, "bash.exe"), filepath.Join(root, "Git", "bin", "bash.exe")
+	for name, value := range map[string]string{"CLAUDE_CODE_GIT_BASH_PATH": named, "ProgramFiles": root, "ProgramFiles(x86)": root, "PATH": root} {
+		t.Setenv(name, value)
+	}
+	for _, want := range []string{"", usual, named} {
+		if want != "" {
+			write(t, want, "")
+		}
+		if got := GitBash(); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

@@ -38,6 +38,8 @@ type Machine struct {
 	// Root stands before the paths of managed settings, to build a package or an image.
 	Root   string
 	Getenv func(string) string
+	// LacksGitBash is true on a Windows where Claude Code has only PowerShell.
+	LacksGitBash bool
 }
 
 // ThisMachine takes the working folder for the project.
@@ -47,7 +49,8 @@ func ThisMachine() (Machine, error) {
 		return Machine{}, err
 	}
 	project, err := os.Getwd()
-	return Machine{OS: runtime.GOOS, Home: home, Project: project, Getenv: os.Getenv}, err
+	lacksGitBash := runtime.GOOS == "windows" && GitBash() == ""
+	return Machine{OS: runtime.GOOS, Home: home, Project: project, Getenv: os.Getenv, LacksGitBash: lacksGitBash}, err
 }
 
 // Target is one scope of one client.
