@@ -272,8 +272,15 @@ func TestAProjectCannotHaveASecretQuoted(t *testing.T) {
 	refused()
 	file := filepath.Join(f.Project, "policy.gate")
 	f.must(os.Remove(file))
-	f.must(os.Symlink("../.env", file))
+	if os.Symlink("../.env", file) != nil || !exists(file) {
+		t.Skip("this system makes no links")
+	}
 	refused()
+}
+
+func exists(file string) bool {
+	_, err := os.Lstat(file)
+	return err == nil
 }
 
 func TestAMistakeNamesItsFile(t *testing.T) {

@@ -413,6 +413,9 @@ func TestWhatUnknownDoes(t *testing.T) {
 }
 
 func TestClientThatCannotAsk(t *testing.T) {
+	if filepath.Separator != '/' {
+		t.Skip("on Windows, Codex's commands are PowerShell")
+	}
 	k := newTalk(t, withClassifier)
 	k.Client = "codex"
 	k.types("Deploy it.") // in a transcript that is not Codex's to vouch for

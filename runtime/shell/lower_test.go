@@ -65,6 +65,9 @@ func placeOf(t *testing.T, archive *txtar.Archive) action.Place {
 	if len(archive.Files) == 0 {
 		return place
 	}
+	if filepath.Separator != '/' {
+		t.Skip("the live cases are those of a Unix disk")
+	}
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
