@@ -91,7 +91,7 @@ func (c *compiler) checkFlag(cond *Cond, commands []command) {
 		}
 	}
 	for _, root := range roots {
-		options = append(options, c.trees.Of(root).Options[cond.Name]...)
+		options = append(options, c.trees.Of(root).Options(cond.Name)...)
 	}
 	exists := cond.Name == "--" || len(options) > 0
 	takesValue := slices.ContainsFunc(options, func(o *bytecode.OptionSpec) bool { return o.Takes != bytecode.NoValue })

@@ -120,8 +120,9 @@ func combine(left, right []need) []need {
 		}
 		right = []need{loose}
 	}
-	var all []need
-	seen := map[need]bool{}
+	all := make([]need, 0, max(len(left), len(right)))
+	// Repeats do no harm, and are worth finding only where they multiply.
+	seen, multiplies := map[need]bool{}, len(left) > 1 && len(right) > 1
 	for _, a := range left {
 		for _, b := range right {
 			both := need{
@@ -129,8 +130,9 @@ func combine(left, right []need) []need {
 				cmp.Or(a.arg, b.arg), cmp.Or(a.field, b.field), a.asserts || b.asserts,
 			}
 			if both.kinds != 0 && (b.program == "" || b.program == both.program) && !seen[both] {
-				seen[both] = true
-				all = append(all, both)
+				if all = append(all, both); multiplies {
+					seen[both] = true
+				}
 			}
 		}
 	}

@@ -232,7 +232,7 @@ func (c *compiler) checkGuards(program bytecode.CommandSpec) {
 	for _, body := range tree.Bodies {
 		for _, arg := range c.guards[body] {
 			name := spelling(arg)
-			c.note(mention{arg.Pos, name}, name == "--" || tree.Options[name] != nil, func() string {
+			c.note(mention{arg.Pos, name}, name == "--" || tree.Options(name) != nil, func() string {
 				return program.Name + " has no flag " + name + suggestion(name, spellings(tree.Bodies))
 			})
 		}

@@ -2,7 +2,7 @@ package compiler
 
 import (
 	"path"
-	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -142,7 +142,7 @@ func (c *compiler) regexpTerm(v *grammar.Value) []term {
 	if strings.HasSuffix(v.Regexp, "i") {
 		source = "(?i)" + source
 	}
-	if _, err := regexp.Compile(source); err != nil {
+	if _, err := syntax.Parse(source, syntax.Perl); err != nil {
 		c.errorf(v.Pos, "%v", err)
 		return nil
 	}

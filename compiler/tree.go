@@ -10,10 +10,23 @@ import (
 // Tree is a description together with all those below it.
 type Tree struct {
 	// Bodies holds each once, in a fixed order.
-	Bodies []*bytecode.BodySpec
-	// Options holds those of every level, by spelling.
-	Options map[string][]*bytecode.OptionSpec
-	parents []*bytecode.BodySpec // the bodies that have subcommands
+	Bodies  []*bytecode.BodySpec
+	parents []*bytecode.BodySpec              // the bodies that have subcommands
+	options map[string][]*bytecode.OptionSpec // by the spellings that were asked for
+}
+
+// Options returns those of every level that have this spelling.
+func (t *Tree) Options(spelling string) []*bytecode.OptionSpec {
+	found, seen := t.options[spelling]
+	if !seen {
+		for _, body := range t.Bodies {
+			if option := body.Options[spelling]; option != nil {
+				found = append(found, option)
+			}
+		}
+		t.options[spelling] = found
+	}
+	return found
 }
 
 // Trees remembers trees by their roots, since thousands of rules may name one program.
@@ -24,7 +37,7 @@ func (trees Trees) Of(root *bytecode.BodySpec) *Tree {
 	if t := trees[root]; t != nil {
 		return t
 	}
-	t := &Tree{Bodies: []*bytecode.BodySpec{root}, Options: map[string][]*bytecode.OptionSpec{}}
+	t := &Tree{Bodies: []*bytecode.BodySpec{root}, options: map[string][]*bytecode.OptionSpec{}}
 	seen := map[*bytecode.BodySpec]bool{root: true}
 	add := func(spec bytecode.CommandSpec) {
 		if !seen[spec.Body] {
@@ -34,9 +47,6 @@ func (trees Trees) Of(root *bytecode.BodySpec) *Tree {
 	}
 	for i := 0; i < len(t.Bodies); i++ {
 		body := t.Bodies[i]
-		for spelling, option := range body.Options {
-			t.Options[spelling] = append(t.Options[spelling], option)
-		}
 		if len(body.Commands)+len(body.Wildcards) > 0 {
 			t.parents = append(t.parents, body)
 		}

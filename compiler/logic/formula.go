@@ -206,7 +206,7 @@ func (s *Solver) usualSpelling(name string, commands [][]*bytecode.BodySpec) str
 		if levels == nil {
 			return name
 		}
-		found := slices.Clip(s.trees.Of(levels[len(levels)-1]).Options[name])
+		found := slices.Clip(s.trees.Of(levels[len(levels)-1]).Options(name))
 		for _, level := range levels {
 			if option := level.Options[name]; option != nil {
 				found = append(found, option)

@@ -3,8 +3,8 @@ package bytecode
 import (
 	"crypto/sha256"
 	"hash/crc32"
-	"maps"
 	"slices"
+	"strings"
 )
 
 // Spec is a checked policy, ready to encode.
@@ -22,7 +22,7 @@ type Spec struct {
 func Encode(spec *Spec) []byte {
 	e := &encoder{
 		body: make([]byte, 4), stored: map[string]Ref{},
-		sets: map[*SetSpec]Ref{}, bodies: map[*BodySpec]Ref{}, clauses: map[*Clause]uint32{},
+		sets: map[*SetSpec]uint32{}, bodies: map[*BodySpec]uint32{}, options: map[*OptionSpec]uint32{}, clauses: map[*Clause]uint32{},
 	}
 	var root [rootSize]uint32
 	rules := e.reserveRules(spec.Rules)
@@ -63,9 +63,11 @@ func seal(body []byte, root uint32) []byte {
 type encoder struct {
 	body    []byte
 	stored  map[string]Ref
-	sets    map[*SetSpec]Ref
-	bodies  map[*BodySpec]Ref
+	sets    map[*SetSpec]uint32
+	bodies  map[*BodySpec]uint32
+	options map[*OptionSpec]uint32
 	clauses map[*Clause]uint32
+	scratch []byte // for the record being stored, since most are repeats
 }
 
 func (e *encoder) store(record []byte) uint32 {
@@ -75,23 +77,24 @@ func (e *encoder) store(record []byte) uint32 {
 		e.stored[string(record)] = ref
 		e.body = append(e.body, record...)
 	}
+	e.scratch = record[:0]
 	return uint32(ref)
 }
 
-func (e *encoder) record(values ...uint32) uint32 { return e.store(appendWords(nil, values...)) }
+func (e *encoder) record(values ...uint32) uint32 { return e.store(appendWords(e.scratch, values...)) }
 
 func (e *encoder) text(s string) uint32 {
 	if s == "" {
 		return 0
 	}
-	return e.store(append(appendWords(nil, uint32(len(s))), s...))
+	return e.store(append(appendWords(e.scratch, uint32(len(s))), s...))
 }
 
 func (e *encoder) list(items []uint32) uint32 {
 	if len(items) == 0 {
 		return 0
 	}
-	return e.store(appendWords(appendWords(nil, uint32(len(items))), items...))
+	return e.store(appendWords(appendWords(e.scratch, uint32(len(items))), items...))
 }
 
 func (e *encoder) texts(items []string) uint32 { return encodeList(e, items, e.text) }
@@ -105,12 +108,26 @@ func encodeList[T any](e *encoder, items []T, encode func(T) uint32) uint32 {
 }
 
 // encodeEach encodes the values of a map in order of key.
-func encodeEach[T any](entries map[string]T, encode func(T) uint32) map[string]uint32 {
-	refs := make(map[string]uint32, len(entries))
-	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		refs[key] = encode(entries[key])
+func encodeEach[T any](values map[string]T, encode func(T) uint32) []tableEntry {
+	entries := make([]tableEntry, 0, len(values))
+	for key := range values {
+		entries = append(entries, tableEntry{key: key})
 	}
-	return refs
+	slices.SortFunc(entries, func(a, b tableEntry) int { return strings.Compare(a.key, b.key) })
+	for i := range entries {
+		entries[i].value = encode(values[entries[i].key])
+	}
+	return entries
+}
+
+// once encodes what several records share, the first time that it is met.
+func once[K comparable](refs map[K]uint32, key K, encode func(K) uint32) uint32 {
+	ref, done := refs[key]
+	if !done {
+		ref = encode(key)
+		refs[key] = ref
+	}
+	return ref
 }
 
 func encodeTable[T any](e *encoder, entries map[string]T, encode func(T) uint32) uint32 {

@@ -110,10 +110,7 @@ func (e *encoder) bucket(clauses []offered) uint32 {
 }
 
 func (e *encoder) clause(c *Clause) uint32 {
-	if e.clauses[c] == 0 {
-		e.clauses[c] = e.code(c.Code)
-	}
-	return e.clauses[c]
+	return once(e.clauses, c, func(c *Clause) uint32 { return e.code(c.Code) })
 }
 
 // Index is a view of the index.

@@ -99,23 +99,24 @@ const (
 const usageSize = 5
 
 func (e *encoder) command(spec CommandSpec) uint32 {
-	ref, ok := e.bodies[spec.Body]
-	if !ok {
-		b := spec.Body
-		var prints []uint32
-		for _, p := range b.Prints {
-			prints = append(prints, uint32(p.Kind), e.text(p.Given), uint32(pattern.Certain(p.HasGiven)), uint32(p.Form), e.text(string(p.Text)))
-		}
-		ref = Ref(e.record(uint32(b.Traits), uint32(b.Stdin), encodeTable(e, b.Options, e.option), e.usages(b.Operands),
-			e.usages(b.Implies), e.list(prints), e.set(b.Installed), encodeTable(e, b.Commands, e.command),
-			encodeList(e, b.Wildcards, e.command)))
-		e.bodies[b] = ref
+	body := once(e.bodies, spec.Body, e.description)
+	return e.record(e.text(spec.Name), body)
+}
+
+func (e *encoder) description(b *BodySpec) uint32 {
+	var prints []uint32
+	for _, p := range b.Prints {
+		prints = append(prints, uint32(p.Kind), e.text(p.Given), uint32(pattern.Certain(p.HasGiven)), uint32(p.Form), e.text(string(p.Text)))
 	}
-	return e.record(e.text(spec.Name), uint32(ref))
+	return e.record(uint32(b.Traits), uint32(b.Stdin), encodeTable(e, b.Options, e.option), e.usages(b.Operands),
+		e.usages(b.Implies), e.list(prints), e.set(b.Installed), encodeTable(e, b.Commands, e.command),
+		encodeList(e, b.Wildcards, e.command))
 }
 
 func (e *encoder) option(o *OptionSpec) uint32 {
-	return e.record(e.text(strings.Join(o.Spellings, " ")), uint32(o.Takes), uint32(o.Traits), e.usages(o.Usages), e.set(o.Allowed))
+	return once(e.options, o, func(o *OptionSpec) uint32 {
+		return e.record(e.text(strings.Join(o.Spellings, " ")), uint32(o.Takes), uint32(o.Traits), e.usages(o.Usages), e.set(o.Allowed))
+	})
 }
 
 func (e *encoder) usages(usages []Usage) uint32 {

@@ -71,9 +71,10 @@ func (e *encoder) set(spec *SetSpec) uint32 {
 	if spec == nil {
 		return 0
 	}
-	if ref, ok := e.sets[spec]; ok {
-		return uint32(ref)
-	}
+	return once(e.sets, spec, e.members)
+}
+
+func (e *encoder) members(spec *SetSpec) uint32 {
 	exact := map[string]uint32{}
 	var others []uint32
 	for _, m := range spec.Members {
@@ -90,9 +91,7 @@ func (e *encoder) set(spec *SetSpec) uint32 {
 			others = append(others, uint32(m.Form), e.text(string(m.Text)), uint32(globProbes(m.Text)))
 		}
 	}
-	ref := e.record(e.table(exact), e.list(others), e.anchors(spec.Members))
-	e.sets[spec] = Ref(ref)
-	return ref
+	return e.record(encodeTable(e, exact, func(why uint32) uint32 { return why }), e.list(others), e.anchors(spec.Members))
 }
 
 // Set is a view of a set of patterns.

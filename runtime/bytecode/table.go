@@ -3,9 +3,7 @@ package bytecode
 import (
 	"encoding/binary"
 	"iter"
-	"maps"
 	"math/bits"
-	"slices"
 )
 
 // A table maps strings to references. It is a head, open-addressed slots, and the entries in
@@ -26,20 +24,26 @@ func hash(key string) uint32 {
 	return h ^ h>>15
 }
 
-func (e *encoder) table(entries map[string]uint32) uint32 {
+type tableEntry struct {
+	key   string
+	value uint32
+}
+
+// table takes entries in order of key.
+func (e *encoder) table(entries []tableEntry) uint32 {
 	if len(entries) == 0 {
 		return 0
 	}
 	slots, longest := uint32(1)<<bits.Len(uint(len(entries)*3/2)), 0
 	table := make([]byte, 4*(tableHead+slots))
 	word := func(i uint32) []byte { return table[4*i:] }
-	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		slot := hash(key) % slots
+	for _, entry := range entries {
+		slot := hash(entry.key) % slots
 		for binary.LittleEndian.Uint32(word(tableHead+slot)) != 0 {
 			slot = (slot + 1) % slots
 		}
 		binary.LittleEndian.PutUint32(word(tableHead+slot), uint32(len(table)))
-		table, longest = append(appendWords(table, entries[key], uint32(len(key))), key...), max(longest, len(key))
+		table, longest = append(appendWords(table, entry.value, uint32(len(entry.key))), entry.key...), max(longest, len(entry.key))
 	}
 	copy(table, appendWords(nil, slots, uint32(longest), uint32(len(table))))
 	return e.store(table)
