@@ -11,7 +11,7 @@ func (r *Rule) Spec() *bytecode.RuleSpec {
 	spec := &bytecode.RuleSpec{RuleInfo: r.RuleInfo}
 	for _, cond := range r.When {
 		code := emit(cond)
-		spec.Clauses = append(spec.Clauses, bytecode.Clause{Code: code, Needs: neededFacts(cond), Offers: offers(cond, code)})
+		spec.Clauses = append(spec.Clauses, bytecode.Clause{Code: code, Needs: neededFacts(cond), Keys: keys(cond), Offers: offers(cond, code)})
 	}
 	return spec
 }

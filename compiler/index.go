@@ -23,6 +23,16 @@ func neededFacts(c *Cond) (facts bytecode.Facts) {
 	return facts
 }
 
+// keys returns the tests on sets without which c is false.
+func keys(c *Cond) (tests []bytecode.InstructionSpec) {
+	for _, term := range flatten(nil, c, bytecode.OpAnd) {
+		if term.Set != nil {
+			tests = append(tests, term.InstructionSpec)
+		}
+	}
+	return tests
+}
+
 // offers returns where the index must offer a clause. vm.Matcher.Append is its counterpart.
 func offers(c *Cond, code []bytecode.Step) (all []bytecode.Offer) {
 	seen, start := map[bytecode.Offer]bool{}, starter{code, map[*bytecode.SetSpec]members{}}
@@ -40,9 +50,7 @@ func offers(c *Cond, code []bytecode.Step) (all []bytecode.Offer) {
 				continue
 			}
 			offer := bytecode.Offer{Program: n.program, Kind: kind}
-			var texts []string
-			offer.Detail, texts = n.detail(kind)
-			for _, offer.Text = range texts {
+			for _, offer.Part = range n.parts(kind) {
 				add(offer)
 			}
 		}
@@ -50,19 +58,15 @@ func offers(c *Cond, code []bytecode.Step) (all []bytecode.Offer) {
 	return all
 }
 
-// detail returns the texts under which a need is offered to a kind of action. The empty one asks for nothing.
-func (n need) detail(kind action.Kind) (bytecode.Detail, []string) {
+// parts returns those under which a need is offered to a kind of action. The empty one asks for nothing.
+func (n need) parts(kind action.Kind) []string {
 	switch {
-	case n.program != "" && n.word != "":
-		return bytecode.Part, []string{n.word}
 	case n.program != "":
-		return bytecode.Mention, []string{n.arg}
-	case n.field != "":
-		return bytecode.Mention, []string{n.field}
+		return []string{n.word}
 	case kind.OnPath():
-		return bytecode.Part, bytecode.Spellings(n.part)
+		return bytecode.Spellings(n.part)
 	}
-	return bytecode.Part, []string{n.part}
+	return []string{n.part}
 }
 
 // starter finds the first test of a clause whose outcome does not follow from where it is offered.

@@ -16,8 +16,6 @@ type need struct {
 	program string
 	word    string // the command's first word
 	part    string // the subject, or one name in its path
-	arg     string // one of the command's arguments
-	field   string // the value of one of the tool's fields
 	asserts bool   // some test is not under `not`
 }
 
@@ -53,15 +51,6 @@ func needs(c *Cond) []need {
 	case bytecode.OpWordAt:
 		if c.N == 0 {
 			return perMember(c.Set, anything, func(n *need, m bytecode.Member) { n.word = exactText(m) })
-		}
-	case bytecode.OpArgAt, bytecode.OpArgument:
-		if c.Quantifier != bytecode.Every {
-			return perMember(c.Set, anything, func(n *need, m bytecode.Member) { n.arg = exactText(m) })
-		}
-	case bytecode.OpField:
-		// A bare command has no fields, though rules see one.
-		if c.Quantifier != bytecode.Every && c.Set != nil && c.Name != "command" && !strings.Contains(c.Name, ".") {
-			return perMember(c.Set, anything, func(n *need, m bytecode.Member) { n.field = exactText(m) })
 		}
 	case bytecode.OpSubject:
 		return perMember(c.Set, anything, func(n *need, m bytecode.Member) { n.part = exactText(m) })
@@ -125,10 +114,7 @@ func combine(left, right []need) []need {
 	seen, multiplies := map[need]bool{}, len(left) > 1 && len(right) > 1
 	for _, a := range left {
 		for _, b := range right {
-			both := need{
-				a.kinds & b.kinds, cmp.Or(a.program, b.program), cmp.Or(a.word, b.word), cmp.Or(a.part, b.part),
-				cmp.Or(a.arg, b.arg), cmp.Or(a.field, b.field), a.asserts || b.asserts,
-			}
+			both := need{a.kinds & b.kinds, cmp.Or(a.program, b.program), cmp.Or(a.word, b.word), cmp.Or(a.part, b.part), a.asserts || b.asserts}
 			if both.kinds != 0 && (b.program == "" || b.program == both.program) && !seen[both] {
 				if all = append(all, both); multiplies {
 					seen[both] = true

@@ -29,7 +29,7 @@ type Finding struct {
 	// Matches are the rules that match the action or may, of every tier. An allow is here only if it is certain.
 	Matches    []vm.Match
 	shadow     Verdict
-	overriding bool // some match is an allow, which may override a soft_deny
+	exceptions []bytecode.Rule // the matching allows that override some soft_deny
 }
 
 // Rules returns the rules that gave the action its verdict.

@@ -45,7 +45,11 @@ func (j *judge) find(a *action.Action) Finding {
 		j.weighLookThrough(&f)
 	}
 	f.Matches = slices.DeleteFunc(f.Matches, func(m vm.Match) bool { return m.Rule.Tier() == bytecode.Allow && m.Truth != pattern.Yes })
-	f.overriding = slices.ContainsFunc(f.Matches, func(m vm.Match) bool { return m.Rule.Tier() == bytecode.Allow })
+	for _, m := range f.Matches {
+		if m.Rule.HasOverrides() {
+			f.exceptions = append(f.exceptions, m.Rule)
+		}
+	}
 	f.Verdict = f.decide(false)
 	if f.shadow = f.Verdict; slices.ContainsFunc(f.Matches, func(m vm.Match) bool { return m.Rule.Has(bytecode.Shadow) }) {
 		f.shadow = f.decide(true)
@@ -103,10 +107,10 @@ func (f *Finding) denial(m vm.Match, withShadow bool) Verdict {
 	case bytecode.Ask:
 		return Ask
 	case bytecode.SoftDeny:
-		overrides := func(other vm.Match) bool {
-			return other.Rule.Overrides(m.Rule) && (withShadow || !other.Rule.Has(bytecode.Shadow))
+		overrides := func(other bytecode.Rule) bool {
+			return other.Overrides(m.Rule) && (withShadow || !other.Has(bytecode.Shadow))
 		}
-		if !f.overriding || !slices.ContainsFunc(f.Matches, overrides) {
+		if !slices.ContainsFunc(f.exceptions, overrides) {
 			return SoftDeny
 		}
 	}

@@ -3,32 +3,21 @@ package bytecode
 import "rulec/runtime/action"
 
 // The index offers an action only the clauses that could match it. It has a scope for each
-// program, and a general one. A scope holds a shelf for each kind of action, and a shelf holds
-// buckets: lists of (needed facts, first instruction<<16), rule and code.
+// program, and a general one. A scope holds a shelf for each kind of action, and a shelf holds buckets.
 
-// A shelf is the bucket of the clauses that need nothing more, and two words for each Detail:
-// a table of buckets, and a bucket of all the clauses in that table.
-const shelfSize = 1 + 2*detailCount
-
-// Detail is a way in which an action can have a text that a clause needs.
-type Detail uint8
-
+// The words of a shelf. A part is a command's first word, or in the general scope the subject or a name in its path.
 const (
-	// Part is a command's first word, or in the general scope the subject or a name in its path.
-	Part Detail = iota
-	// Mention is any argument of a command, or in the general scope a field of a tool.
-	Mention
-	detailCount = iota
+	shelfAlways  = iota // bucket of the clauses that need no part
+	shelfByPart         // table of buckets
+	shelfAnyPart        // bucket of all the clauses in that table
+	shelfSize
 )
-
-const bucketEntrySize = 3
 
 // Offer is a place in the index.
 type Offer struct {
 	Program string // empty for the general scope
 	Kind    action.Kind
-	Detail  Detail
-	Text    string // what else the action must have, if anything
+	Part    string // that the action must have, if any
 	// Start is the first instruction whose outcome the program and the kind leave open.
 	Start int
 }
@@ -39,11 +28,8 @@ type scopeSpec struct {
 }
 
 type shelfSpec struct {
-	always  []offered
-	details [detailCount]struct {
-		byText map[string][]offered
-		all    []offered
-	}
+	always, anyPart []offered
+	byPart          map[string][]offered
 }
 
 type offered struct {
@@ -69,17 +55,16 @@ func gatherOffers(rules []*RuleSpec, refs []uint32) map[string]*scopeSpec {
 }
 
 func (s *shelfSpec) add(offer Offer, o offered) {
-	if offer.Text == "" {
+	if offer.Part == "" {
 		s.always = append(s.always, o)
 		return
 	}
-	d := &s.details[offer.Detail]
-	if d.byText == nil {
-		d.byText = map[string][]offered{}
+	if s.byPart == nil {
+		s.byPart = map[string][]offered{}
 	}
-	d.byText[offer.Text] = append(d.byText[offer.Text], o)
-	if n := len(d.all); n == 0 || d.all[n-1] != o {
-		d.all = append(d.all, o)
+	s.byPart[offer.Part] = append(s.byPart[offer.Part], o)
+	if n := len(s.anyPart); n == 0 || s.anyPart[n-1] != o {
+		s.anyPart = append(s.anyPart, o)
 	}
 }
 
@@ -90,27 +75,11 @@ func (e *encoder) scope(scope *scopeSpec) uint32 {
 	if scope.ref == 0 {
 		var shelves []uint32
 		for _, s := range &scope.shelves {
-			shelf := []uint32{e.bucket(s.always)}
-			for _, d := range s.details {
-				shelf = append(shelf, encodeTable(e, d.byText, e.bucket), e.bucket(d.all))
-			}
-			shelves = append(shelves, e.record(shelf...))
+			shelves = append(shelves, e.record(e.bucket(s.always), encodeTable(e, s.byPart, e.bucket), e.bucket(s.anyPart)))
 		}
 		scope.ref = e.record(shelves...)
 	}
 	return scope.ref
-}
-
-func (e *encoder) bucket(clauses []offered) uint32 {
-	entries := make([]uint32, 0, bucketEntrySize*len(clauses))
-	for _, o := range clauses {
-		entries = append(entries, uint32(o.clause.Needs)|uint32(o.start)<<16, o.rule, e.clause(o.clause))
-	}
-	return e.list(entries)
-}
-
-func (e *encoder) clause(c *Clause) uint32 {
-	return once(e.clauses, c, func(c *Clause) uint32 { return e.code(c.Code) })
 }
 
 // Index is a view of the index.
@@ -146,38 +115,17 @@ type Shelf struct {
 	words words
 }
 
-// Always returns the clauses that need no detail.
-func (s Shelf) Always() Bucket { return Bucket{s.f, s.f.list(s.words.ref(0))} }
+// Always returns the clauses that need no part.
+func (s Shelf) Always() Bucket { return s.f.bucket(s.words.ref(shelfAlways)) }
 
-// Has reports whether any clause needs a detail of this sort.
-func (s Shelf) Has(detail Detail) bool { return s.words.at(1+2*int(detail)) != 0 }
+// HasParts reports whether any clause needs a part.
+func (s Shelf) HasParts() bool { return s.words.at(shelfByPart) != 0 }
 
-// Needing returns the clauses that need this text.
-func (s Shelf) Needing(detail Detail, text string) Bucket {
-	bucket, _ := s.f.lookUp(s.words.ref(1+2*int(detail)), text)
-	return Bucket{s.f, s.f.list(bucket)}
+// Needing returns the clauses that need this part.
+func (s Shelf) Needing(part string) Bucket {
+	bucket, _ := s.f.lookUp(s.words.ref(shelfByPart), part)
+	return s.f.bucket(bucket)
 }
 
-// NeedingAny returns the clauses that need some text, which a value with holes must visit.
-func (s Shelf) NeedingAny(detail Detail) Bucket {
-	return Bucket{s.f, s.f.list(s.words.ref(2 + 2*int(detail)))}
-}
-
-// Bucket is a view of a list of clauses.
-type Bucket struct {
-	f     *File
-	words words
-}
-
-// Len returns their number.
-func (b Bucket) Len() int { return b.words.len() / bucketEntrySize }
-
-// Needs returns the facts without which a clause cannot match.
-func (b Bucket) Needs(i int) Facts { return Facts(b.words.at(bucketEntrySize * i)) }
-
-// At returns a clause's rule, and its code without the tests that this bucket settles.
-func (b Bucket) At(i int) (Rule, Code) {
-	entry := b.words[4*bucketEntrySize*i:][:4*bucketEntrySize]
-	code := Code{b.f, b.f.list(entry.ref(2))}
-	return Rule{b.f, entry.ref(1)}, code.Slice(int(entry.at(0)>>16), code.Len())
-}
+// NeedingAny returns the clauses that need some part, which a value with holes must visit.
+func (s Shelf) NeedingAny() Bucket { return s.f.bucket(s.words.ref(shelfAnyPart)) }

@@ -51,8 +51,10 @@ type RuleSpec struct {
 
 // Clause is one alternative of a rule, and where the index offers it.
 type Clause struct {
-	Code   []Step
-	Needs  Facts
+	Code  []Step
+	Needs Facts
+	// Keys are tests on sets without which it is false.
+	Keys   []InstructionSpec
 	Offers []Offer
 }
 
@@ -116,6 +118,9 @@ func (r Rule) Tier() Tier {
 
 // Has reports whether the rule has a mark.
 func (r Rule) Has(mark Marks) bool { return Marks(r.record().at(ruleTier)>>8)&mark != 0 }
+
+// HasOverrides reports whether the rule is an exception to any other.
+func (r Rule) HasOverrides() bool { return r.record().at(ruleOverrides) != 0 }
 
 // Overrides reports whether the rule is an exception to other.
 func (r Rule) Overrides(other Rule) bool {

@@ -34,11 +34,8 @@ func (m *Matcher) Append(matches []Match, a *action.Action) []Match {
 	s := search{Matcher: m, action: a, facts: bytecode.FactsOf(a), matches: matches, first: len(matches)}
 	general := m.index.General(a.Kind)
 	s.visit(general.Always())
-	if general.Has(bytecode.Part) {
+	if general.HasParts() {
 		s.visitSubject(general)
-	}
-	if general.Has(bytecode.Mention) {
-		s.visitFields(general)
 	}
 	if a.Command != nil {
 		s.visitCommand(m.index.Program(a.Command.Program, a.Kind))
@@ -56,33 +53,18 @@ type search struct {
 	places map[bytecode.Rule]int
 }
 
-const (
-	fewMatches = 32
-	// maxMentions bounds the texts that are looked up one by one, since a repeated one runs its clauses again.
-	maxMentions = 32
-)
+const fewMatches = 32
 
 func (s *search) visitSubject(shelf bytecode.Shelf) {
 	switch a := s.action; {
 	case a.Recursive || !a.Subject.Known():
-		s.visit(shelf.NeedingAny(bytecode.Part))
+		s.visit(shelf.NeedingAny())
 	case a.Kind.OnPath():
 		for name := range strings.SplitSeq(string(a.Subject[1:]), "/") {
-			s.visit(shelf.Needing(bytecode.Part, name))
+			s.visit(shelf.Needing(name))
 		}
 	default:
-		s.visit(shelf.Needing(bytecode.Part, string(a.Subject)))
-	}
-}
-
-func (s *search) visitFields(shelf bytecode.Shelf) {
-	for i := range s.call.Fields {
-		value := &s.call.Fields[i].Value
-		if i == maxMentions || value.IsArray() || !pattern.Value(value.Str).Known() {
-			s.visit(shelf.NeedingAny(bytecode.Mention))
-			return
-		}
-		s.visit(shelf.Needing(bytecode.Mention, value.String()))
+		s.visit(shelf.Needing(string(a.Subject)))
 	}
 }
 
@@ -90,21 +72,11 @@ func (s *search) visitCommand(shelf bytecode.Shelf) {
 	c := s.action.Command
 	s.visit(shelf.Always())
 	switch {
-	case !shelf.Has(bytecode.Part) || len(c.Words)+len(c.Skipped) == 0:
+	case !shelf.HasParts() || len(c.Words)+len(c.Skipped) == 0:
 	case c.Sure > 0 && c.Words[0].Known():
-		s.visit(shelf.Needing(bytecode.Part, string(c.Words[0])))
+		s.visit(shelf.Needing(string(c.Words[0])))
 	default:
-		s.visit(shelf.NeedingAny(bytecode.Part))
-	}
-	if !shelf.Has(bytecode.Mention) {
-		return
-	}
-	for i, arg := range c.Args {
-		if i == maxMentions || !arg.Known() {
-			s.visit(shelf.NeedingAny(bytecode.Mention))
-			return
-		}
-		s.visit(shelf.Needing(bytecode.Mention, string(arg)))
+		s.visit(shelf.NeedingAny())
 	}
 }
 
@@ -114,7 +86,13 @@ func (s *search) visit(bucket bytecode.Bucket) {
 			continue
 		}
 		rule, code := bucket.At(i)
-		if truth := s.Run(code, s.action); truth != pattern.No && !rule.Expired(s.call.Place.Now) {
+		truth := s.Run(code, s.action)
+		if truth == pattern.No {
+			continue
+		}
+		if group, ok := bucket.Group(i); ok {
+			s.visit(group)
+		} else if !rule.Expired(s.call.Place.Now) {
 			s.record(rule, truth)
 		}
 	}

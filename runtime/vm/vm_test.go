@@ -198,11 +198,15 @@ func compileValid(t *testing.T, rules []string) *compiler.Policy {
 
 func TestMachineAndIndexAgreeWithTreeWalk(t *testing.T) {
 	seen := map[pattern.Truth]int{}
-	for seed := range uint64(4) {
-		g := generator{rand.New(rand.NewPCG(seed, 7))}
+	// Copies of a rule make buckets long enough for groups, whose unions stay small enough to fail.
+	for seed, shape := range []struct{ rules, copies int }{{150, 1}, {150, 1}, {150, 1}, {150, 1}, {40, 20}, {40, 40}} {
+		g := generator{rand.New(rand.NewPCG(uint64(seed), 7))}
 		var rules []string
-		for i := range 150 {
-			rules = append(rules, g.rule(fmt.Sprint("r", i)))
+		for range shape.rules {
+			rule := g.rule("NAME")
+			for range shape.copies {
+				rules = append(rules, strings.Replace(rule, "NAME", fmt.Sprint("r", len(rules)), 1))
+			}
 		}
 		policy := compileValid(t, rules)
 		engine, err := runtime.Load(policy.Bytecode())
