@@ -34,6 +34,7 @@ program first { traits: options_first, options_early  flag -n  operands: read }
 program copy { operands: source..., target }
 program tape { traits: old_style  flag -c  option -f: write  operands: read }
 program gopher { traits: single_dash  flag -race  option -o: write }
+program colon { optional "-log:": write  option -l }
 program raw { option "of=": write  operands: text }
 program with_env { traits: options_first  flag -i  operands: env, command }
 program tool {
@@ -158,6 +159,8 @@ func TestParse(t *testing.T) {
 		"tape cf a b":              "-c -f write:a read:b",
 		"gopher --race -o=a":       "-race -o write:a",
 		"gopher a":                 "(the argument a is not described)",
+		"colon -log:a=b":           "-log: write:a=b",
+		"colon -lo:a":              "-l",
 		"raw bs=1 of=a":            "of= write:a",
 		"with_env -i A=1 rm -i a":  "-i env:A=1 command:rm,-i,a",
 		"tool -C a r -v add n url": "remote add -C -v cwd:a fetch:url",

@@ -51,6 +51,7 @@ func (p *parser) option(w Word) {
 	switch {
 	case ok && (long || singleDash || len(name) > 2 || !attached):
 		p.take(option, w, value, attached)
+	case p.colonOption(w):
 	case p.Traits.Has(bytecode.Numbers) && w.Value[1:].Numeric():
 		p.command.Options = append(p.command.Options, action.Option{Spellings: text, Given: pattern.Yes})
 	case !long && !singleDash:
@@ -61,6 +62,19 @@ func (p *parser) option(w Word) {
 		p.undescribed(name, value, attached)
 		p.stray(w, value)
 	}
+}
+
+// colonOption reads a word such as `-only-testing:Name`, if a spelling ends at its first colon.
+func (p *parser) colonOption(w Word) bool {
+	end := strings.IndexByte(string(w.Value), ':') + 1
+	if end == 0 {
+		return false
+	}
+	option, ok := p.lookup(string(w.Value[:end]))
+	if ok {
+		p.take(option, w, string(w.Value[end:]), true)
+	}
+	return ok
 }
 
 // keyword reads a word such as dd's `of=FILE`, which also stays among the operands that rules see.
