@@ -150,6 +150,28 @@ func TestAnUndescribedOptionMayTakeTheNextFlag(t *testing.T) {
 		ask       push --force --note --dry-run`)
 }
 
+func TestAFlagMayBeSwitchedOffAgain(t *testing.T) {
+	expect(t, `
+		program push { flag -n --dry-run  flag --force  operands: text }
+		program seek { traits: recursive  flag --visible: skips_hidden  operands: read }
+		program pull { traits: any_arguments  flag --dry-run }
+		allow all { when run push  when run pull --dry-run  when run seek  when read }
+		soft_deny real { when run push and not flag --dry-run }
+		hard_deny forced { when run push --force }
+		ask hidden { when read "{project}/.keys/**" }`, `
+		allow     push --dry-run --dry-run=true
+		allow     push --dry-run=false --dry-run
+		soft_deny push --dry-run --dry-run=false
+		soft_deny push -n --dry-run=0
+		soft_deny push --dry-run -n=false
+		soft_deny push --dry-run false
+		allow     pull --dry-run
+		unknown   pull --dry-run "$X"
+		hard_deny push -n --force --force=false
+		allow     seek --visible .
+		ask       seek --visible --visible=false .`)
+}
+
 func TestAnUndescribedOptionCannotHideAnOperand(t *testing.T) {
 	expect(t, `
 		program db { command own  operands: text }

@@ -155,6 +155,9 @@ func (c *Command) Counts(spelling string, strict bool) pattern.Truth {
 			given = max(given, c.Options[i].Counts(strict))
 		}
 	}
+	if strict && c.Loose { // that word may switch it off
+		return pattern.Maybe
+	}
 	return given
 }
 
@@ -164,7 +167,7 @@ type Option struct {
 	Value     pattern.Value
 	HasValue  bool
 	Given     pattern.Truth // Maybe for `--flag=false`, or where `--no-flag` is given too
-	Unsure    bool          // it follows an undescribed option, whose value it may be
+	Unsure    bool          // it may be an undescribed option's value, or be switched off later
 }
 
 // Counts reports whether the option applies. An Unsure one is in doubt only for a strict test,

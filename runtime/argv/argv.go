@@ -140,7 +140,7 @@ func (p *parser) argument(w Word) {
 	case text[0] == '-':
 		p.option(w)
 		return
-	case p.keyword(w):
+	case p.joined(w, '='):
 		return
 	}
 	if parent := p.parent(); len(p.operands) == 0 && parent.HasSubcommands() && w.Value.Known() {

@@ -51,7 +51,7 @@ func (p *parser) option(w Word) {
 	switch {
 	case ok && (long || singleDash || len(name) > 2 || !attached):
 		p.take(option, w, value, attached)
-	case p.colonOption(w):
+	case p.joined(w, ':'):
 	case p.Traits.Has(bytecode.Numbers) && w.Value[1:].Numeric():
 		p.command.Options = append(p.command.Options, action.Option{Spellings: text, Given: pattern.Yes})
 	case !long && !singleDash:
@@ -64,28 +64,17 @@ func (p *parser) option(w Word) {
 	}
 }
 
-// colonOption reads a word such as `-only-testing:Name`, if a spelling ends at its first colon.
-func (p *parser) colonOption(w Word) bool {
-	end := strings.IndexByte(string(w.Value), ':') + 1
+// joined reads a word that starts with a spelling that ends in sign, such as `-only-testing:Name` or dd's `of=FILE`.
+func (p *parser) joined(w Word, sign byte) bool {
+	end := strings.IndexByte(string(w.Value), sign) + 1
 	if end == 0 {
 		return false
 	}
 	option, ok := p.lookup(string(w.Value[:end]))
 	if ok {
-		p.take(option, w, string(w.Value[end:]), true)
-	}
-	return ok
-}
-
-// keyword reads a word such as dd's `of=FILE`, which also stays among the operands that rules see.
-func (p *parser) keyword(w Word) bool {
-	end := strings.IndexByte(string(w.Value), '=') + 1
-	if end == 0 {
-		return false
-	}
-	option, ok := p.lookup(string(w.Value[:end]))
-	if ok {
-		p.addWord(w.Value)
+		if !startsWithDash(w) {
+			p.addWord(w.Value) // rules see it as an operand too
+		}
 		p.take(option, w, string(w.Value[end:]), true)
 	}
 	return ok

@@ -12,20 +12,7 @@ import (
 func (p *parser) take(option bytecode.Option, w Word, value string, attached bool) {
 	given := action.Option{Spellings: option.Spellings, Given: pattern.Yes, Unsure: p.maybeValue}
 	if option.Takes == bytecode.NoValue {
-		traits := option.Traits
-		if attached && value != "true" {
-			given.Given, given.Value, given.HasValue = pattern.Maybe, pattern.Value(value), true
-			if mayNameFile(value) {
-				p.doubtArgument("the flag " + option.Spellings + " is given a value")
-			}
-		}
-		if given.Counts(true) != pattern.Yes {
-			traits &^= narrowing
-		}
-		if p.Traits |= traits; traits.Has(bytecode.Unsafe) {
-			p.Unsafe = option.Spellings
-		}
-		p.command.Options = append(p.command.Options, given)
+		p.flag(option, given, value, attached)
 		return
 	}
 	count := len(option.Usages.At(0).Roles)
@@ -55,6 +42,31 @@ func (p *parser) take(option bytecode.Option, w Word, value string, attached boo
 			p.operand(w)
 		}
 	}
+}
+
+// flag records an option that takes no value, though many parsers let one switch it off.
+func (p *parser) flag(option bytecode.Option, given action.Option, value string, attached bool) {
+	given.Unsure = given.Unsure || p.next < len(p.args) && p.args[p.next].Value == "false"
+	if attached && value != "true" {
+		given.Given, given.Value, given.HasValue = pattern.Maybe, pattern.Value(value), true
+		if mayNameFile(value) {
+			p.doubtArgument("the flag " + option.Spellings + " is given a value")
+		}
+	}
+	traits := option.Traits
+	if given.Counts(true) != pattern.Yes {
+		traits &^= narrowing
+		// The last one wins.
+		for i := range p.command.Options {
+			if earlier := &p.command.Options[i]; earlier.Spellings == option.Spellings {
+				earlier.Unsure, p.Traits = true, p.Traits&^(option.Traits&narrowing)
+			}
+		}
+	}
+	if p.Traits |= traits; traits.Has(bytecode.Unsafe) {
+		p.Unsafe = option.Spellings
+	}
+	p.command.Options = append(p.command.Options, given)
 }
 
 // detached weighs a value that is a word of its own, and so may be something else.
