@@ -31,3 +31,20 @@ need_conda() {
   [ -e "$stamp" ] || { rm -rf "${TOOLS:?}/$1" && micromamba create --yes --quiet --prefix "$TOOLS/$1" --channel conda-forge "$2" >/dev/null && touch "$stamp"; }
   export PATH=$PATH:$TOOLS/$1/bin
 }
+
+# need_wine sets $WINE_ROOT to a Debian 13 with Wine, to be entered by chroot. Debian 12's Wine cannot start a Go program.
+need_wine() {
+  WINE_ROOT=$TOOLS/wine
+  need_debian ip iproute2
+  [ ! -e "$WINE_ROOT/.trixie" ] || return 0
+  need_debian debootstrap debootstrap
+  apt-get update -qq
+  local source
+  source=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p)
+  rm -rf "$WINE_ROOT" && mkdir -p "$WINE_ROOT"
+  # What debootstrap mounts ends with it, even if it is killed.
+  unshare --mount debootstrap --variant=minbase --force-check-gpg trixie "$WINE_ROOT" "${source:?apt has no Debian source}" >/dev/null
+  DEBIAN_FRONTEND=noninteractive chroot "$WINE_ROOT" sh -ec \
+    'apt-get update -qq; apt-get install -y -qq -o Dpkg::Use-Pty=0 --no-install-recommends wine wine64; apt-get clean' >/dev/null
+  touch "$WINE_ROOT/.trixie"
+}
