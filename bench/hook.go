@@ -62,8 +62,9 @@ func (w *workspace) processes() ([]process, error) {
 	small, err1 := w.payloads("small", 50<<10)
 	long, err2 := w.payloads("long", 100<<20)
 	large, err3 := w.write("large.gate", "use std\n"+gateSource(generateRules(10000)))
-	team, err4 := filepath.Abs("../examples/team.gate")
-	err := errors.Join(err1, err2, err3, err4)
+	globs, err4 := w.write("globs.gate", "use std\n"+patternSource(10000))
+	team, err5 := filepath.Abs("../examples/team.gate")
+	err := errors.Join(err1, err2, err3, err4, err5)
 	var all []process
 	add := func(name, module, pkg string, payloads []string, more ...string) {
 		// These are the arguments that `rulec install` gives the hook.
@@ -80,6 +81,7 @@ func (w *workspace) processes() ([]process, error) {
 	add("rulec-hook, std", "..", hook, small)
 	add("rulec-hook, examples/team.gate", "..", hook, small, "--policy", team)
 	add("rulec-hook, std and 10,000 rules", "..", hook, small, "--policy", large)
+	add("rulec-hook, std and 10,000 rules on globs", "..", hook, small, "--policy", globs)
 	add("rulec-hook, a 100 MB transcript", "..", hook, long)
 	all = append(all, process{"rulec hook, std", 5, small, []string{w.path("rulec")}, []string{"hook"}})
 	if err != nil || !*peers {

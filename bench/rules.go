@@ -45,3 +45,13 @@ func gateSource(rules []rule) string {
 	}
 	return out.String()
 }
+
+// patternSource returns rules that no program or exact name tells apart.
+func patternSource(n int) string {
+	shapes := []string{`tool "mcp__server%d__*"`, `fetch "*.team%d.example.com"`, `read "**/*.kind%d"`, `run "tool%d-*"`, `run git push and operand "team%d/*"`}
+	var out strings.Builder
+	for i := range n {
+		fmt.Fprintf(&out, "ask rule%d { when %s }\n", i, fmt.Sprintf(shapes[i%len(shapes)], i))
+	}
+	return out.String()
+}
