@@ -95,6 +95,7 @@ const (
 	Activates
 	Unsafe
 	ArgumentFiles
+	FollowsLinks
 )
 
 // TraitNames holds the name of each bit of Traits in the language.
@@ -102,7 +103,7 @@ var TraitNames = [...]string{
 	"abbreviations", "single_dash", "old_style", "numbers", "options_first", "options_early", "leading_options",
 	"other_options", "any_arguments", "group", "wrapper", "sudo", "each", "whole_lines", "find", "recursive", "skips_hidden",
 	"skips_ignored", "hidden", "ignored", "pipe_first", "moves", "links", "remote", "sends", "clears",
-	"restores", "installs", "activates", "unsafe", "argument_files",
+	"restores", "installs", "activates", "unsafe", "argument_files", "follows_links",
 }
 
 // Has reports whether t has any of the traits.

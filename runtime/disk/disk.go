@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"iter"
 	"os"
 	"path"
 	"path/filepath"
@@ -27,7 +26,7 @@ const (
 	maxFileSize = 1 << 20
 	// maxLinks is the number of links after which kernels give up too.
 	maxLinks = 40
-	// maxDepth bounds the folders in which the top of a checkout is looked for.
+	// maxDepth bounds the folders in which the top of a checkout, or an ignore file, is looked for.
 	maxDepth = 100
 )
 
@@ -179,38 +178,4 @@ func (d *Disk) Glob(glob pattern.Value) (matches []string, complete bool) {
 		}
 	}
 	return matches, complete && len(queue) == 0
-}
-
-// Walk implements action.Disk.
-func (d *Disk) Walk(dir string, skip *pattern.Skip) iter.Seq[string] {
-	type folder struct {
-		path    string
-		ignores *ignores
-	}
-	return func(yield func(string) bool) {
-		queue, budget := []folder{{path: strings.TrimSuffix(dir, "/")}}, maxEntries
-		honoursGit := skip != nil && skip.Ignored
-		if honoursGit {
-			queue[0].ignores, honoursGit = d.ignoresAbove(dir)
-		}
-		for ; len(queue) > 0 && budget > 0; queue = queue[1:] {
-			at := queue[0]
-			entries, _ := d.readDir(at.path, &budget)
-			if honoursGit && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" }) {
-				at.ignores = d.withIgnores(at.ignores, at.path)
-			}
-			for _, entry := range entries {
-				name, file := pattern.Literal(entry.Name()), at.path+"/"+entry.Name()
-				switch {
-				case skip.Leaves(name, entry.IsDir()):
-				case honoursGit && at.ignores.match(file, entry.IsDir()) && !skip.Includes(name):
-				case entry.IsDir() && name == ".git":
-				case entry.IsDir():
-					queue = append(queue, folder{file, at.ignores})
-				case !yield(file):
-					return
-				}
-			}
-		}
-	}
 }

@@ -51,13 +51,48 @@ func TestWalkHonoursGitignore(t *testing.T) {
 		".git/HEAD": "", ".gitignore": "*.log\r\n!keep.log\nbuild/\n/src/top\n", "src/.gitignore": "!own.log\n",
 		"src/a.log": "", "src/keep.log": "", "src/own.log": "", "src/top": "", "src/build/x": "", "src/deep/top": "", "src/deep/build": "",
 	})
-	var got []string
-	for file := range new(Disk).Walk(root+"/src", &pattern.Skip{Ignored: true}) {
-		got = append(got, strings.TrimPrefix(file, root+"/src/"))
-	}
+	got := walk(root+"/src", &pattern.Skip{Ignored: true})
 	if want := []string{".gitignore", "keep.log", "own.log", "deep/build", "deep/top"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
+}
+
+// The wanted files are those that ripgrep 15 reads.
+func TestWalkReadsWhatIgnoreFilesTakeBack(t *testing.T) {
+	for name, c := range map[string]struct {
+		files map[string]string
+		want  string
+	}{
+		"a hidden file":            {map[string]string{".git/HEAD": "", ".gitignore": "!.env", "s/.env": "", "s/.other": ""}, ".env"},
+		"a hidden folder":          {map[string]string{".git/HEAD": "", ".gitignore": "!.c*/", "s/.ci/key": ""}, ".ci/key"},
+		"by braces, after a mark":  {map[string]string{".git/HEAD": "", "s/.gitignore": "\ufeff!.{env,x}", "s/.env": ""}, ".env"},
+		"by the repository's list": {map[string]string{".git/info/exclude": "!.env", "s/.env": ""}, ".env"},
+		"outside a repository":     {map[string]string{".rgignore": "!.env", ".gitignore": "key", "s/.env": "", "s/key": ""}, ".env key"},
+		"against a nearer file":    {map[string]string{".git/HEAD": "", ".ignore": "!key", "s/.gitignore": "key", "s/key": ""}, "key"},
+		"not against one of git's": {map[string]string{".git/HEAD": "", ".gitignore": "!key", "s/.gitignore": "key", "s/key": ""}, ""},
+		"in another repository":    {map[string]string{".git/HEAD": "", ".gitignore": "key", "s/key": "", "s/m/.git": "", "s/m/key": ""}, "m/key"},
+	} {
+		root := tree(t, c.files)
+		if got := walk(root+"/s", &pattern.Skip{Hidden: true, Ignored: true}); strings.Join(got, " ") != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestWalkFollowsLinksOnlyIfTheProgramDoes(t *testing.T) {
+	root := tree(t, map[string]string{"s/file": "-> ../keys/a", "s/folder": "-> ../keys", "keys/a": ""})
+	for follows, want := range map[bool][]string{false: {"file", "folder"}, true: {"file", root + "/keys/a", "folder/a", root + "/keys/a"}} {
+		if got := walk(root+"/s", &pattern.Skip{FollowsLinks: follows}); !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func walk(dir string, skip *pattern.Skip) (files []string) {
+	for file := range new(Disk).Walk(dir, skip) {
+		files = append(files, strings.TrimPrefix(file, dir+"/"))
+	}
+	return files
 }
 
 func TestGlobSaysWhenItMayHaveMissedSomething(t *testing.T) {

@@ -118,6 +118,7 @@ func pathsOverlap(glob, path Value) bool {
 // Skip says what a program leaves out when it walks a folder. A nil Skip leaves out nothing.
 type Skip struct {
 	Hidden, Ignored bool
+	FollowsLinks    bool    // else it leaves out what they lead to
 	Include         []Value // names of the only files to read
 	Files, Folders  []Value // names to leave out
 }

@@ -13,8 +13,9 @@ import (
 func (c *invocation) skips() *pattern.Skip {
 	if c.skip == nil {
 		c.skip = &pattern.Skip{
-			Hidden:  c.Traits.Has(bytecode.SkipsHidden) && !c.Traits.Has(bytecode.Hidden) && !c.command.Loose,
-			Ignored: c.Traits.Has(bytecode.SkipsIgnored) && !c.Traits.Has(bytecode.Ignored) && !c.command.Loose,
+			Hidden:       c.Traits.Has(bytecode.SkipsHidden) && !c.Traits.Has(bytecode.Hidden) && !c.command.Loose,
+			Ignored:      c.Traits.Has(bytecode.SkipsIgnored) && !c.Traits.Has(bytecode.Ignored) && !c.command.Loose,
+			FollowsLinks: c.Traits.Has(bytecode.FollowsLinks) || c.command.Loose,
 		}
 	}
 	return c.skip
