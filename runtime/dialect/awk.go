@@ -15,6 +15,11 @@ func Awk(program string) Effects {
 	return effects
 }
 
+// AwkConnects reports whether gawk takes the name of a file for a network address.
+func AwkConnects(path string) bool {
+	return strings.HasPrefix(path, "/inet/") || strings.HasPrefix(path, "/inet4/") || strings.HasPrefix(path, "/inet6/")
+}
+
 // An awkToken is the source text of a token. A string keeps its quotes, a regexp is
 // awkRegexp, and the empty token lies beyond either end of the program.
 type awkToken string
@@ -43,7 +48,10 @@ type awkLexer struct {
 	// headers has an entry for each open bracket: whether it follows if, while or for.
 	headers     []bool
 	afterHeader bool
-	doubted     bool
+	// subscripts has the place in tokens of each open square bracket, and subscript that of the last one closed.
+	subscripts []int
+	subscript  int
+	doubted    bool
 }
 
 // back returns the token n places before the next one.
@@ -81,6 +89,11 @@ func (l *awkLexer) run() {
 		case c == ')' && len(l.headers) > 0:
 			last := len(l.headers) - 1
 			l.afterHeader, l.headers = l.headers[last], l.headers[:last]
+		case c == '[':
+			l.subscripts = append(l.subscripts, len(l.tokens))
+		case c == ']' && len(l.subscripts) > 0:
+			last := len(l.subscripts) - 1
+			l.subscript, l.subscripts = l.subscripts[last], l.subscripts[:last]
 		case oneOf(c, "|&+->") && l.peek() == c, oneOf(c, "<>=!+-*/%^") && l.peek() == '=', c == '|' && l.peek() == '&':
 			l.next()
 		}
@@ -119,9 +132,12 @@ func (l *awkLexer) continuation() {
 func (l *awkLexer) number(start int) {
 	l.while(func(c byte) bool { return isDigit(c) || c == '.' })
 	if l.peek() == 'e' || l.peek() == 'E' {
-		if rest := l.rest(); len(rest) > 1 && isDigit(rest[1]) {
-			l.next()
-			l.while(isDigit)
+		ahead := l.scanner
+		if ahead.next(); oneOf(ahead.peek(), "+-") {
+			ahead.next()
+		}
+		if ahead.while(isDigit) != "" {
+			l.scanner = ahead
 		}
 	}
 	if oneOf(l.peek(), "eExXpP") {
@@ -148,11 +164,30 @@ func (l *awkLexer) startsRegexp() bool {
 		l.doubt(l.pos)
 		return true
 	}
-	assignable := last.isName() || last == "]" || l.back(2) == "$"
-	if last.in(" ++ -- $ length getline case default ") || last.endsValue() && l.peek() == '=' && !assignable {
+	if last == "$" || last.endsValue() && !l.surelyDivides() {
 		l.doubt(l.pos)
 	}
 	return !last.endsValue()
+}
+
+// surelyDivides looks at what stands before the slash. Where that cannot be divided or
+// assigned to, some awk takes the slash for the start of a regexp.
+func (l *awkLexer) surelyDivides() bool {
+	operand := 1 // how far back the operand starts
+	switch last := l.back(1); {
+	case last == awkRegexp, last.in(" ++ -- length getline case default next nextfile break continue delete BEGIN END BEGINFILE ENDFILE "):
+		return false
+	case last == "]":
+		operand = len(l.tokens) - l.subscript + 1
+	}
+	if l.back(operand+1) == "$" {
+		operand++
+	}
+	before := l.back(operand + 1)
+	if l.peek() == '=' {
+		return (l.back(operand).isName() || l.back(operand) == "$") && (before.endsStatement() || before.in(" { ( else ") || before == ")" && l.afterHeader)
+	}
+	return !before.in(" in delete getline ") && l.back(operand) != "]"
 }
 
 func (l *awkLexer) regexp() {
@@ -174,6 +209,9 @@ func (l *awkLexer) regexp() {
 func (l *awkLexer) bracket() {
 	start := l.pos
 	l.accept("^")
+	if l.accept("]]") || l.accept("][]") {
+		return // these end in the same place even if the first ] closes them
+	}
 	if l.accept("]") {
 		l.doubt(start)
 	}
@@ -245,7 +283,7 @@ func (p *awkProgram) walk() {
 		case "ENVIRON":
 			p.effects.Environment = true
 		case "ARGV":
-			if !p.comparesArgument(i) {
+			if !p.readsArgument(i) {
 				p.effects.unclear("awk may change which files it reads")
 			}
 		case "|&":
@@ -260,10 +298,14 @@ func (p *awkProgram) walk() {
 	}
 }
 
-// comparesArgument recognises the idiom FILENAME == ARGV[1].
-func (p *awkProgram) comparesArgument(i int) bool {
-	return p.at(i-1).in(" == != ") && p.at(i+1) == "[" && p.at(i+2).isNumber() && p.at(i+3) == "]" &&
-		(p.at(i+4).endsStatement() || p.at(i+4).in(" { ) && || "))
+// readsArgument recognises the idioms FILENAME == ARGV[ARGC-1] and print ARGV[1].
+func (p *awkProgram) readsArgument(i int) bool {
+	end := i + 2
+	for p.at(end).isNumber() || p.at(end).in(" ARGC ARGIND - ") {
+		end++
+	}
+	return p.at(i-1).in(" == != print ") && p.at(i+1) == "[" && p.at(end) == "]" &&
+		(p.at(end+1).endsStatement() || p.at(end+1).in(" { ) , && || "))
 }
 
 func (p *awkProgram) pipe(i int) {
@@ -293,7 +335,7 @@ func (p *awkProgram) file(i int, alone bool, record func(string)) {
 	switch path, ok := p.at(i).literal(); {
 	case !ok || !alone:
 		p.effects.unclear("awk computes the name of a file")
-	case strings.HasPrefix(path, "/inet"):
+	case AwkConnects(path):
 		p.effects.unclear("awk opens a network connection")
 	default:
 		record(path)

@@ -2,7 +2,10 @@ package dialect
 
 import "strings"
 
-// Sed returns the effects of a script under GNU and BSD sed.
+// bsdLineLimit is where BSD sed cuts a line, even in a comment, and takes the rest for a new one.
+const bsdLineLimit = 2047
+
+// Sed returns the effects of a script under GNU, BSD and BusyBox sed.
 // The pieces of a script given with several -e options must be joined with newlines.
 func Sed(script string) Effects {
 	var effects Effects
@@ -13,6 +16,11 @@ func Sed(script string) Effects {
 	// Where only the BSD reading fails, BSD sed stops too, having opened the files named so far.
 	bsd := sedParser{scanner: scanner{text: script}, effects: &effects, bsd: true}
 	bsd.script()
+	for line := range strings.Lines(script) {
+		if len(line) > bsdLineLimit {
+			effects.unclear("seds differ on how to read so long a line")
+		}
+	}
 	return effects
 }
 
@@ -64,7 +72,7 @@ func (p *sedParser) command() bool {
 	switch c := p.next(); c {
 	case '{':
 	case '#':
-		p.until("\n")
+		return p.comment()
 	case '}', '=', 'd', 'D', 'F', 'g', 'G', 'h', 'H', 'n', 'N', 'p', 'P', 'x', 'z':
 		return p.end()
 	case 'l', 'L', 'q', 'Q':
@@ -81,15 +89,11 @@ func (p *sedParser) command() bool {
 		return p.file(p.effects.read)
 	case 'w', 'W':
 		return p.file(p.effects.write)
-	case 's', 'y':
+	case 's':
 		delimiter, ok := p.delimiter()
-		if !ok || !p.delimited(delimiter, c == 's') || !p.delimited(delimiter, false) {
-			return false
-		}
-		if c == 's' {
-			return p.flags()
-		}
-		return p.end()
+		return ok && p.delimited(delimiter, true) && p.delimited(delimiter, false) && p.flags()
+	case 'y':
+		return p.transliteration()
 	default:
 		return false
 	}
@@ -101,14 +105,31 @@ func (p *sedParser) end() bool {
 	return p.done() || oneOf(p.peek(), "\n;}#")
 }
 
+// comment refuses one that BusyBox may end at a carriage return, having joined lines at a backslash.
+func (p *sedParser) comment() bool {
+	text := strings.TrimSuffix(p.until("\n"), "\r")
+	return !strings.Contains(text, "\r") && (!strings.HasSuffix(text, `\`) || !strings.Contains(p.rest(), "\r"))
+}
+
+func (p *sedParser) transliteration() bool {
+	start := p.pos
+	delimiter, ok := p.delimiter()
+	if !ok || !p.delimited(delimiter, false) || !p.delimited(delimiter, false) {
+		return false
+	}
+	// Some seds see a bracket expression here, and so end the command at a later delimiter.
+	return (!strings.Contains(p.text[start:p.pos], "[") || strings.IndexByte(p.rest(), delimiter) < 0) && p.end()
+}
+
 func (p *sedParser) label() bool {
 	p.while(isBlank)
 	if p.bsd {
 		p.until("\n")
 		return true
 	}
-	// Versions of GNU sed differ on whether these bytes end a label.
-	return !strings.ContainsAny(p.until("\n \t;}"), "#\r\v\f")
+	// Seds differ on whether these bytes end a label, and BusyBox reads on past a brace.
+	label := p.until("\n \t;}")
+	return !strings.ContainsAny(label, "#\\\r\v\f") && !strings.HasPrefix(strings.TrimLeft(p.rest(), "}"), "#")
 }
 
 // literalText consumes the text of a, i, c or e: up to a newline that is not escaped.
@@ -195,13 +216,18 @@ func (p *sedParser) delimited(delimiter byte, regexp bool) bool {
 func (p *sedParser) bracket() bool {
 	p.accept("^")
 	p.accept("]")
+	hasClass := false
 	for !p.done() {
 		switch c := p.next(); {
 		case c == ']':
 			return true
+		case c == '[' && hasClass && (p.at("]") || p.at("^]")):
+			// To BusyBox the class closed the expression, and this opens one that runs on.
+			return false
 		case c == '\n':
 			return false
 		case c == '[' && oneOf(p.peek(), ":.="):
+			hasClass = true
 			kind := string(p.next())
 			p.until(kind + "[]\n")
 			if !p.accept(kind + "]") {

@@ -1,6 +1,9 @@
 package dialect
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestSed(t *testing.T) {
 	checkEffects(t, Sed, []effectsCase{
@@ -16,7 +19,9 @@ func TestSed(t *testing.T) {
 		{":a;N;$!ba;s/\\n/ /g", ""},
 		{"$a w x; e id", ""},
 		{"1i\\\nw x\\\ne id", ""},
-		{"p # w x", ""},
+		{"p # w x\r\np", ""},
+		{"y/[]/()/", ""},
+		{"s/[][]//;s/[[:alpha:][:digit:]]//", ""},
 		{"w /dev/stdout\nr /dev/stdin", ""},
 
 		{"r in; p", "read in; p"},
@@ -44,6 +49,13 @@ func TestSed(t *testing.T) {
 		{"pp", "unclear"},
 		{":a\ri w out", "unclear"},
 		{":a#;i w out", "unclear"},
+		{"#\rw out", "unclear"},
+		{"#\\\na x\rw out", "unclear"},
+		{"b\\\na w out", "unclear"},
+		{"{ba}# w out", "unclear"},
+		{"y/[/]/;#a/;w out", "unclear"},
+		{"/[[:alpha:][]/a]/w out", "unclear"},
+		{"#" + strings.Repeat(" ", bsdLineLimit) + "w out", "unclear"},
 		{"w out\nk", "write out, unclear"},
 	})
 }

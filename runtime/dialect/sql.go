@@ -35,10 +35,25 @@ func (i Impact) String() string {
 // What a view, an operator or a cast does inside the database cannot be seen.
 func SQL(text string) (Impact, Effects) {
 	var a sqlAnalysis
+	a.input(text)
+	return a.impact, a.Effects
+}
+
+// SQLArgument is SQL for an argument of the client. There, one of its own commands runs on past the end of the line.
+func SQLArgument(text string) (Impact, Effects) {
+	var a sqlAnalysis
+	a.input(text)
+	if strings.IndexAny(text, `.\`) == 0 && strings.Contains(text, "\n") {
+		a.input(strings.ReplaceAll(text, "\n", " "))
+	}
+	return a.impact, a.Effects
+}
+
+func (a *sqlAnalysis) input(text string) {
 	a.sqlcmd(text)
 	finished := false
 	for _, syntax := range sqlSyntaxes {
-		lexer := sqlLexer{scanner: scanner{text: text}, sqlSyntax: syntax, analysis: &a}
+		lexer := sqlLexer{scanner: scanner{text: text}, sqlSyntax: syntax, analysis: a}
 		lexer.run()
 		finished = finished || !lexer.unfinished
 	}
@@ -48,7 +63,6 @@ func SQL(text string) (Impact, Effects) {
 	if a.Unclear != "" || a.Environment || len(a.Writes)+len(a.Commands) > 0 {
 		a.raise(Change)
 	}
-	return a.impact, a.Effects
 }
 
 type sqlAnalysis struct {
@@ -57,6 +71,9 @@ type sqlAnalysis struct {
 }
 
 func (a *sqlAnalysis) raise(impact Impact) { a.impact = max(a.impact, impact) }
+
+// doubt is called where a client or a server may find code that none of the readings does.
+func (a *sqlAnalysis) doubt() { a.unclear("database clients differ on how to read the SQL") }
 
 // An sqlStatement is the tokens of one statement, without comments.
 type sqlStatement []sqlToken
@@ -83,7 +100,7 @@ func (a *sqlAnalysis) statement(s sqlStatement) {
 			continue
 		}
 		// T-SQL needs no semicolon, and a CTE may write, so these count wherever they stand.
-		if token.in(sqlChangingWords) && !s.harmlessUse(i) || s.callsUnknown(i) {
+		if token.in(sqlChangingWords) && !s.harmlessUse(i) || s.callsUnknown(i) || strings.EqualFold(token.text, "pragma_optimize") {
 			a.raise(Change)
 		}
 		a.files(s, i)
@@ -233,28 +250,36 @@ func isSystemFunction(name string) bool {
 func (a *sqlAnalysis) files(s sqlStatement, i int) {
 	token, next := s[i], s.at(i+1)
 	called := next.is("(")
-	if called || s.at(i-1).in(" from join , . ( in ") && listed(strings.ToLower(token.text), " fsdir zipfile ") {
+	if called || s.at(i-1).in(" from join , . ( in ") && listed(strings.ToLower(token.text), sqliteFileTables) {
 		// Quotes do not hide the name of a function or a table.
 		token = sqlToken{kind: sqlWord, text: strings.ToLower(token.text)}
 	}
 	switch {
-	case !called && token.in(" fsdir zipfile "):
-		// SQLite also takes their arguments from the WHERE clause.
+	case token.in(sqliteFileTables):
+		if called {
+			a.path(s, i+2, a.read)
+		}
+		// fsdir reads a whole tree, and both also take arguments from the WHERE clause.
 		a.unclear("the SQL computes the name of a file")
 	case called && token.in(sqlTableReaders):
 		a.path(s, i+2, a.readTable)
-	case called && token.in(" readfile load_file pg_read_file pg_read_binary_file lo_import fsdir zipfile "):
-		a.path(s, i+2, a.read)
+	case called && token.in(" readfile load_file pg_read_file pg_read_binary_file lo_import "):
+		a.pathArgument(s, i+2, a.read)
 	case called && token.is("writefile"):
-		a.path(s, i+2, a.write)
+		a.pathArgument(s, i+2, a.write)
 	case called && token.is("getenv"):
 		a.Environment = true
 	case called && token.in(" load_extension edit lo_export sys_exec sys_eval fts3_tokenizer "),
 		token.in(" xp_cmdshell sp_oacreate sp_execute_external_script "),
 		i == 0 && token.in(" load install ") && !next.in(" data xml "):
 		a.unclear("the SQL loads code or runs a program")
-	case token.is("program") && s.at(i-1).in(" to from ") && next.kind == sqlString:
-		a.run(next.text)
+	case token.is("program") && s.at(i-1).in(" to from ") && (next.kind == sqlString || s.at(0).is("copy")):
+		if next.kind == sqlString {
+			a.run(next.text)
+		}
+		if !s.isLiteral(i + 1) {
+			a.unclear("the SQL computes a command")
+		}
 	case token.is("infile"), token.is("database") && s.at(i-1).is("import"):
 		a.path(s, i+1, a.read)
 	case token.in(" outfile dumpfile ") && s.at(i-1).is("into"), token.is("into") && s.at(0).is("vacuum"),
@@ -262,7 +287,7 @@ func (a *sqlAnalysis) files(s sqlStatement, i int) {
 		a.path(s, i+1, a.write)
 	case s.at(0).is("copy") && token.is("to") && !next.in(" stdout pstdout program "):
 		a.path(s, i+1, a.write)
-	case s.at(0).is("copy") && token.is("from") && next.kind == sqlString:
+	case s.at(0).is("copy") && token.is("from") && (next.kind == sqlString || !s.at(1).is("(") && !next.in(" stdin pstdin program ")):
 		a.path(s, i+1, a.read)
 	default:
 		a.tableFile(s, i)
@@ -271,15 +296,27 @@ func (a *sqlAnalysis) files(s sqlStatement, i int) {
 
 // path records the token at i, if it is a whole string literal.
 func (a *sqlAnalysis) path(s sqlStatement, i int, record func(string)) {
-	token, next := s.at(i), s.at(i+1)
-	whole := next.kind == sqlNone || next.kind == sqlWord || next.in(" , ( ) ")
-	if token.kind != sqlString && token.kind != sqlName || !whole {
+	if !s.isLiteral(i) {
 		a.unclear("the SQL computes the name of a file")
-		return
+	} else if s[i].text != ":memory:" {
+		a.clientPath(s[i].text, record)
 	}
-	if token.text != ":memory:" {
-		a.clientPath(token.text, record)
+}
+
+// pathArgument is path for a function that works on rows, where a quoted name may be a column.
+func (a *sqlAnalysis) pathArgument(s sqlStatement, i int, record func(string)) {
+	if a.path(s, i, record); s.at(i).kind == sqlName {
+		a.unclear("the SQL computes the name of a file")
 	}
+}
+
+// isLiteral reports that the token at i is quoted text without escapes, and no part of a longer expression.
+func (s sqlStatement) isLiteral(i int) bool {
+	token, next := s.at(i), s.at(i+1)
+	if token.kind != sqlString && token.kind != sqlName || strings.Contains(token.text, `\`) {
+		return false
+	}
+	return next.kind == sqlNone || next.in(" , ) ") || !s.at(i-1).is("(") && next.in(sqlWordsAfterPath)
 }
 
 // clientPath records a path, and doubts one that a client may expand.

@@ -2,14 +2,19 @@ package dialect
 
 import "strings"
 
-// otherClients judges the line of a client command as the clients that lack the command
-// see it: as broken SQL, which is harmless if it leaves nothing open and starts nothing new.
-func (a *sqlAnalysis) otherClients(line string) {
+// brokenLine judges a line that some clients skip and others take for broken SQL,
+// which is harmless if it leaves nothing open and starts nothing new.
+func (a *sqlAnalysis) brokenLine(line string) {
 	line = strings.TrimRight(line, "; \t\r")
 	if strings.ContainsAny(line, ";`$[\r") || strings.Contains(line, "/*") || !quotesClosed(line) ||
 		strings.LastIndexByte(line, '\\') > 0 {
-		a.raise(Change)
+		a.doubt()
 	}
+}
+
+// otherClients judges the line of a client command as the clients that lack the command see it.
+func (a *sqlAnalysis) otherClients(line string) {
+	a.brokenLine(line)
 	for word := range strings.FieldsFuncSeq(strings.ToLower(line), func(r rune) bool { return r >= 0x80 || !isWord(byte(r)) }) {
 		if listed(word, " drop truncate delete ") {
 			a.raise(Destroy)
@@ -33,10 +38,43 @@ func quotesClosed(line string) bool {
 	}
 }
 
-// mentionsChange reports whether some word of text ends in a verb that changes a MySQL server.
-func mentionsChange(text string) bool {
+// misleadsMysql reports that the mysql client finds more in a backslash command than psql does:
+// SQL after a command of one letter, or a delimiter that can swallow the start of a comment or quote.
+func misleadsMysql(line, following string) bool {
+	delimiter, setsOne := strings.CutPrefix(line, "d")
+	if name, _ := splitCommand(line); listed(name, " t x h c u ? ") {
+		return strings.Contains(line, "(") || mentions(line, mysqlFileCommands) && len(strings.Fields(line)) > 2
+	}
+	if !setsOne || strings.TrimSpace(following) == "" {
+		return setsOne && strings.Contains(line, "(")
+	}
+	delimiter, _, _ = strings.Cut(strings.TrimSpace(delimiter), " ")
+	return strings.ContainsAny(line, "(-#/'") || strings.Contains(line, `""`) || !strings.HasPrefix(delimiter, `"`) && !quotesClosed(delimiter)
+}
+
+// mysqlRest judges the text from the first backslash command on. The mysql client reads only its first
+// letter as the command, and \d as "change the delimiter", after which a statement may start anywhere.
+func (a *sqlAnalysis) mysqlRest(text string) {
+	words := strings.Fields(text)
+	switch {
+	case len(words) == 2 && strings.HasPrefix(text, `\d`) && !strings.Contains(words[1], "`"):
+		// Few statements fit in one word.
+		if mentions(text, " shutdown restart call ") {
+			a.raise(Change)
+		}
+	case len(words) == 3 && words[0] == `\pset` && listed(words[1], " pager format border expanded footer ") && !strings.Contains(text, "="):
+		// To mysql this is a SET that it rejects.
+	case strings.Contains(text, `\d`) && mentions(text, mysqlFileCommands):
+		a.doubt()
+	case mentions(text, mysqlChangingVerbs) || mentions(text, mysqlFileCommands):
+		a.raise(Change)
+	}
+}
+
+// mentions reports whether some word of text ends in one of the verbs.
+func mentions(text, verbs string) bool {
 	text = strings.ToLower(text)
-	for verb := range strings.FieldsSeq(mysqlChangingVerbs) {
+	for verb := range strings.FieldsSeq(verbs) {
 		for rest, found := text, true; found; {
 			if _, rest, found = strings.Cut(rest, verb); found && (rest == "" || !isLetter(rest[0])) {
 				return true

@@ -122,14 +122,20 @@ func (l *sqlLexer) batchEnd() bool {
 func (l *sqlLexer) comment() bool {
 	rest := l.rest()
 	switch {
-	case l.at("--") && (!l.mysql || len(rest) == 2 || rest[2] <= ' ' || len(l.statement) == 0), l.mysql && l.at("#"):
+	case l.mysql && l.at("--") && len(rest) > 2 && rest[2] > ' ':
+		if len(l.statement) > 0 {
+			return false
+		}
+		// Before a statement, only some versions of the client take this for a comment.
+		l.analysis.brokenLine(l.until("\n"))
+	case l.at("--"), l.mysql && l.at("#"):
 		if l.postgres || l.tsql {
 			l.until("\n\r")
 		} else {
 			l.until("\n")
 		}
 	case l.mysql && (l.accept("/*!") || l.accept("/*M!") || l.accept("/*+")):
-		l.analysis.raise(Change)
+		l.analysis.doubt()
 		l.while(isDigit)
 	case l.accept("/*"):
 		l.blockComment()
@@ -148,6 +154,8 @@ func (l *sqlLexer) blockComment() {
 		case l.accept("*/"):
 			depth--
 		case l.nested && l.accept("/*"):
+			// A client may split statements without the nesting that its server knows.
+			l.analysis.doubt()
 			depth++
 		default:
 			l.next()
@@ -219,13 +227,18 @@ func (l *sqlLexer) word() {
 		written[0] == '$' && len(written) > 1 && isDigit(written[1]) && strings.Trim(written, "$0123456789:") != "" && l.tsql {
 		l.analysis.raise(Change)
 	}
+	// DuckDB's shell sees a dollar quote inside a name.
+	if l.postgres && strings.Count(written, "$") > 1 {
+		l.analysis.doubt()
+	}
 	text := strings.ToLower(written)
 	l.statement = append(l.statement, sqlToken{kind: sqlWord, text: text, written: written})
 	if l.postgres && text == "e" && l.peek() == '\'' {
 		l.quoted(true)
-		// The escapes carry over to a string that continues this one on the next line.
-		if ahead := strings.TrimLeft(l.rest(), " \t\r\n\f\v"); strings.HasPrefix(ahead, "'") || strings.HasPrefix(ahead, "--") {
-			l.analysis.raise(Change)
+		// The escapes carry over to a string that continues this one on the next line, and DuckDB's shell ignores them.
+		ahead := strings.TrimLeft(l.rest(), " \t\r\n\f\v")
+		if strings.HasPrefix(ahead, "'") || strings.HasPrefix(ahead, "--") || strings.Contains(l.text[start:l.pos], `\'`) {
+			l.analysis.doubt()
 		}
 	}
 }
@@ -255,27 +268,40 @@ func (l *sqlLexer) clientCommand() bool {
 		}
 		l.analysis.dotCommand(l.commandLine()[1:])
 		return true
+	case l.at("#") && len(l.statement) == 0:
+		// The SQLite and DuckDB shells skip this line.
+		l.analysis.raise(Change)
+		l.commandLine()
+		return true
 	case len(l.statement) == 0 && isLetter(l.peek()):
 		return l.namedCommand()
 	}
 	return false
 }
 
-// namedCommand looks for a command of the mysql client. Only USE is consumed: the others
-// are no query, so reading them again as SQL does no harm.
+// namedCommand looks for a command of the mysql client. One that ends in a semicolon is not
+// consumed: it is USE or no query, so reading it again as SQL does no harm.
 func (l *sqlLexer) namedCommand() bool {
 	ahead := l.scanner
 	name := strings.ToLower(ahead.while(isWord))
-	if listed(name, " system source tee pager edit delimiter connect ") && l.pos >= l.commandEnd {
-		l.analysis.mysqlCommand(name, strings.TrimSpace(ahead.until("\n")))
-		l.commandEnd = ahead.pos
+	acts := listed(name, mysqlActingCommands)
+	if !acts && name != "use" && !listed(name, mysqlOtherCommands) {
+		return false
 	}
-	// USE needs no semicolon, so the next line starts afresh.
-	if name == "use" && !strings.ContainsAny(ahead.until("\n;"), "'\"`[$\\/#") && ahead.at("\n") {
-		l.commandLine()
-		return true
+	if line := ahead; acts && l.pos >= l.commandEnd {
+		l.analysis.mysqlCommand(name, strings.TrimSpace(line.until("\n")))
+		l.commandEnd = line.pos
 	}
-	return false
+	// Without a semicolon the next line starts afresh, as it does after a plain USE in sqlcmd.
+	plain := !strings.ContainsAny(ahead.until("\n;"), "'\"`[$\\/#")
+	if !ahead.at("\n") || !l.mysql && (name != "use" || !plain) {
+		return false
+	}
+	if name != "use" || !plain {
+		l.analysis.raise(Change)
+	}
+	l.commandLine()
+	return true
 }
 
 func (l *sqlLexer) backslashCommand() bool {
@@ -297,12 +323,14 @@ func (l *sqlLexer) backslashCommand() bool {
 		}
 		l.flush()
 	}
-	// mysql reads \d as "change the delimiter", after which a statement may start anywhere.
-	if l.mysql && !l.backslash && mentionsChange(l.rest()) {
-		l.analysis.raise(Change)
+	if l.mysql && !l.backslash {
+		l.analysis.mysqlRest(l.rest())
 	}
 	l.backslash = true
-	l.analysis.backslashCommand(l.commandLine()[1:])
+	line := l.commandLine()[1:]
+	if l.analysis.backslashCommand(line); l.mysql && misleadsMysql(line, l.rest()) {
+		l.analysis.doubt()
+	}
 	return true
 }
 

@@ -24,6 +24,9 @@ func TestSQLImpact(t *testing.T) {
 			"\\c app\n\\d \"User\"\nselect updated_at from t",
 			"use app\nselect 1\nGO\n",
 			"select 名前 from 顧客",
+			`\d+ public.asset`,
+			`\pset pager off`,
+			"\\d public.\"User\"\n\\x on\n--a note\nselect a #>> '{b}' from t",
 		},
 		"change": {
 			"insert into t values (1) on conflict (a) do update set b = 1",
@@ -76,6 +79,10 @@ func TestSQLImpact(t *testing.T) {
 			`\c host=db.example.com`,
 			"select * from '*.csv'",
 			`select * from E'a\x2ecsv'`,
+			"select * from 'pragma_optimize'",
+			`\d a shutdown`,
+			`\dx xshutdown`,
+			`\pset pager = 1`,
 		},
 		"destroy": {
 			"DROP TABLE t",
@@ -98,6 +105,18 @@ func TestSQLImpact(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestSQLArgument(t *testing.T) {
+	checkEffects(t, func(text string) Effects {
+		_, e := SQLArgument(text)
+		return e
+	}, []effectsCase{
+		{"select 1\nfrom `t`", ""},
+		{".output\nselect", "write select"},
+		{".shell rm\na", "run rm, run rm a"},
+		{"\\echo\nselect `id`", "unclear"},
+	})
 }
 
 func TestSQLEffects(t *testing.T) {
@@ -125,6 +144,7 @@ func TestSQLEffects(t *testing.T) {
 		{`\o out`, "write out"},
 		{`select 1 \! id`, "run id"},
 		{"system id", "run id"},
+		{"status\nsystem id\ntee out", "write out, run id"},
 		{":!! id", "run id"},
 		{".shell id", "run id"},
 		{"select 1\ngo\n.system id", "run id"},
@@ -143,6 +163,24 @@ func TestSQLEffects(t *testing.T) {
 		{"select * from 'https://example.com/a.csv'", "unclear"},
 		{"select * from '~/a.json'", "unclear"},
 		{"select data from 'fsdir' where path = 'in'", "unclear"},
+		{"select data from 'fsdir'('.')", "read ., unclear"},
+		{"from read_text('.e' collate nocase || 'nv')", "unclear"},
+		{"vacuum into 'o' collate nocase || 'ut'", "unclear"},
+		{`select readfile("a") from (select 'in' a)`, "read a, unclear"},
+		{`select load_file('.\env')`, "unclear"},
+		{`\copy t from in`, "unclear"},
+		{"copy t to program E'id'", "unclear"},
+		{"copy t to program 'i'\n'd'", "run i, unclear"},
+		{"select x$a$\"'$a$;\n.shell id\n-- '\"", "unclear"},
+		{"--a;call p()", "unclear"},
+		{`\t select f()`, "unclear"},
+		{`\x system id`, "unclear"},
+		{`\dx xsystem id`, "unclear"},
+		{`\d - select f()`, "unclear"},
+		{"\\d --\nselect 1 -- select f()", "unclear"},
+		{`.print \! id`, "unclear"},
+		{"use '\ngo\ntee out\n-- '", "write out, unclear"},
+		{"select $$`$$ /* /**/;\nfrom read_text('in') -- `", "unclear"},
 		{"select 'a", "unclear"},
 	})
 }

@@ -7,10 +7,17 @@ const sqlChangingWords = " insert update delete merge into create alter drop tru
 	"copy backup restore dbcc kill shutdown reconfigure checkpoint bulk waitfor writetext updatetext setuser " +
 	"trigger conversation receive next openrowset openquery opendatasource "
 
-// mysqlChangingVerbs start the statements and client commands of MySQL that are not queries.
+// The named commands of the mysql client, but for USE.
+const (
+	mysqlFileCommands   = " system source tee pager "
+	mysqlActingCommands = mysqlFileCommands + "edit delimiter connect "
+	mysqlOtherCommands  = " charset clear ego help nopager notee nowarning print prompt query_attributes rehash resetconnection sandbox status warnings "
+)
+
+// mysqlChangingVerbs start the statements of MySQL that are not queries.
 const mysqlChangingVerbs = " insert update delete replace create alter drop truncate rename grant revoke call do set load import lock " +
 	"flush reset purge install kill shutdown restart start stop change optimize repair execute prepare " +
-	"handler clone binlog xa system source tee pager "
+	"handler clone binlog xa "
 
 // sqlExplainOptions may stand between EXPLAIN and its statement.
 const sqlExplainOptions = " analyze analyse verbose query plan extended partitions format = json tree traditional costs buffers " +
@@ -40,6 +47,12 @@ const psqlHarmlessCommands = " l list x a t z timing conninfo echo pset sf sv q 
 // sqlTableReaders are DuckDB's functions that read the file in their first argument.
 const sqlTableReaders = " read_csv read_csv_auto read_json read_json_auto read_ndjson read_ndjson_auto read_parquet read_text " +
 	"read_blob parquet_scan parquet_schema parquet_metadata sniff_csv "
+
+// sqliteFileTables are the tables of the SQLite shell that read files.
+const sqliteFileTables = " fsdir zipfile "
+
+// sqlWordsAfterPath may follow the file of COPY, ATTACH, LOAD DATA or INTO OUTFILE.
+const sqlWordsAfterPath = " ( as with using where binary csv header delimiter null into replace ignore character fields columns lines from "
 
 // sqlWordsBeforeBracket are the keywords and types that a bracket may follow.
 const sqlWordsBeforeBracket = " select from where and or not in exists any all some on using join lateral as over filter group by having " +

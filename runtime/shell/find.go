@@ -26,7 +26,7 @@ type names []pattern.Value
 
 // findTests holds the primaries that only look, by how many words follow each.
 var findTests = [...]string{
-	" -true -false -empty -readable -writable -executable -nouser -nogroup -prune -quit -depth -d -xdev -mount -noleaf -daystart -ignore_readdir_race -nowarn -warn -a -and ",
+	" -true -false -empty -readable -writable -executable -nouser -nogroup -prune -quit -d -xdev -mount -noleaf -daystart -ignore_readdir_race -nowarn -warn -a -and ",
 	" -type -xtype -path -ipath -wholename -iwholename -iname -lname -ilname -regex -iregex -regextype -size -perm -user -group -uid -gid -links -inum" +
 		" -maxdepth -mindepth -mtime -atime -ctime -Btime -mmin -amin -cmin -Bmin -newer -anewer -cnewer -samefile -used -fstype -flags ",
 }
@@ -156,13 +156,18 @@ func (f *finder) primary(known names) names {
 			f.take()
 		}
 		f.acts, f.formats = true, true
+	case "-depth":
+		// On BSD a number makes it a test.
+		if len(f.rest) > 0 && strings.Trim(string(f.rest[0].Value), "+-0123456789") == "" {
+			f.take()
+		}
 	case "-follow":
 		f.follows = true
 		f.command.Doubt("find follows symbolic links")
 	case "-delete":
 		f.delete(known)
 	case "-exec", "-execdir", "-ok", "-okdir":
-		f.execute(known, strings.HasSuffix(name, "dir"))
+		f.execute(known, name)
 	default:
 		f.test(primary)
 	}
@@ -199,7 +204,8 @@ func (f *finder) paths(known names) (paths []pattern.Value) {
 		for _, name := range known {
 			paths = append(paths, below+"/"+name)
 			// The root itself is found too, if its name matches.
-			if base := root.Value[strings.LastIndexByte(string(root.Value), '/')+1:]; base != "" && pattern.Match(name, base) != pattern.No {
+			trimmed := strings.TrimRight(string(root.Value), "/")
+			if pattern.Match(name, pattern.Value(trimmed[strings.LastIndexByte(trimmed, '/')+1:])) != pattern.No {
 				paths = append(paths, root.Value)
 			}
 		}
@@ -225,22 +231,41 @@ func (f *finder) delete(known names) {
 	}
 }
 
-func (f *finder) execute(known names, inItsFolder bool) {
-	f.acts, f.formats = true, true
-	var words []word
-	for len(f.rest) > 0 && !f.next(";") && (len(words) == 0 || words[len(words)-1].Value != "{}" || !f.next("+")) {
+// commandWords takes the command of -exec or -ok, and the word that ends it.
+func (f *finder) commandWords(primary string) (words []word) {
+	for len(f.rest) > 0 && !f.next(";") {
+		if last := len(words) - 1; last >= 0 && words[last].Value == "{}" && f.next("+") {
+			if words[last].Many = true; strings.HasPrefix(primary, "-ok") {
+				f.command.Doubt("not every find ends the command of " + primary + " at +")
+			}
+			return words
+		}
 		next := f.take()
 		if words = append(words, next); next.Value == pattern.Any && !next.Splits {
 			f.command.Doubt("a word that is not known may end the command of find")
+		} else if f.mayEndCommand(next.Value) {
+			f.command.Doubt("some find ends its command at " + next.Value.String())
 		}
 	}
-	// With `+`, one command gets many paths.
-	if len(words) > 0 && f.args[len(f.args)-len(f.rest)-1].Value == "+" {
-		words[len(words)-1].Many = true
+	return words
+}
+
+// mayEndCommand reports that some find may go back to its expression after this word:
+// BSD looks only at the first byte of a word, and BusyBox takes a + anywhere.
+func (f *finder) mayEndCommand(word pattern.Value) bool {
+	startsWith := func(value pattern.Value, firsts ...pattern.Value) bool {
+		return slices.ContainsFunc(firsts, func(first pattern.Value) bool { return pattern.Match(first+pattern.Any, value) != pattern.No })
 	}
+	goesOn := len(f.rest) > 0 && startsWith(f.rest[0].Value, "-", "(", ")", "!", ",")
+	return goesOn && startsWith(word, ";", "+") || word == "+" && len(f.rest) == 0
+}
+
+func (f *finder) execute(known names, primary string) {
+	f.acts, f.formats = true, true
+	words := f.commandWords(primary)
 	for _, path := range f.paths(known) {
 		f.inner = f.inner.then(f.subshell(func() stream {
-			if inItsFolder {
+			if strings.HasSuffix(primary, "dir") {
 				path = f.call.Place.Clean(f.cwds[0], path)
 				before, _, _ := strings.Cut(string(path), string(pattern.Deep))
 				f.cwds = []pattern.Value{f.call.Place.Clean("", pattern.Value(before)+"/"+pattern.Deep)}

@@ -22,15 +22,18 @@ func (c *invocation) languages() {
 	}
 	if program, ok := c.code(bytecode.RoleAwk); ok && c.spend(languageWork*len(program.Value)) {
 		c.addEffects("awk", program, dialect.Awk(string(program.Value)))
+		if slices.ContainsFunc(c.args, func(arg word) bool { return dialect.AwkConnects(string(arg.Value)) }) {
+			c.opaque("awk opens a network connection").Command = c.command
+		}
 	}
 	for i := range c.Bindings {
 		if b := &c.Bindings[i]; b.Role == bytecode.RoleSQL {
-			c.sql(b.Word)
+			c.sql(b.Word, dialect.SQLArgument)
 		}
 	}
 	if c.Stdin == bytecode.RoleSQL && c.in.redirected && c.in.text != "" {
-		if c.sql(word{Value: c.in.text, From: c.in.from}); c.in.text.Has(numberOrNothing) {
-			c.sql(word{Value: withoutNumbers(c.in.text), From: c.in.from})
+		if c.sql(word{Value: c.in.text, From: c.in.from}, dialect.SQL); c.in.text.Has(numberOrNothing) {
+			c.sql(word{Value: withoutNumbers(c.in.text), From: c.in.from}, dialect.SQL)
 		}
 	}
 }
@@ -71,12 +74,12 @@ func (c *invocation) bsdSed() {
 	}
 }
 
-func (c *invocation) sql(code word) {
+func (c *invocation) sql(code word, analyse func(string) (dialect.Impact, dialect.Effects)) {
 	if !c.spend(languageWork * len(code.Value)) {
 		c.command.SQL = pattern.Any
 		return
 	}
-	impact, effects := dialect.SQL(string(code.Value))
+	impact, effects := analyse(string(code.Value))
 	c.impact = max(c.impact, impact)
 	if !code.Value.Inert() && c.impact != dialect.Destroy || c.command.SQL == pattern.Any && c.impact != dialect.Destroy {
 		c.command.SQL = pattern.Any
