@@ -169,8 +169,28 @@ func (a *sqlAnalysis) copyCommand(arguments string) {
 	if strings.Contains(arguments, `\`) {
 		return // already unclear, and reading on could recurse
 	}
-	lexer := sqlLexer{scanner: scanner{text: "copy " + arguments}, sqlSyntax: sqlSyntaxes[1], analysis: a}
+	lexer := sqlLexer{scanner: scanner{text: "copy " + quoteSource(arguments)}, sqlSyntax: sqlSyntaxes[1], analysis: a}
 	lexer.run()
+}
+
+// quoteSource puts quotes around the file of `\copy TABLE from FILE`, which psql also takes without them.
+func quoteSource(arguments string) string {
+	s := scanner{text: arguments}
+	for s.while(isBlank); !s.done() && !strings.HasPrefix(arguments, "("); s.while(isBlank) {
+		word := s.until(" \t")
+		if strings.ContainsFunc(word, func(r rune) bool { return r >= 0x80 || !isWord(byte(r)) && !oneOf(byte(r), ".,()") }) {
+			break
+		}
+		if strings.EqualFold(word, "from") {
+			s.while(isBlank)
+			start := s.pos
+			if file := s.until(" \t;"); !strings.ContainsAny(file, `'"`) && !listed(strings.ToLower(file), " stdin pstdin program ") {
+				return arguments[:start] + "'" + file + "'" + s.rest()
+			}
+			break
+		}
+	}
+	return arguments
 }
 
 // mysqlCommand judges a command that the mysql client knows by name.
