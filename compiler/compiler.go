@@ -8,6 +8,7 @@ package compiler
 
 import (
 	"math"
+	"path/filepath"
 
 	"rulec/grammar"
 	"rulec/runtime/bytecode"
@@ -42,7 +43,7 @@ func Compile(paths ...string) (*Policy, error) { return Options{}.Compile(paths.
 
 // CompileText compiles one source that is in memory.
 func CompileText(name, text string) (*Policy, error) {
-	return Options{Overlay: map[string]string{name: text}}.Compile(name)
+	return Options{Overlay: map[string]string{filepath.Clean(name): text}}.Compile(name)
 }
 
 // Compile is the package's Compile, with these options.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -125,6 +126,7 @@ func TestFormatKeepsMeaningAndCommentsAndIsIdempotent(t *testing.T) {
 	before, after := map[string]string{}, map[string]string{}
 	for _, name := range append(names, below...) {
 		text, _ := rules.FS.ReadFile(name)
+		name = filepath.FromSlash(name)
 		before[name] = scramble(random, string(text))
 		after[name] = format(t, before[name])
 		checkFormatted(t, before[name], after[name])

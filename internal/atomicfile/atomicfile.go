@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"rulec/runtime/disk"
 )
 
 // Write replaces the file at path, or the one that it links to. A file that exists keeps its permissions.
@@ -24,7 +26,7 @@ func Write(path string, data []byte, perm fs.FileMode) error {
 	}
 	_, err = temp.Write(data)
 	if err = errors.Join(err, temp.Chmod(perm), temp.Sync(), temp.Close()); err == nil {
-		err = os.Rename(temp.Name(), path)
+		err = disk.Patiently(func() error { return os.Rename(temp.Name(), path) })
 	}
 	if err != nil {
 		_ = os.Remove(temp.Name()) // the first error is the one to report

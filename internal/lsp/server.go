@@ -48,7 +48,7 @@ func Serve(ctx context.Context, editor io.ReadWriteCloser, policies []string) er
 		if err != nil {
 			return err
 		}
-		s.roots = append(s.roots, path)
+		s.roots = append(s.roots, withUpperDrive(path))
 	}
 	s.timer = time.AfterFunc(pause, func() { s.publish(ctx) })
 	defer s.timer.Stop()

@@ -51,10 +51,18 @@ func (w *workspace) close(u uri.URI) {
 
 // pathOf returns the name by which the compiler knows a file.
 func (w *workspace) pathOf(u uri.URI) string {
-	path := filepath.Clean(u.FsPath())
+	path := withUpperDrive(filepath.Clean(u.FsPath()))
 	if copies, err := standardCopies(); err == nil && within(path, copies) {
 		_, name, _ := strings.Cut(filepath.ToSlash(path[len(copies)+1:]), "/")
 		return name
+	}
+	return path
+}
+
+// withUpperDrive undoes an editor's `c:`, so that its paths equal the system's.
+func withUpperDrive(path string) string {
+	if drive := filepath.VolumeName(path); len(drive) == len("c:") {
+		return strings.ToUpper(drive) + path[len(drive):]
 	}
 	return path
 }

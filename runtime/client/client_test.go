@@ -3,6 +3,7 @@ package client
 import (
 	"encoding/json"
 	"errors"
+	"path/filepath"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -75,6 +76,7 @@ func TestClaudeWarnings(t *testing.T) {
 func TestGeminiTools(t *testing.T) {
 	for call, want := range map[string]string{
 		`"run_shell_command", "tool_input": {"command": "cat a", "dir_path": "../q"}`:                  "read /q/a",
+		`"run_shell_command", "tool_input": {"command": "cat a", "dir_path": "/q"}`:                    "read /q/a",
 		`"read_file", "tool_input": {"file_path": "100%.txt"}`:                                         "read /p/100%.txt",
 		`"write_file", "tool_input": {"file_path": "a"}`:                                               "write /p/a",
 		`"replace", "tool_input": {"file_path": "/p/a", "old_string": "x"}`:                            "write /p/a",
@@ -94,7 +96,7 @@ func TestGeminiTools(t *testing.T) {
 			}
 			continue
 		}
-		e.Call.Place = runtime.Place{Cwd: e.Cwd, Project: e.Project}
+		e.Call.Place = runtime.Place{Cwd: filepath.ToSlash(e.Cwd), Project: e.Project}
 		lowered, err := runtime.Std().Lower(e.Call)
 		if err != nil {
 			t.Fatal(err)

@@ -63,7 +63,7 @@ func translateGemini(e *Event, input tool.Object) error {
 		e.Call.Tool = "Write"
 	case "replace":
 		// For a relative name that is not there, Gemini CLI searches the project.
-		if e.Call.Tool = "Edit"; !filepath.IsAbs(file) && input.Get("old_string").Str != "" && !exists(below(e.Cwd, file)) {
+		if e.Call.Tool = "Edit"; !filepath.IsAbs(file) && !strings.HasPrefix(file, "/") && input.Get("old_string").Str != "" && !exists(below(e.Cwd, file)) {
 			return fmt.Errorf("there is no file %q; give its whole path", file)
 		}
 	case "glob":
@@ -104,6 +104,9 @@ func respelt(name, cwd string) bool {
 func below(dir, name string) string {
 	if filepath.IsAbs(name) {
 		return name
+	}
+	if name != "" && os.IsPathSeparator(name[0]) { // on Windows, from the top of dir's drive
+		return filepath.VolumeName(dir) + name
 	}
 	return filepath.Join(dir, name)
 }

@@ -22,8 +22,8 @@ func (c *invocation) copyTo(target *argv.Binding) {
 	if traits.Has(bytecode.Moves) {
 		c.Traits |= bytecode.Recursive
 	}
-	to, last := target.Value, path.Base(string(target.Value))
-	into := len(sources) > 1 || len(sources) == 1 && sources[0].Many || strings.HasSuffix(string(to), "/") || last == "." || last == ".." || !target.Operand
+	to, last := target.Value, path.Base(c.slashed(target.Value))
+	into := len(sources) > 1 || len(sources) == 1 && sources[0].Many || strings.HasSuffix(c.slashed(to), "/") || last == "." || last == ".." || !target.Operand
 	target = &argv.Binding{Operand: true, Word: target.Word}
 	if !into || len(sources) == 0 {
 		c.place(sources, target, to)
@@ -31,7 +31,7 @@ func (c *invocation) copyTo(target *argv.Binding) {
 		c.standing = max(c.standing, action.Incidental)
 	}
 	for i, source := range sources {
-		text := string(source.Value)
+		text := c.slashed(source.Value)
 		name := pattern.Value(path.Base(text[strings.LastIndexByte(text, ':')+1:]))
 		switch {
 		case name.Has(pattern.Any) || name == pattern.Deep:
@@ -51,6 +51,14 @@ func (c *invocation) copyTo(target *argv.Binding) {
 		}
 	}
 	c.Traits = traits
+}
+
+// slashed returns a path with forward slashes between its names.
+func (w *walker) slashed(name pattern.Value) string {
+	if w.call.Place.OS == "windows" {
+		return strings.ReplaceAll(string(name), `\`, "/")
+	}
+	return string(name)
 }
 
 // place writes one destination, and notes it if it is a link.

@@ -154,6 +154,12 @@ func (l *lowering) file(kind action.Kind, field string, content pattern.Value) {
 // addPath also reads `link/..` as the clients' own tools do, which drop both names before the system sees them.
 func (l *lowering) addPath(a action.Action) {
 	added := l.call.AddPath(a)
+	// Windows looks for `/work` on the current drive. Only a client that knows Git Bash takes `/c` for a drive.
+	if top, _, _ := strings.Cut(strings.TrimPrefix(string(a.Subject), "/"), "/"); l.call.Place.OS == "windows" && strings.HasPrefix(string(a.Subject), "/") && len(top) > 1 {
+		onDrive := a
+		onDrive.Subject, onDrive.Standing = `\`+a.Subject[1:], max(a.Standing, action.Incidental)
+		l.call.AddPath(onDrive)
+	}
 	if a.Subject.Has("..") {
 		a.Subject = l.call.Place.Clean(a.Cwd, a.Subject)
 		real := l.call.Resolve(&a.Site, a.Subject)

@@ -126,6 +126,9 @@ func TestEverySpellingOfAWindowsPath(t *testing.T) {
 			wantVerdict(t, runtime.Call{Tool: "Write", Input: string(input), Place: windows}, want)
 		}
 	}
+	wantVerdict(t, runtime.Call{Command: `cp "src\settings.json" .claude/`, Place: windows}, runtime.HardDeny)
+	work := runtime.Place{Cwd: `C:\work`, Project: `C:\work`, Home: `C:\Users\Dev`, OS: "windows"}
+	wantVerdict(t, runtime.Call{Tool: "Write", Input: `{"file_path": "/work/.rulec/a.gate"}`, Place: work}, runtime.HardDeny)
 	mac := runtime.Place{Cwd: "/Users/dev/app", Project: "/Users/dev/app", Home: "/Users/dev", OS: "darwin"}
 	wantVerdict(t, runtime.Call{Command: "echo x > .CLAUDE/Settings.json", Place: mac}, runtime.HardDeny)
 }
