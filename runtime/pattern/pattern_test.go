@@ -27,6 +27,8 @@ func TestMatch(t *testing.T) {
 		{"*.csv", "*.csv", Yes}, {"*.csv", "*.md", No}, {"*.csv", "a*", Maybe},
 		{".env", "*", No}, {".env", ".*", Maybe}, {".env", "?env", No}, {".env", ".e?v", Maybe},
 		{"main", "#", No}, {"*.p12", "#", No}, {"v1", "v#", Maybe}, {`a\*`, "ab", No},
+		{"http:/*", "h*.js", No}, {"http:/*", "h*/a.js", Maybe}, {"http:/*", "h$.js", Maybe}, {"a/b/*", "a/**", Maybe},
+		{"*:*/*", "dist/*.whl", No}, {"*:*/*.git", "a@git://b/*", Maybe}, {"*:*/*", "a?*@git://b", Yes},
 	} {
 		if got := Match(Wildcards(c.glob, Any, false), value(c.value)); got != c.want {
 			t.Errorf("Match(%q, %q) = %v, want %v", c.glob, c.value, got, c.want)
@@ -128,6 +130,23 @@ func TestCertainAnswersHoldForEveryFilling(t *testing.T) {
 	}
 	if min(seen[No], seen[Maybe], seen[Yes]) < 500 {
 		t.Errorf("the generator is lopsided: %v", seen)
+	}
+}
+
+func TestATextGlobIsRuledOutOnlyIfNoFillingMatches(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	text := func(pieces ...string) (all string) {
+		for range 1 + random.IntN(4) {
+			all += pieces[random.IntN(len(pieces))]
+		}
+		return all
+	}
+	for range 30000 {
+		glob, written := Wildcards(text("a", ":", "/", "*", "?"), Any, false), text("a", ":", "/", "a*", "?", "$")
+		filled := strings.NewReplacer("*", text("", "a", ":"), "?", text("a", ":")[:1], "$", text("", "a", "/")).Replace(written)
+		if Match(glob, value(written)) == No && Match(glob, Value(filled)) == Yes {
+			t.Fatalf("%s is ruled out for %s, but matches %s", glob, written, filled)
+		}
 	}
 }
 

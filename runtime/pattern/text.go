@@ -62,8 +62,18 @@ func overlaps(glob, v Value) bool {
 	if !stretchy(v) {
 		return wildcard(glob, v, true)
 	}
-	// Where both stretch, each one's middle fits into a hole of the other, so only the ends can clash.
-	return endsAgree(glob, v) && (stretchy(glob) || wildcard(v, glob, true))
+	// Where both stretch, each one's middle fits into a hole of the other, so only the ends and the slashes can clash.
+	return endsAgree(glob, v) && (stretchy(glob) || wildcard(v, glob, true)) && foldersAgree(glob, v)
+}
+
+// foldersAgree reports whether the slashes of glob can be found in v. A hole within a name holds none.
+func foldersAgree(glob, v Value) bool {
+	wanted := glob[:strings.LastIndexByte(string(glob), '/')+1]
+	if wanted == "" || v.Has(Any) {
+		return true
+	}
+	name := strings.LastIndexByte(string(v), '/') + 1
+	return !v[:name].Known() || v[name:].Has(Deep) || covers(wanted+Any, v[:name])
 }
 
 func stretchy(v Value) bool {
