@@ -124,6 +124,9 @@ func (s Set) MatchPath(sketch *Sketch, call *action.Call, q PathQuery) pattern.T
 		}
 		for _, root := range roots {
 			truth := c.anchored(root, anchors)
+			if len(c.prefix) < len(root) { // a root on a share has a hole, which may be filled otherwise in the path
+				truth = min(truth, pattern.Maybe)
+			}
 			if form == UnderTemp && truth != pattern.No {
 				truth = min(truth, q.keptIn(root, call.Roots.Home).Not(), q.keptIn(root, call.Roots.Project).Not())
 			}

@@ -44,7 +44,7 @@ func (d *Disk) Walk(dir string, skip *pattern.Skip) iter.Seq[string] {
 				if at.real != at.path {
 					real = at.real + "/" + entry.Name()
 				}
-				if own.FollowsLinks && entry.Type() == fs.ModeSymlink {
+				if own.FollowsLinks && mayBeLink(entry.Type()) {
 					info, err := os.Stat(Native(file))
 					real, isDir = d.Resolve(real), err == nil && info.IsDir()
 				}

@@ -129,6 +129,9 @@ func TestEverySpellingOfAWindowsPath(t *testing.T) {
 	wantVerdict(t, runtime.Call{Command: `cp "src\settings.json" .claude/`, Place: windows}, runtime.HardDeny)
 	work := runtime.Place{Cwd: `C:\work`, Project: `C:\work`, Home: `C:\Users\Dev`, OS: "windows"}
 	wantVerdict(t, runtime.Call{Tool: "Write", Input: `{"file_path": "/work/.rulec/a.gate"}`, Place: work}, runtime.HardDeny)
+	share := runtime.Place{Cwd: `\\a\b\app`, Project: `\\a\b\app`, Home: `C:\Users\Dev`, OS: "windows"}
+	wantVerdict(t, runtime.Call{Command: "cat //c/d/app/x.go", Place: share}, runtime.Unknown)
+	wantVerdict(t, runtime.Call{Command: `cat "$X/app/x.go"`, Place: share}, runtime.Unknown)
 	mac := runtime.Place{Cwd: "/Users/dev/app", Project: "/Users/dev/app", Home: "/Users/dev", OS: "darwin"}
 	wantVerdict(t, runtime.Call{Command: "echo x > .CLAUDE/Settings.json", Place: mac}, runtime.HardDeny)
 }
