@@ -251,7 +251,7 @@ func (e *Entry) Redacted() string {
 	return strings.ReplaceAll(text, variable, "*")
 }
 
-var systemFolder = regexp.MustCompile(`^/(home|Users|root|etc|usr|var|tmp|opt|private|mnt|proc|dev|Volumes|Library|[a-z])(/|$)`)
+var systemFolder = regexp.MustCompile(`^/(home|Users|root|etc|usr|var|tmp|opt|private/(etc|var|tmp)|mnt|proc|dev|Volumes|Library|[a-z])(/|$)`)
 
 // MeantAsAbsolute reports whether a path starts with one slash and a folder of the system, such as /etc.
 func (e *Entry) MeantAsAbsolute() bool {

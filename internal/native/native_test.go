@@ -87,3 +87,11 @@ func FuzzDecide(f *testing.F) {
 		}
 	})
 }
+
+func TestMeantAsAbsolute(t *testing.T) {
+	for path, want := range map[string]bool{"/etc/shadow": true, "/private/etc/**": true, "/private/**": false, "/src/**": false} {
+		if entry := New(Read, path); entry.MeantAsAbsolute() != want {
+			t.Errorf("%s: want %v", path, want)
+		}
+	}
+}
