@@ -107,8 +107,17 @@ func (p *sedParser) end() bool {
 
 // comment refuses one that BusyBox may end at a carriage return, having joined lines at a backslash.
 func (p *sedParser) comment() bool {
-	text := strings.TrimSuffix(p.until("\n"), "\r")
-	return !strings.Contains(text, "\r") && (!strings.HasSuffix(text, `\`) || !strings.Contains(p.rest(), "\r"))
+	line := p.until("\n")
+	if strings.HasSuffix(line, `\`) {
+		ahead := p.scanner
+		ahead.next()
+		line += ahead.until("\n")
+		// A third line would have to be looked at too.
+		if strings.HasSuffix(line, `\`) {
+			return false
+		}
+	}
+	return !strings.Contains(strings.TrimSuffix(line, "\r"), "\r")
 }
 
 func (p *sedParser) transliteration() bool {

@@ -45,7 +45,7 @@ func misleadsMysql(line, following string) bool {
 	if name, _ := splitCommand(line); listed(name, " t x h c u ? ") {
 		return strings.Contains(line, "(") || mentions(line, mysqlFileCommands) && len(strings.Fields(line)) > 2
 	}
-	if !setsOne || strings.TrimSpace(following) == "" {
+	if !setsOne || strings.TrimLeft(following, " \t\r\n") == "" {
 		return setsOne && strings.Contains(line, "(")
 	}
 	delimiter, _, _ = strings.Cut(strings.TrimSpace(delimiter), " ")
