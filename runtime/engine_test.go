@@ -295,6 +295,23 @@ func TestPaths(t *testing.T) {
 		ask       Write {"file_path": "b.key", "content": "-- BEGIN"}`)
 }
 
+func TestAFolderThatIsPutInPlaceBringsWhatIsInIt(t *testing.T) {
+	expect(t, `
+		allow all { when run [cp, mv]  when read  when write  when delete }
+		hard_deny config { when write in ["{project}/conf/main.json", "**/keys/live/*.txt", "**/*.pem"] }`, `
+		ask   mv new conf
+		ask   mv new conf/
+		ask   cp -r new conf/
+		allow cp new conf/
+		allow mv a b conf/
+		allow mv new conf/.
+		ask   mv new sub/keys
+		ask   cp -r new sub/keys/live
+		allow mv new sub/keys/test
+		allow mv new sub/other
+		allow mv new ~/`)
+}
+
 func TestScriptAllowProtectsItsFiles(t *testing.T) {
 	expect(t, `
 		allow ops { when script "ops/*.sh" }

@@ -61,3 +61,34 @@ func TestLiveCallsLookAtTheDisk(t *testing.T) {
 		}
 	}
 }
+
+func TestLinksInAndUnderWhatIsCopied(t *testing.T) {
+	project := t.TempDir()
+	for name, target := range map[string]string{"conf/x": "", "plain/a": "", "other/b": "", "linked/a": "../conf/main.json", "door": "conf"} {
+		path := filepath.Join(project, name)
+		err := os.MkdirAll(filepath.Dir(path), 0o755)
+		if target == "" {
+			err = errors.Join(err, os.WriteFile(path, nil, 0o644))
+		} else if os.Symlink(target, path) != nil {
+			t.Skip("links cannot be made here")
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	engine := load(t, `allow all { when run  when read  when write  when delete }  hard_deny config { when write "{project}/conf/main.json" }`)
+	for command, want := range map[string]runtime.Verdict{
+		"cp -r plain/. linked":                runtime.Ask,
+		"cp -r other/. linked":                runtime.Allow,
+		"mv linked new && touch new/a":        runtime.Ask,
+		"mv linked new && touch other/a":      runtime.Allow,
+		"mv plain new && touch new/a":         runtime.Allow,
+		"cp -P door new && tee new/main.json": runtime.Ask,
+		"mv plain conf/":                      runtime.Allow,
+		"rm -r conf; mv plain conf/":          runtime.Ask,
+	} {
+		if d := decide(t, engine, runtime.Call{Command: command, Place: disk.Here(project, project)}); d.Verdict != want {
+			t.Errorf("%s: got %s, want %s: %s", command, d.Verdict, want, d.Reason())
+		}
+	}
+}

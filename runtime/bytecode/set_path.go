@@ -12,6 +12,7 @@ import (
 type PathQuery struct {
 	Path      pattern.Value
 	Recursive bool
+	Writes    bool // so no look at the disk can tell what will be below it
 	Skip      *pattern.Skip
 }
 
@@ -58,10 +59,7 @@ func (e *encoder) anchors(members []Member) uint32 {
 			if m.Form != form {
 				continue
 			}
-			glob := []uint32{uint32(globProbes(m.Text)), e.text(string(m.Text)), e.text(strings.ToLower(string(m.Text)))}
-			if pattern.Floats(m.Text) {
-				glob[globFilter] |= floats
-			}
+			glob := []uint32{pathFilter(m.Text), e.text(string(m.Text)), e.text(strings.ToLower(string(m.Text)))}
 			all = append(all, glob...)
 			name := firstName(m.Text)
 			if name == "" {
@@ -77,6 +75,17 @@ func (e *encoder) anchors(members []Member) uint32 {
 		}
 	}
 	return e.list(anchors)
+}
+
+func pathFilter(glob pattern.Value) uint32 {
+	if !pattern.Floats(glob) {
+		return uint32(globProbes(glob))
+	}
+	// It may match below a path that holds only its first name.
+	if name := firstName(glob[len("/"+pattern.Deep):]); name != "" && strings.Count(string(glob), "/") > 2 {
+		return floats | uint32(probesOf(name))
+	}
+	return floats | uint32(globProbes(glob))
 }
 
 // Spellings returns a file's name as written and, if that differs, as rules see it where the disk ignores case.
@@ -196,7 +205,7 @@ func (q *PathQuery) under(root string, glob pattern.Value) pattern.Truth {
 	path := pattern.Value(strings.TrimSuffix(string(q.Path), "/"))
 	if rest, inside := pattern.Within(path, root); inside {
 		truth := pattern.MatchPath(glob, rest)
-		if truth == pattern.No && q.Recursive && !pattern.Floats(glob) && pattern.Below(glob, rest, q.Skip) {
+		if truth == pattern.No && q.Recursive && q.reaches(glob, rest) {
 			return pattern.Maybe
 		}
 		return truth
@@ -209,6 +218,25 @@ func (q *PathQuery) under(root string, glob pattern.Value) pattern.Truth {
 		return pattern.Maybe
 	}
 	return pattern.No
+}
+
+// reaches reports whether glob may match something below dir. One that floats could below any
+// folder, and so counts only where the folder that is written has a name that it starts with.
+func (q *PathQuery) reaches(glob, dir pattern.Value) bool {
+	if !pattern.Floats(glob) {
+		return pattern.Below(glob, dir, q.Skip)
+	}
+	glob = glob[len("/"+pattern.Deep):]
+	name := firstName(glob)
+	if !q.Writes || name == "" {
+		return false
+	}
+	for start := range len(dir) {
+		if dir[start] == '/' && firstName(dir[start:]) == name && pattern.Below(glob, dir[start:], nil) {
+			return true
+		}
+	}
+	return false
 }
 
 // keptIn reports whether the path lies in one of dirs that is itself inside temp.

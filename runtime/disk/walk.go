@@ -53,6 +53,7 @@ func (d *Disk) Walk(dir string, skip *pattern.Skip) iter.Seq[string] {
 				case heedsIgnores && !own.Includes(name) && at.ignores.leave(file, isDir, &own):
 				case isDir:
 					queue = append(queue, folder{file, real, at.ignores})
+				case own.AllButLinks && !mayBeLink(entry.Type()):
 				case !yield(file), real != file && !yield(real):
 					return
 				}

@@ -119,6 +119,7 @@ func pathsOverlap(glob, path Value) bool {
 type Skip struct {
 	Hidden, Ignored bool
 	FollowsLinks    bool    // else it leaves out what they lead to
+	AllButLinks     bool    // for rulec's own look at the links below a folder
 	Include         []Value // names of the only files to read
 	Files, Folders  []Value // names to leave out
 }

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"rulec/runtime/action"
@@ -29,6 +30,11 @@ func (c *invocation) copyTo(target *argv.Binding) {
 		c.place(sources, target, to)
 		// It is not known whether the target is a folder, so denies also see the file inside it.
 		c.standing = max(c.standing, action.Incidental)
+	} else if len(sources) == 1 && c.Traits.Has(bytecode.Recursive) && last != "." && last != ".." && c.mayBeAbsent(to) {
+		// A folder that is not there yet is made from the source, even if it is written with a slash.
+		c.standing = max(c.standing, action.Incidental)
+		c.place(sources, target, to)
+		c.standing = standing
 	}
 	for i, source := range sources {
 		text := c.slashed(source.Value)
@@ -53,6 +59,19 @@ func (c *invocation) copyTo(target *argv.Binding) {
 	c.Traits = traits
 }
 
+func (c *invocation) mayBeAbsent(folder pattern.Value) bool {
+	full, roots := c.call.Resolve(c.here(), shortened(folder)), &c.call.Roots
+	for _, present := range slices.Concat(roots.Home, roots.Project, roots.Temp, []string{string(c.cwds[0])}) {
+		if _, holds := pattern.Within(pattern.Value(present), strings.TrimSuffix(string(full), "/")); holds {
+			return false
+		}
+	}
+	deleted := func(a *action.Action) bool {
+		return a.Kind == action.Delete && pattern.MatchPath(a.Subject+"/"+pattern.Deep, full) != pattern.No
+	}
+	return !c.live() || !full.Known() || !c.exists(full) || slices.ContainsFunc(c.call.Actions, deleted)
+}
+
 // slashed returns a path with forward slashes between its names.
 func (w *walker) slashed(name pattern.Value) string {
 	if w.call.Place.OS == "windows" {
@@ -67,10 +86,14 @@ func (c *invocation) place(sources []*argv.Binding, target *argv.Binding, destin
 		destination = "/." + destination // it replaces the device, and is no write to a stream
 	}
 	written := c.file(action.Write, target, destination)
-	if !c.Traits.Has(bytecode.Links) || len(written) == 0 {
+	if len(written) == 0 {
 		return
 	}
 	link := written[len(written)-1].Subject
+	if !c.Traits.Has(bytecode.Links) {
+		c.meetLinks(sources, link)
+		return
+	}
 	for _, source := range sources {
 		text := shortened(source.Value)
 		// A symbolic link's text is relative to its own folder, and a hard link's source to the current one.
@@ -80,5 +103,27 @@ func (c *invocation) place(sources []*argv.Binding, target *argv.Binding, destin
 			hard = anywhere
 		}
 		c.pendingLinks = append(c.pendingLinks, [2]pattern.Value{link, hard})
+	}
+}
+
+// meetLinks covers the links in what is copied or moved, and in a folder that it is copied over.
+func (c *invocation) meetLinks(sources []*argv.Binding, destination pattern.Value) {
+	if len(sources) != 1 || !c.live() || c.isRemote(sources[0].Value) {
+		return
+	}
+	source := c.call.Place.Clean(c.cwds[0], shortened(sources[0].Value))
+	if len(c.linksIn(source)) > 0 {
+		// From their new place, they may lead anywhere.
+		c.pendingLinks = append(c.pendingLinks, [2]pattern.Value{destination + anywhere, anywhere})
+	}
+	if c.Traits.Has(bytecode.Moves) || !c.Traits.Has(bytecode.Recursive) {
+		return // only a recursive copy writes through the links below its destination
+	}
+	for _, link := range c.linksIn(destination) {
+		if below, ok := pattern.Within(link, string(destination)); !ok || below != "" && c.exists(source+below) {
+			write := c.action(action.Write, link)
+			write.Command, write.Content, write.Standing = c.command, pattern.Any, action.Guessed
+			c.path(write)
+		}
 	}
 }

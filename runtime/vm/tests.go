@@ -18,7 +18,7 @@ func (m *Matcher) test(in bytecode.Instruction, a *action.Action) pattern.Truth 
 	case bytecode.OpKind:
 		return pattern.Certain(a.Kind == action.Kind(in.N()))
 	case bytecode.OpPath:
-		return in.Set().MatchPath(&m.sketch, m.call, bytecode.PathQuery{Path: a.Subject, Recursive: a.Recursive, Skip: a.Skip})
+		return in.Set().MatchPath(&m.sketch, m.call, bytecode.PathQuery{Path: a.Subject, Recursive: a.Recursive, Writes: a.Kind == action.Write, Skip: a.Skip})
 	case bytecode.OpSubject:
 		return m.match(in, a.Subject)
 	case bytecode.OpRecursive:
