@@ -2,6 +2,7 @@ package runtime_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -90,5 +91,21 @@ func TestLinksInAndUnderWhatIsCopied(t *testing.T) {
 		if d := decide(t, engine, runtime.Call{Command: command, Place: disk.Here(project, project)}); d.Verdict != want {
 			t.Errorf("%s: got %s, want %s: %s", command, d.Verdict, want, d.Reason())
 		}
+	}
+}
+
+func TestACopyIntoAFolderOfManyLinksIsUnderstood(t *testing.T) {
+	project := t.TempDir()
+	if err := errors.Join(os.Mkdir(filepath.Join(project, "new"), 0o755), os.WriteFile(filepath.Join(project, "new", "a"), nil, 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	for i := range 300 {
+		if os.Symlink("new", filepath.Join(project, fmt.Sprint("link", i))) != nil {
+			t.Skip("links cannot be made here")
+		}
+	}
+	engine := load(t, `allow all { when run  when read  when write }`)
+	if d := decide(t, engine, runtime.Call{Command: "cp -r new/. .", Place: disk.Here(project, project)}); d.Verdict != runtime.Allow {
+		t.Error(d.Reason())
 	}
 }

@@ -89,41 +89,21 @@ func (c *invocation) place(sources []*argv.Binding, target *argv.Binding, destin
 	if len(written) == 0 {
 		return
 	}
-	link := written[len(written)-1].Subject
+	placed := written[len(written)-1].Subject
 	if !c.Traits.Has(bytecode.Links) {
-		c.meetLinks(sources, link)
+		for _, source := range sources {
+			c.meetLinks(source.Value, placed)
+		}
 		return
 	}
 	for _, source := range sources {
 		text := shortened(source.Value)
 		// A symbolic link's text is relative to its own folder, and a hard link's source to the current one.
-		symbolic, hard := c.call.Place.Clean(link+"/..", text), c.call.Place.Clean(c.cwds[0], text)
+		symbolic, hard := c.call.Place.Clean(placed+"/..", text), c.call.Place.Clean(c.cwds[0], text)
 		if symbolic != hard {
 			c.read(&argv.Binding{}, symbolic)
 			hard = anywhere
 		}
-		c.pendingLinks = append(c.pendingLinks, [2]pattern.Value{link, hard})
-	}
-}
-
-// meetLinks covers the links in what is copied or moved, and in a folder that it is copied over.
-func (c *invocation) meetLinks(sources []*argv.Binding, destination pattern.Value) {
-	if len(sources) != 1 || !c.live() || c.isRemote(sources[0].Value) {
-		return
-	}
-	source := c.call.Place.Clean(c.cwds[0], shortened(sources[0].Value))
-	if len(c.linksIn(source)) > 0 {
-		// From their new place, they may lead anywhere.
-		c.pendingLinks = append(c.pendingLinks, [2]pattern.Value{destination + anywhere, anywhere})
-	}
-	if c.Traits.Has(bytecode.Moves) || !c.Traits.Has(bytecode.Recursive) {
-		return // only a recursive copy writes through the links below its destination
-	}
-	for _, link := range c.linksIn(destination) {
-		if below, ok := pattern.Within(link, string(destination)); !ok || below != "" && c.exists(source+below) {
-			write := c.action(action.Write, link)
-			write.Command, write.Content, write.Standing = c.command, pattern.Any, action.Guessed
-			c.path(write)
-		}
+		c.pendingLinks = append(c.pendingLinks, [2]pattern.Value{placed, hard})
 	}
 }

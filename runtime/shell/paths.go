@@ -100,26 +100,6 @@ func (w *walker) glob(glob pattern.Value) (matches []string, complete bool) {
 	return found.matches, found.complete
 }
 
-// linksIn lists the links at or below the paths that match, on a live call.
-func (w *walker) linksIn(glob pattern.Value) (links []pattern.Value) {
-	if pattern.Floats(glob) {
-		return nil // it is in doubt already
-	}
-	disk, matches := w.call.Place.Disk, []string{string(glob)}
-	if !glob.Known() {
-		matches, _ = w.glob(glob)
-	}
-	for _, match := range matches {
-		if disk.Resolve(match) != path.Join(disk.Resolve(path.Dir(match)), path.Base(match)) {
-			links = append(links, pattern.Literal(match))
-		}
-		for link := range disk.Walk(match, &pattern.Skip{AllButLinks: true}) {
-			links = append(links, pattern.Literal(link))
-		}
-	}
-	return links
-}
-
 // listing is what one look at the disk found.
 type listing struct {
 	matches  []string

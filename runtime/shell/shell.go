@@ -63,6 +63,7 @@ type walker struct {
 	defined  []*function     // by the text being walked
 	spare    []*invocation   // for reuse, since they are large
 	globs    map[pattern.Value]listing
+	linked   map[string]bool // whether each path that was copied is or holds a link
 	// descriptors are the files and sockets that have been opened, by number.
 	descriptors map[string][]*action.Action
 	// substitutions counts those walked so far, each of which may have read some input.
