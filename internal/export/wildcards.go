@@ -68,11 +68,53 @@ func (p *Plan) guardOptions(rule *compiler.Rule, command, plain string, describe
 	}
 }
 
+// commandsByVariable returns, for each variable that the client looks through, the commands that a rule on it could match.
+func (p *Plan) commandsByVariable(commands []string) map[string][]string {
+	type use struct{ variable, program string } // the program is empty for a rule that names none
+	uses := map[use]bool{}
+	for _, rule := range p.policy.Rules {
+		onVariables := tests(bytecode.OpEnv, rule.When...)
+		if len(onVariables) == 0 {
+			continue
+		}
+		clauses := rule.Spec().Clauses
+		for _, name := range native.Variables {
+			names := func(c *compiler.Cond) bool {
+				return pattern.Match(pattern.Value(c.Name), pattern.Value(name)) == pattern.Yes
+			}
+			if !slices.ContainsFunc(onVariables, names) {
+				continue
+			}
+			for _, clause := range clauses {
+				for _, offer := range clause.Offers {
+					uses[use{name, offer.Program}] = true
+				}
+			}
+		}
+	}
+	concerned := map[string][]string{}
+	for _, command := range commands {
+		programs := []string{""}
+		for _, place := range p.places {
+			for _, f := range p.judged(p.engine.Decide(callAt(compiler.Call{Command: command}, place))).Findings {
+				if c := f.Action.Command; c != nil && !slices.Contains(programs, c.Program) {
+					programs = append(programs, c.Program)
+				}
+			}
+		}
+		for _, name := range native.Variables {
+			if slices.ContainsFunc(programs, func(program string) bool { return uses[use{name, program}] }) {
+				concerned[name] = append(concerned[name], command)
+			}
+		}
+	}
+	return concerned
+}
+
 // guardPrefixes asks for the variables and wrappers that the client looks through and the policy does not.
 func (p *Plan) guardPrefixes() {
 	var all, samples []string
 	sampled := map[*compiler.Rule]bool{}
-	var conds []*compiler.Cond
 	fed := false
 	for _, item := range p.Items {
 		if item.Tier != native.Allow || item.Tool != native.Bash {
@@ -87,9 +129,7 @@ func (p *Plan) guardPrefixes() {
 			sampled[item.Rule], samples = true, append(samples, command)
 		}
 	}
-	for _, rule := range p.policy.Rules {
-		conds = append(conds, tests(bytecode.OpEnv, rule.When...)...)
-	}
+	concerned := p.commandsByVariable(all)
 	guard := func(prefix string, commands []string, globs ...string) {
 		if !slices.ContainsFunc(commands, func(command string) bool { return !p.allows(prefix + " " + command) }) {
 			return
@@ -100,13 +140,7 @@ func (p *Plan) guardPrefixes() {
 		}
 	}
 	for _, name := range native.Variables {
-		commands := samples
-		if slices.ContainsFunc(conds, func(c *compiler.Cond) bool {
-			return pattern.Match(pattern.Value(c.Name), pattern.Value(name)) == pattern.Yes
-		}) {
-			commands = all
-		}
-		guard(name+"="+anyWord, commands, star+name+"="+star)
+		guard(name+"="+anyWord, slices.Concat(samples, concerned[name]), star+name+"="+star)
 	}
 	for _, name := range native.Wrappers {
 		prefix := name + map[string]string{"timeout": " 5", "stdbuf": " -oL"}[name]
