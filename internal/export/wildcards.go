@@ -77,7 +77,7 @@ func (p *Plan) commandsByVariable(commands []string) map[string][]string {
 		if len(onVariables) == 0 {
 			continue
 		}
-		clauses := rule.Spec().Clauses
+		programs := rule.Spec().Programs()
 		for _, name := range native.Variables {
 			names := func(c *compiler.Cond) bool {
 				return pattern.Match(pattern.Value(c.Name), pattern.Value(name)) == pattern.Yes
@@ -85,10 +85,8 @@ func (p *Plan) commandsByVariable(commands []string) map[string][]string {
 			if !slices.ContainsFunc(onVariables, names) {
 				continue
 			}
-			for _, clause := range clauses {
-				for _, offer := range clause.Offers {
-					uses[use{name, offer.Program}] = true
-				}
+			for _, program := range programs {
+				uses[use{name, program}] = true
 			}
 		}
 	}

@@ -175,13 +175,12 @@ func (m *mutation) test(mutant compiler.Mutant) (f fate, err error) {
 func (m *mutation) offered(rules []*bytecode.RuleSpec) (trials []*trial) {
 	seen := map[string]bool{}
 	for _, rule := range rules {
-		for _, clause := range rule.Clauses {
-			for _, offer := range clause.Offers {
-				if offer.Program == "" {
-					return m.trials
-				} else if !seen[offer.Program] {
-					seen[offer.Program], trials = true, append(trials, m.running[offer.Program]...)
-				}
+		for _, program := range rule.Programs() {
+			if program == "" {
+				return m.trials
+			}
+			if !seen[program] {
+				seen[program], trials = true, append(trials, m.running[program]...)
 			}
 		}
 	}

@@ -37,19 +37,26 @@ type keyed struct {
 }
 
 func (e *encoder) bucket(clauses []offered) uint32 {
-	if len(clauses) < minGroup {
-		return e.list(e.offer(nil, clauses...))
-	}
 	var entries []uint32
+	if len(clauses) < minGroup {
+		for _, o := range clauses {
+			entries = e.offer(entries, o)
+		}
+		return e.list(entries)
+	}
 	for _, g := range gatherGroups(clauses) {
-		entries = e.group(entries, g, int(math.Sqrt(float64(len(g.members)))))
+		entries = e.group(entries, g, max(minGroup, int(math.Sqrt(float64(len(g.members))))))
 	}
 	return e.list(entries)
 }
 
-func (e *encoder) offer(entries []uint32, clauses ...offered) []uint32 {
-	for _, o := range clauses {
-		entries = append(entries, uint32(o.clause.Needs)|uint32(o.start)<<16, o.rule, e.clause(o.clause))
+func (e *encoder) offer(entries []uint32, o offered) []uint32 {
+	return append(entries, uint32(o.clause.Needs)|uint32(o.start)<<16, o.rule, e.clause(o.clause))
+}
+
+func (e *encoder) offerEach(entries []uint32, members []keyed) []uint32 {
+	for _, member := range members {
+		entries = e.offer(entries, member.offered)
 	}
 	return entries
 }
@@ -62,18 +69,15 @@ func (e *encoder) clause(c *Clause) uint32 {
 // groups of this size, so that an action that passes its test does not meet every clause.
 func (e *encoder) group(entries []uint32, g group, size int) []uint32 {
 	if len(g.members) < minGroup || g.test.Op == 0 {
-		for _, member := range g.members {
-			entries = e.offer(entries, member.offered)
-		}
-		return entries
+		return e.offerEach(entries, g.members)
 	}
 	var inside []uint32
-	if size = max(size, minGroup); len(g.members) > size {
+	if len(g.members) > size {
 		for part := range slices.Chunk(g.members, size) {
 			inside = e.group(inside, group{g.test, part}, size)
 		}
 	} else {
-		inside = e.group(nil, group{members: g.members}, size)
+		inside = e.offerEach(nil, g.members)
 	}
 	return append(entries, isGroup, e.list(inside), e.code([]Step{{InstructionSpec: g.onUnion(), Pass: 1, Fail: 2}}))
 }

@@ -1,6 +1,9 @@
 package bytecode
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Tier is the kind of a rule.
 type Tier uint8
@@ -47,6 +50,17 @@ type RuleInfo struct {
 type RuleSpec struct {
 	RuleInfo
 	Clauses []Clause
+}
+
+// Programs returns those to whose actions the index offers the rule. The empty name stands for every action.
+func (r *RuleSpec) Programs() (programs []string) {
+	for _, clause := range r.Clauses {
+		for _, offer := range clause.Offers {
+			programs = append(programs, offer.Program)
+		}
+	}
+	slices.Sort(programs)
+	return slices.Compact(programs)
 }
 
 // Clause is one alternative of a rule, and where the index offers it.

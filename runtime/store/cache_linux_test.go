@@ -14,14 +14,9 @@ func TestACacheThatIsNotUsedIsNotLeftMapped(t *testing.T) {
 			return os.WriteFile(file, sound[:len(sound)-1], 0o600)
 		},
 	} {
-		e := newEchoing(t)
-		e.want(t, "one", 1)
-		c, err := cacheOf(e.Origin)
-		must(t, err)
-		sound, err := os.ReadFile(c.file)
-		must(t, err)
+		e, c, sound := newCached(t)
 		must(t, spoil(e, c.file, sound))
-		_, err = Open(e.Origin, e.compile)
+		_, err := Open(e.Origin, e.compile)
 		must(t, err)
 		mapped, err := os.ReadFile("/proc/self/maps")
 		must(t, err)

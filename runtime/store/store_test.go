@@ -75,13 +75,19 @@ func TestAnEditDuringTheCompileIsNotCached(t *testing.T) {
 	e.want(t, "two", 2)
 }
 
-func TestADamagedCacheIsRebuilt(t *testing.T) {
+// newCached returns a policy that was compiled once, its cache, and what that holds.
+func newCached(t *testing.T) (*echoing, cache, []byte) {
 	e := newEchoing(t)
 	e.want(t, "one", 1)
 	c, err := cacheOf(e.Origin)
 	must(t, err)
 	sound, err := os.ReadFile(c.file)
 	must(t, err)
+	return e, c, sound
+}
+
+func TestADamagedCacheIsRebuilt(t *testing.T) {
+	e, c, sound := newCached(t)
 	flipped := func(at int) []byte { return append(append(sound[:at:at], sound[at]^1), sound[at+1:]...) }
 	for i, damaged := range [][]byte{nil, sound[:20], sound[:len(sound)-1], flipped(12), flipped(len(c.heading)), flipped(len(sound) - 1)} {
 		must(t, os.Remove(c.file)) // it is mapped
