@@ -25,6 +25,15 @@ need_claude() {
   export CLAUDE=$TOOLS/claude/node_modules/@anthropic-ai/claude-code-linux-x64
 }
 
+# need_newest_claude also sets $NEWEST_CLAUDE, to the folder of the newest Claude Code that npm serves.
+need_newest_claude() {
+  need_claude
+  local version
+  version=$(npm view @anthropic-ai/claude-code version)
+  need_npm claude-newest "@anthropic-ai/claude-code@$version"
+  export NEWEST_CLAUDE=$TOOLS/claude-newest/node_modules/@anthropic-ai/claude-code-linux-x64
+}
+
 # need_conda FOLDER PACKAGE=VERSION puts a conda-forge package's programs on PATH.
 need_conda() {
   local stamp=$TOOLS/$1/.${2##*=}
