@@ -22,7 +22,8 @@ func (o Options) Analyze(paths ...string) (*Analysis, error) {
 	if err := l.load(paths); err != nil {
 		return nil, err
 	}
-	return check(l, nil), nil
+	l.loadSaved(o.Saved)
+	return checkWithSaved(l, nil), nil
 }
 
 func (a *Analysis) result() (*Policy, error) {

@@ -39,12 +39,16 @@ type Policy struct {
 	Profiles    map[string]*bytecode.ProfileSpec
 	// Conversations are the cases for the classifier. They are no part of the bytecode.
 	Conversations []Conversation
+	// Stale holds a mistake of each saved allow that was left out for it.
+	Stale Diagnostics
 }
 
 // Options change how sources are found.
 type Options struct {
 	// Overlay holds text to use in place of files, by cleaned path. The files need not exist.
 	Overlay map[string]string
+	// Saved are taken in after the policy's own files.
+	Saved []Saved
 }
 
 // Compile checks the policy made of these files and folders, or of Std.

@@ -141,12 +141,12 @@ var subjects = map[string]subject{
 
 // Subjects lists the words of the language that start a test.
 func Subjects() []string {
-	return slices.Concat(slices.Sorted(maps.Keys(subjects)), action.KindNames[:], []string{"undoable", "irreversible", "by", "flag", "help", "sha256"})
+	return slices.Concat(slices.Sorted(maps.Keys(subjects)), action.KindNames[:], []string{"arguments", "undoable", "irreversible", "by", "flag", "help", "sha256"})
 }
 
 // yieldsToConditions reports whether a word came to the language after policies could have given a condition that name.
 func yieldsToConditions(word string) bool {
-	return slices.Contains([]string{"irreversible", "listed_by", "operands", "repository", "subcommands", "undoable"}, word)
+	return slices.Contains([]string{"arguments", "irreversible", "listed_by", "operands", "repository", "subcommands", "undoable"}, word)
 }
 
 func (b *builder) test(t *grammar.Test, p polarity) *Cond {
@@ -174,6 +174,8 @@ func (b *builder) test(t *grammar.Test, p polarity) *Cond {
 		return b.flags(t.Args, pos, p)
 	case name == "operands" && len(t.Args) > 0: // alone, it may name a condition
 		return b.operandCount(t)
+	case name == "arguments" && len(t.Args) > 0:
+		return b.arguments(t)
 	case name == "sha256":
 		return b.hash(t)
 	case name == "undoable":
@@ -206,6 +208,9 @@ func (b *builder) absence(t *grammar.Test, p polarity) *Cond {
 	if !ok {
 		b.errorf(t.Subject.Pos, "`no` goes before operands, options or subcommand; use `not` for the rest")
 		return never()
+	}
+	if op == bytecode.OpNoOptions && len(t.Args) > 0 && word(t.Args[0]) == "but" {
+		return b.onlyOptions(t)
 	}
 	b.noMore("no "+t.Subject.Text, t.Args)
 	return p.mark(test(op))

@@ -46,16 +46,19 @@ type stackLayer struct {
 }
 
 // LoadStack reads the folder of each layer. A layer whose folder is "", or holds no source, is left out.
-func LoadStack(managed, user, project string) (*Stack, error) {
+// The saved files join the user's layer.
+func LoadStack(managed, user, project string, saved ...Saved) (*Stack, error) {
 	l, s := newLoader(Options{}), &Stack{}
 	for layer, folder := range []string{Managed: managed, User: user, Project: project} {
-		if folder == "" {
-			continue
-		}
 		first := len(l.policy.Sources)
 		l.layer = Layer(layer)
-		if err := l.loadPath(folder, "", true); err != nil && !errors.Is(err, errNoSource) {
-			return nil, err
+		if folder != "" {
+			if err := l.loadPath(folder, "", true); err != nil && !errors.Is(err, errNoSource) {
+				return nil, err
+			}
+		}
+		if l.layer == User {
+			l.loadSaved(saved)
 		}
 		if sources := l.policy.Sources[first:]; len(sources) > 0 {
 			s.layers = append(s.layers, newStackLayer(l.unit, l.layer, sources))
@@ -197,7 +200,7 @@ func (s *Stack) compileDownTo(depth int, withStd bool, trusted ScriptHashes) (*P
 			l.addSource(source)
 		}
 	}
-	policy, err := check(l, trusted).result()
+	policy, err := checkWithSaved(l, trusted).result()
 	return policy, ignored, err
 }
 

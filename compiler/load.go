@@ -33,6 +33,7 @@ type Source struct {
 	Name     string // relative to the policy, so that it is the same on every machine
 	Text     string // normalized
 	Standard bool   // part of std
+	Saved    bool   // kept by `rulec allow`
 	Layer    Layer
 	File     *grammar.File
 	errors   []grammar.Error

@@ -37,6 +37,9 @@ func (c *ruleCompiler) compileRules() {
 		if rule.Source.Standard {
 			rule.Marks |= bytecode.Standard
 		}
+		if rule.Source.Saved {
+			rule.Marks |= bytecode.Saved
+		}
 		if owner := c.rules.owner(rule.Name); owner != rule.Source.Layer {
 			rule.Name = rule.Source.Layer.String() + "/" + rule.Name
 		}
@@ -86,6 +89,9 @@ func (b *builder) when(rule *Rule, e *grammar.Expr) []*Cond {
 	for i, cond := range alternatives {
 		if len(b.diagnostics) == errorsBefore {
 			b.checkReach(cond, e.Pos, allows)
+		}
+		if allows && !rule.Source.Standard {
+			acceptNamedVariables(cond)
 		}
 		if allows {
 			alternatives[i] = cond.unless(bytecode.OpSudo).unless(bytecode.OpHost).unless(bytecode.OpContainer)

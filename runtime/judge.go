@@ -107,7 +107,7 @@ func (j *judge) filterInnerMatches(f *Finding) {
 	for _, m := range j.Findings[a.Parent.Index].Matches {
 		switch {
 		case m.Rule.Tier() != bytecode.Allow || m.Rule.Has(bytecode.Shadow):
-		case a.Standing == action.Inner && !m.Rule.Has(bytecode.Standard):
+		case a.Standing == action.Inner && !m.Rule.Has(bytecode.Standard|bytecode.Saved):
 			// The policy's author vouches for this script by name.
 			f.Matches = slices.DeleteFunc(f.Matches, func(m vm.Match) bool { return m.Rule.Tier() != bytecode.Hold })
 		default:

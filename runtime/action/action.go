@@ -134,6 +134,7 @@ type Command struct {
 	Options     []Option
 	Dangers     []Danger
 	Env         []Setting
+	Unsafe      []string        // the names in Env that are not harmless; nil after code that was not seen
 	Targets     []pattern.Value // the branches that a push updates
 	Discards    Discards
 	Discarded   []pattern.Value // the pathspecs that narrow Discards

@@ -43,7 +43,7 @@ const (
 	OpSubagent  // a subagent of a type in Set does it
 
 	OpProgram    // its command's program is in Set
-	OpUnaltered  // that is the program that its name suggests
+	OpUnaltered  // that is the program that its name suggests, but for the variables that Name lists
 	OpUnderstood // every argument is understood, and Name lists each dangerous one; std's marks count if N is Strict
 	OpWordAt     // word N is in Set
 	OpOperandAt  // operand N is in Set
@@ -66,6 +66,7 @@ const (
 
 	OpSubcommands  // the subcommands, between blanks, are in Set
 	OpOperandCount // there are at least N operands
+	OpOnlyOptions  // Name lists each option
 
 	opCount
 )
@@ -77,7 +78,7 @@ var opNames = [opCount]string{
 	"sudo", "host", "container", "cwd", "branch", "subagent",
 	"program", "unaltered", "understood", "word_at", "operand_at", "arg_at", "arg_count", "depth", "flag", "option",
 	"operand", "subcommand", "word", "argument", "no_operands", "no_options", "help", "env", "target", "sql", "piped",
-	"subcommands", "operand_count",
+	"subcommands", "operand_count", "only_options",
 }
 
 func (op Op) String() string { return opNames[op] }

@@ -33,6 +33,7 @@ const (
 	Standard     // the rule is part of std
 	OnlyConfined // the allow holds only inside its profile
 	Unconfined   // what the allow matches runs outside the profile that another prefers
+	Saved        // `rulec allow` keeps it, so nobody has vouched for what a script of it holds
 )
 
 // RuleInfo is all about a rule but its conditions.

@@ -33,6 +33,9 @@ func (w *walker) environment(s *state, command *action.Command) (from []*action.
 		if w.Policy.SettingSet("variables.harmless").Match(pattern.Value(v.name)) != pattern.Yes && !w.harmlessValue(v.name, v.Value) {
 			why := "the variable " + v.name + " is not listed as harmless"
 			command.Altered = action.Doubt{Cause: action.UnsafeVariable, Text: why}
+			if !s.foreign {
+				command.Unsafe = append(command.Unsafe, v.name)
+			}
 		}
 	}
 	return from

@@ -16,7 +16,7 @@ func (m *Matcher) testCommand(in bytecode.Instruction, a *action.Action) pattern
 	case bytecode.OpProgram:
 		return m.match(in, pattern.Value(c.Program))
 	case bytecode.OpUnaltered:
-		return pattern.Certain(c.Genuine())
+		return pattern.Certain(c.Genuine() || namesVariables(c, in.Name()))
 	case bytecode.OpUnderstood:
 		return pattern.Certain(c.Understood() && namesDangers(in, c))
 	case bytecode.OpOperandCount:
@@ -55,6 +55,8 @@ func (m *Matcher) testCommand(in bytecode.Instruction, a *action.Action) pattern
 		return noOperands(c, n == bytecode.Strict)
 	case bytecode.OpNoOptions:
 		return unlessLoose(c, len(c.Options) == 0)
+	case bytecode.OpOnlyOptions:
+		return onlyOptions(c, in.Name())
 	case bytecode.OpHelp:
 		return pattern.Certain(c.Help)
 	case bytecode.OpEnv:

@@ -13,6 +13,7 @@ import (
 	"rulec/internal/support/bounded"
 	"rulec/internal/support/collect"
 	"rulec/runtime"
+	"rulec/runtime/disk"
 )
 
 // maxBytecode is several times what the largest policy compiles to.
@@ -62,7 +63,7 @@ func Build(origin store.Origin) (store.Built, error) {
 
 func build(origin store.Origin) (store.Built, error) {
 	if origin.Path != "" {
-		policy, err := compiler.Compile(origin.Path)
+		policy, err := compilePath(origin)
 		if err != nil {
 			return store.Built{}, err
 		}
@@ -83,11 +84,13 @@ func build(origin store.Origin) (store.Built, error) {
 	return store.Built{Bytecode: policy.Bytecode(), Inputs: inputs}, nil
 }
 
-// Here returns the installed layers of the working folder.
+// Here returns the installed layers of the working folder, with the allows that are saved for it.
 func Here(state string) (store.Origin, error) {
 	dir, err := os.Getwd()
 	if err != nil {
 		return store.Origin{}, err
 	}
-	return store.Installed(dir, state)
+	origin, err := store.Installed(dir, state)
+	origin.Saved = store.FindSaved(new(disk.Here(dir, origin.Root())), "")
+	return origin, err
 }

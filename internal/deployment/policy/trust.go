@@ -50,7 +50,15 @@ type Layers struct {
 
 // Load reads the layers, and the record of trust. A record that cannot be read trusts nothing.
 func Load(origin store.Origin) (*Layers, error) {
-	stack, err := compiler.LoadStack(origin.Managed, origin.User, origin.Project)
+	saved, err := ReadSaved(origin.Saved)
+	if err != nil {
+		return nil, err
+	}
+	return load(origin, saved)
+}
+
+func load(origin store.Origin, saved []compiler.Saved) (*Layers, error) {
+	stack, err := compiler.LoadStack(origin.Managed, origin.User, origin.Project, saved...)
 	if err != nil {
 		return nil, err
 	}

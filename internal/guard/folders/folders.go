@@ -36,6 +36,10 @@ const Project = ".rulec"
 // User returns the folder of the user's policy.
 func User() (string, error) { return inHome(".config", "rulec") }
 
+// Allowed returns the folder of the rules that `rulec allow` saves. It does not move with the state folder,
+// which may be given a place where the agent can write.
+func Allowed() (string, error) { return inHome(".local", "state", "rulec", "allowed") }
+
 // Managed returns the folder of the administrator's policy.
 func Managed() string {
 	switch runtime.GOOS {

@@ -15,7 +15,7 @@ func (c *call) upperLayers() *runtime.Engine {
 	withoutProject := c.origin
 	withoutProject.Project = ""
 	managed := withoutProject
-	managed.User = ""
+	managed.User, managed.Saved = "", store.Saved{}
 	for _, origin := range [...]store.Origin{withoutProject, managed} {
 		if origin == c.origin {
 			continue

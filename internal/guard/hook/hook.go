@@ -190,6 +190,9 @@ func (c *call) respond(payload string) (r ruling, err error) {
 	if err := c.locate(); err != nil {
 		return r, err
 	}
+	// The rules of a project's layer speak of the folder that holds it, wherever in it the agent started.
+	place := disk.HereBounded(c.event.Cwd, cmp.Or(c.origin.Root(), c.event.Project))
+	c.origin.Saved = store.FindSaved(&place, c.event.Conversation)
 	engine, err := store.Open(c.origin, c.Compile)
 	if err != nil {
 		return r, err
@@ -197,8 +200,7 @@ func (c *call) respond(payload string) (r ruling, err error) {
 	if err := c.use(engine); err != nil {
 		return r, err
 	}
-	// The rules of a project's layer speak of the folder that holds it, wherever in it the agent started.
-	c.event.Call.Place = disk.HereBounded(c.event.Cwd, cmp.Or(c.origin.Root(), c.event.Project))
+	c.event.Call.Place = place
 	c.event.Call.Place.Subagent = c.event.AgentType
 	c.publish()
 	return c.rule()

@@ -72,7 +72,11 @@ func NewTicket(engine *runtime.Engine, origin store.Origin, place *action.Place,
 		Home: place.Home, Project: place.Project, Cwd: place.Cwd, Subagent: place.Subagent,
 		Temp: place.Temp, Worktrees: place.Worktrees, Variables: map[string]string{},
 	}
-	for _, path := range []string{filepath.Dir(folder), cache, origin.Path, origin.User, origin.Project} {
+	allowed, _ := folders.Allowed() // without a home folder, nothing is saved
+	if origin.State == "" {
+		allowed = "" // it lies in the state folder
+	}
+	for _, path := range []string{filepath.Dir(folder), cache, allowed, origin.Path, origin.User, origin.Project} {
 		if absolute, err := filepath.Abs(path); err == nil && path != "" && path != store.Std {
 			t.Guard = append(t.Guard, absolute)
 		}

@@ -17,6 +17,8 @@ type Origin struct {
 	Managed, User, Project string
 	// State is the state folder that was given, if any. It holds the record of trust.
 	State string
+	// Saved join the user's layer, or the sources at Path.
+	Saved Saved
 }
 
 // Installed finds the layers for an agent that was started in dir.

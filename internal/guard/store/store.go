@@ -46,8 +46,11 @@ const checkedWhole = 1 << 20
 // Open returns the engine of a policy, keeping compiled sources in the cache folder.
 // compile may be nil. On Unix, files stay mapped until the process ends.
 func Open(origin Origin, compile Compiler) (*runtime.Engine, error) {
+	if origin.Path == Std { // which applies where there is no layer
+		origin = Origin{State: origin.State, Saved: origin.Saved}
+	}
 	path := origin.Path
-	if path == Std || origin == (Origin{State: origin.State}) {
+	if origin == (Origin{State: origin.State}) {
 		return runtime.Std(), nil
 	}
 	if path == "" || !IsCompiled(path) {
