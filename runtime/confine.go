@@ -19,14 +19,23 @@ type Confinement struct {
 	*action.Process
 	Profile *bytecode.Profile
 	// Actions are those of the command, and of all that it starts.
-	Actions  []*action.Action
-	readOnly bool
+	Actions []*action.Action
+	// Outside says that the command itself runs outside, as git must. The hooks that it starts are confined,
+	// and it must look for no program in the Distrusted folders.
+	Outside    bool
+	Distrusted []string
+	readOnly   bool
 }
+
+// Whole reports whether all of the command runs inside the sandbox.
+func (c Confinement) Whole() bool { return !c.Outside && !c.Sourced }
+
+func (c Confinement) writes() bool { return c.Whole() && !c.readOnly }
 
 // Sandbox names the profile in which the call runs, or is empty. Of several, it names one with no network.
 func (d *Decision) Sandbox() (name string) {
 	for _, c := range d.Confined {
-		if name == "" || !c.Profile.Network {
+		if !c.Outside && (name == "" || !c.Profile.Network) {
 			name = c.Profile.Name
 		}
 	}
@@ -59,8 +68,14 @@ func (e *Engine) SandboxMode() SandboxMode {
 // confine gives a profile to each command that an allow wants inside one, and lets those allows count
 // that hold only there.
 func (e *Engine) confine(d *Decision) (err error) {
-	concerned := func(f Finding) bool { return d.Verdict > Allow && len(f.IfConfined) > 0 || f.preferred() != "" }
-	if !d.Call.Place.Sandbox || !slices.ContainsFunc(d.Findings, concerned) {
+	if !d.Call.Place.Sandbox {
+		return nil
+	}
+	concerned := func(f Finding) bool {
+		return d.Verdict > Allow && len(f.IfConfined) > 0 || f.preferred() != "" || startsHooks(f.Action)
+	}
+	folders := projectFoldersOnPath(d.Call)
+	if len(folders) == 0 && !slices.ContainsFunc(d.Findings, concerned) {
 		return nil
 	}
 	defer bytecode.Recover(&err)
@@ -78,12 +93,16 @@ func (e *Engine) confine(d *Decision) (err error) {
 		}
 		commands[at].findings = append(commands[at].findings, f)
 	}
+	var unconfined []*command
 	for _, c := range commands {
-		if profile := c.choose(); profile != nil {
-			writes := slices.ContainsFunc(c.findings, func(f *Finding) bool { return !f.readOnly() })
-			d.Confined = append(d.Confined, Confinement{c.process, profile, c.actions(), !writes})
+		profile := c.choose()
+		if profile == nil {
+			unconfined = append(unconfined, c)
+			continue
 		}
+		d.Confined = append(d.Confined, Confinement{Process: c.process, Profile: profile, Actions: c.actions(), readOnly: c.readOnly()})
 	}
+	e.holdPlanted(d, unconfined, folders)
 	slices.SortFunc(d.Confined, func(a, b Confinement) int { return cmp.Compare(a.At, b.At) })
 	d.total()
 	return nil
@@ -91,16 +110,25 @@ func (e *Engine) confine(d *Decision) (err error) {
 
 // preferred returns the profile in which an allow wants the action to run, although it would allow it outside too.
 func (f *Finding) preferred() (profile string) {
+	if activates(f.Action) {
+		profile = BuildProfile
+	}
 	for _, m := range f.Matches {
-		switch {
-		case f.Action.Standing != action.Plain, m.Rule.Has(bytecode.Shadow):
-		case m.Rule.Has(bytecode.Unconfined):
-			return ""
-		default:
+		if f.Action.Standing == action.Plain && !m.Rule.Has(bytecode.Shadow) {
 			profile = max(profile, m.Rule.Profile())
 		}
 	}
+	if profile != "" && f.allowedOutside() {
+		return ""
+	}
 	return profile
+}
+
+// allowedOutside reports whether an allow says `unconfined`.
+func (f *Finding) allowedOutside() bool {
+	return f.Action.Standing == action.Plain && slices.ContainsFunc(f.Matches, func(m vm.Match) bool {
+		return m.Rule.Has(bytecode.Unconfined) && !m.Rule.Has(bytecode.Shadow)
+	})
 }
 
 // command is the findings of one process, or a single one of the shell's own, which has no process.
@@ -135,12 +163,20 @@ func (c *command) choose() *bytecode.Profile {
 		// What a script only may do is no reason to run all of it outside.
 		case c.fits(profile, action.Incidental):
 			return profile
-		case f.Verdict == Allow:
-			// Otherwise `eval` or a trap would be a way out of the sandbox.
-			f.Verdict, f.shadow, f.unconfinable = Unknown, max(f.shadow, Unknown), true
+		default:
+			c.doubt()
 		}
 	}
 	return nil
+}
+
+// doubt takes back the allows of a command that cannot be confined. Otherwise `eval` or a trap would be a way out.
+func (c *command) doubt() {
+	for _, f := range c.findings {
+		if f.Verdict == Allow && (f.Action.Kind == action.Run || f.preferred() != "") && f.Action.Standing < action.Inner {
+			f.Verdict, f.shadow, f.unconfinable = Unknown, max(f.shadow, Unknown), true
+		}
+	}
 }
 
 // coverRunsOfCode lets an allow on a script or on inline code also cover the program that runs it,
@@ -188,14 +224,11 @@ func (c *command) profile(name string) *bytecode.Profile {
 // fits reports whether the command can be put in a profile, and its text shows no need of what that withholds.
 // Actions of a standing past least are no sign of that.
 func (c *command) fits(profile *bytecode.Profile, least action.Standing) bool {
-	if c.process == nil {
+	if !c.takesLauncher() {
 		return false
 	}
 	for _, f := range c.findings {
 		a := f.Action
-		if a.Standing < action.Inner && a.Command != nil && slices.ContainsFunc(a.Command.Env, rulesOutLauncher) {
-			return false
-		}
 		if a.Standing > least {
 			continue
 		}
@@ -212,6 +245,14 @@ func (c *command) fits(profile *bytecode.Profile, least action.Standing) bool {
 		}
 	}
 	return true
+}
+
+// takesLauncher reports whether a launcher can safely be written before the command.
+func (c *command) takesLauncher() bool {
+	return c.process != nil && !slices.ContainsFunc(c.findings, func(f *Finding) bool {
+		a := f.Action
+		return a.Standing < action.Inner && a.Command != nil && slices.ContainsFunc(a.Command.Env, rulesOutLauncher)
+	})
 }
 
 // scriptHead is as much of a script as is read for its imports.

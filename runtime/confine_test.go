@@ -52,6 +52,13 @@ allow integration unconfined { when run make check }
 		{marked: "sh -c 'go test ./... && sudo true'", alone: "unknown", confined: "unknown"},
 		{marked: "<build>git worktree add --help", alone: "allow", confined: "allow"},
 		{marked: "source a.sh", alone: "unknown", confined: "unknown"},
+		// What is on PATH after an activation is the project's.
+		{marked: "<build>source .venv/bin/activate && <build>pytest | <build>tail -3", alone: "allow", confined: "allow"},
+		{marked: "<build>. .venv/bin/activate && ls && <build>pip list", alone: "allow", confined: "allow"},
+		{marked: "<build>bash -c 'source .venv/bin/activate && ls'", alone: "allow", confined: "allow"},
+		{marked: "eval 'source .venv/bin/activate'", alone: "allow", confined: "unknown"},
+		{marked: "command . .venv/bin/activate", alone: "allow", confined: "unknown"},
+		{marked: "source .venv/bin/activate && python3 -c 'import requests'", alone: "unknown", confined: "unknown"},
 		// A certain deny is never lifted, nor one that the kernel cannot hold.
 		{marked: "cat data/exports/a.csv", alone: "hard_deny", confined: "hard_deny"},
 		{marked: "grep -r x .", alone: "ask", confined: "ask"},

@@ -21,8 +21,7 @@ func (g *guide) stakes() *loss.Survey {
 // That is its part where it has set Place.Undo to KeepsCopies, since an allow may rest on it.
 func (d *Decision) AtStake() *loss.Survey {
 	g, live := d.Call.Guide.(*guide)
-	writes := func(c Confinement) bool { return !c.readOnly }
-	if !live || d.Call.Place.Undo != action.KeepsCopies || !slices.ContainsFunc(d.Call.Actions, (*action.Action).MayDestroy) && !slices.ContainsFunc(d.Confined, writes) {
+	if !live || d.Call.Place.Undo != action.KeepsCopies || !slices.ContainsFunc(d.Call.Actions, (*action.Action).MayDestroy) && !slices.ContainsFunc(d.Confined, Confinement.writes) {
 		return nil
 	}
 	for i := range d.Findings {
@@ -33,7 +32,7 @@ func (d *Decision) AtStake() *loss.Survey {
 	}
 	var checkouts []string
 	for _, c := range d.Confined {
-		if writes(c) {
+		if c.writes() {
 			checkouts = append(checkouts, d.Call.Place.CheckoutsOf(c.Actions)...)
 		}
 	}

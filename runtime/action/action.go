@@ -143,6 +143,10 @@ type Command struct {
 	Unclear     Doubt           // the first thing that was not understood
 	Altered     Doubt           // why it may not be the program that its name suggests
 	Launcher    *Command        // the command that named it as a package or module, as `python -m` does
+	Activates   []string        // the folders that a sourced script may put first on PATH
+	Hooks       []string        // the git hooks that it may start, where the disk tells and a sandbox works
+	Fetches     bool            // it brings commits from a remote
+	RunsHooks   bool            // its description says that it starts git's hooks
 	Described   bool
 	Loose       bool // a word of unknown value may be any option
 	Globbed     bool // a word is a glob, and so may be several

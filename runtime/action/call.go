@@ -25,6 +25,8 @@ type Call struct {
 	Guide   Guide // nil unless the call is live
 	// Processes are noted only where a sandbox works.
 	Processes []Process
+	// Unplaced says that the shell starts other programs too, before which nothing can be written.
+	Unplaced bool
 
 	globs map[pattern.Value]Listing
 	spare []Action // allocated ahead, since most calls need a handful

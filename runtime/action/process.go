@@ -15,6 +15,8 @@ type Process struct {
 	Name string
 	// First and End bound the indexes of its actions, and of those of all that it starts.
 	First, End int32
+	// Sourced says that it is no program, but `source` of an activation script.
+	Sourced bool
 }
 
 // ProcessOf returns the process that does an action, or nil if the shell does it itself.

@@ -38,16 +38,12 @@ func Encode(spec *Spec) []byte {
 		return e.command(program)
 	})
 	scopeRefs := encodeEach(scopes, e.scope)
-	var holds []uint32
 	for i, rule := range spec.Rules {
 		e.rule(rules[i], rule)
-		if rule.Tier == Hold {
-			holds = append(holds, rules[i])
-		}
 	}
 	root[rootProfiles] = encodeTable(e, spec.Profiles, e.profile)
 	settings := encodeEach(spec.Settings, e.texts)
-	root[rootRules], root[rootHolds] = e.list(rules), e.list(holds)
+	root[rootRules] = e.list(rules)
 	root[rootPrograms], root[rootScopes], root[rootSettings] = e.table(programs), e.table(scopeRefs), e.table(settings)
 	rootRef := e.record(root[:]...)
 	return seal(e.body, rootRef)

@@ -26,7 +26,7 @@ import (
 )
 
 // Version changes whenever the layout or the meaning of an instruction does.
-const Version = 4
+const Version = 5
 
 const (
 	magic      = "GATE"
@@ -187,7 +187,6 @@ const (
 	rootIndex           // the scope of the clauses that name no program; see index.go
 	rootScopes          // table of each program's scope
 	rootRules           // list of rules
-	rootHolds           // list of the rules of the hold tier
 	rootSettings        // table of lists of strings
 	rootSets            // table of the sets that are settings
 	rootProfiles        // table of sandbox profiles

@@ -132,6 +132,8 @@ const (
 	DiscardsWorktree
 	Overwrites
 	ChecksOut
+	RunsHooks
+	Fetches
 )
 
 // BehaviorNames holds the name of each bit of Behavior in the language.
@@ -139,7 +141,7 @@ var BehaviorNames = [...]string{
 	"wrapper", "sudo", "each", "whole_lines", "recursive", "skips_hidden", "skips_ignored", "hidden", "ignored",
 	"follows_links", "pipe_first", "moves", "links", "remote", "sends", "clears", "restores", "installs", "activates",
 	"unsafe", "keeps_content", "discards", "discards_untracked", "discards_ignored", "discards_worktree",
-	"overwrites", "checks_out",
+	"overwrites", "checks_out", "runs_hooks", "fetches",
 }
 
 // Has reports whether b has any of the traits.

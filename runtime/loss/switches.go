@@ -14,7 +14,7 @@ const maxGuessed = 1 << 20
 // ignoredInTheWay returns the ignored files that a merge or a change of branch may replace with a commit's.
 func (s *Survey) ignoredInTheWay(run *action.Action) *stake {
 	command := run.Command
-	fetches := slices.Contains(command.Words[:command.Depth], "pull")
+	fetches := command.Fetches
 	if !run.Cwd.Known() || !s.inProject(run.Cwd) || len(command.Operands()) == 0 && len(command.Options) > 0 && !fetches {
 		return nil // with only options, it makes a branch where it is, or goes on with what it began
 	}
@@ -25,7 +25,7 @@ func (s *Survey) ignoredInTheWay(run *action.Action) *stake {
 	at := &stake{partial: true}
 	// An earlier command may move the revision.
 	foreseen := !fetches && len(command.Operands()) > 0 && !slices.ContainsFunc(s.earlierRuns(run), func(earlier *action.Command) bool {
-		return earlier.Discards != 0 || slices.Contains(earlier.Words[:earlier.Depth], "fetch")
+		return earlier.Discards != 0 || earlier.Fetches
 	})
 	for _, revision := range command.Operands() {
 		names, readable := repository.Differing(string(revision), git.Pathspec{})

@@ -274,7 +274,8 @@ func (w *walker) sourceFile(name string, args []word, in stream) stream {
 	for i, cwds := 0, w.Cwds; i < len(cwds); i++ {
 		out = out.Then(w.Subshell(func() stream {
 			w.Cwds = cwds[i : i+1]
-			if len(args) == 1 && w.Activates(file) {
+			if folder := w.Activates(file); len(args) == 1 && folder != "" {
+				run.Command.Activates = append(run.Command.Activates, folder)
 				w.AddPath(w.NewAction(action.Read, file.Value))
 				return w.LookThrough(run, action.Inner, func() stream { return w.Script(file, nil, true, in, run.Command) })
 			}

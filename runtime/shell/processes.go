@@ -42,9 +42,26 @@ func (w *walker) startProcess() (end func()) {
 	}
 }
 
+// noteActivation notes a command as a process if it is a plain `source` of an activation script, and reports whether it is.
+// Its actions start at first.
+func (w *walker) noteActivation(command *syntax.CallExpr, first int) bool {
+	if !w.Call.Place.Sandbox || w.started.inside || w.Standing >= action.Inner || command == nil || first == len(w.Call.Actions) {
+		return false
+	}
+	run := w.Call.Actions[first]
+	if run.Kind != action.Run || len(run.Command.Activates) == 0 || len(command.Args) != 2 || command.Args[0].Lit() != run.Command.Program {
+		return false
+	}
+	w.started.commands = append(w.started.commands, command)
+	w.Call.Processes = append(w.Call.Processes, action.Process{At: -1, First: int32(first), End: int32(len(w.Call.Actions)), Sourced: true})
+	return true
+}
+
 // placeProcesses keeps the processes whose commands stand in the call's text, and says where.
 // Those of `eval`, `trap` and sourced files do not.
 func (w *walker) placeProcesses() {
+	started := len(w.Call.Processes)
+	defer func() { w.Call.Unplaced = len(w.Call.Processes) < started }()
 	if slices.ContainsFunc(w.defined, interceptsLauncher) {
 		w.Call.Processes = nil
 	}
@@ -77,7 +94,7 @@ func (w *walker) placeProcesses() {
 // interceptsLauncher reports whether a function has the name of a command that is written into a call with the
 // launcher. It would then run outside the sandbox, and at a time at which it has not been judged.
 func interceptsLauncher(f *function) bool {
-	return slices.Contains([]string{"true", "typeset", "alias", "echo", "return"}, f.name) || strings.Contains(f.name, "rulec")
+	return slices.Contains([]string{"true", "typeset", "alias", "echo", "return", "export", "unset"}, f.name) || strings.Contains(f.name, "rulec")
 }
 
 // isPrefix reports whether a builtin only says how to run the next word.
@@ -100,7 +117,7 @@ func place(p *action.Process, args []*syntax.Word) {
 		return
 	}
 	p.At = int(args[i].Pos().Offset())
-	if name := args[i].Lit(); i == 0 && isPlainFunction(name) {
+	if name := args[i].Lit(); i == 0 && isPlainFunction(name) && !p.Sourced {
 		p.Name = name
 	}
 }

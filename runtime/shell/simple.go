@@ -110,8 +110,11 @@ func (w *walker) dispatch(words []word, in stream, direct bool) result {
 		w.ranInShell("")
 		return result{out: w.callFunction(f, words[1:], in)}
 	}
+	command, first := w.started.current, len(w.Call.Actions)
 	if r, ok := w.builtin(string(name.Value), words[1:], in, direct); ok {
-		w.ranInShell(string(name.Value))
+		if !w.noteActivation(command, first) {
+			w.ranInShell(string(name.Value))
+		}
 		return r
 	}
 	if w.Call.Place.Sandbox && !w.started.inside && w.Standing < action.Inner {

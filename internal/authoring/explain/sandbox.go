@@ -15,7 +15,11 @@ import (
 func writeProfiles(w io.Writer, d *runtime.Decision) {
 	var shown []string
 	for _, c := range d.Confined {
-		fmt.Fprintf(w, "\nin the sandbox profile %s: %q\n", c.Profile.Name, c.Actions[0].String())
+		part := ""
+		if c.Outside {
+			part = "only the project's hooks and programs that are started by "
+		}
+		fmt.Fprintf(w, "\nin the sandbox profile %s: %s%q\n", c.Profile.Name, part, c.Actions[0].String())
 		if !slices.Contains(shown, c.Profile.Name) {
 			shown = append(shown, c.Profile.Name)
 			writeProfile(w, d.Engine(), c.Profile)

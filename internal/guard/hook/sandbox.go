@@ -48,19 +48,9 @@ func (f *flow) confine(record string) error {
 	if err != nil {
 		return err
 	}
-	var launches []sandbox.Launch
-	for _, c := range f.Decision.Confined {
-		ticket, err := sandbox.NewTicket(f.engine, f.origin, &f.event.Call.Place, c.Profile, c.Actions)
-		if err != nil {
-			return err
-		}
-		ticket.Client = f.agent.Program()
-		ticket.Unconfined = sandbox.UnconfinedUses(f.Decision)
-		file, err := ticket.Save(f.engine)
-		if err != nil {
-			return fmt.Errorf("its sandbox could not be prepared: %w", err)
-		}
-		launches = append(launches, sandbox.Launch{At: c.At, Name: c.Name, Ticket: file, Record: record})
+	launches, err := sandbox.Prepare(f.Decision, f.origin, f.agent.Program(), record)
+	if err != nil {
+		return fmt.Errorf("its sandbox could not be prepared: %w", err)
 	}
 	f.Command, err = sandbox.Rewrite(f.Decision.Call.Command, launcher, launches, f.agent.Rewriting.Layout)
 	return err

@@ -22,10 +22,10 @@ type Use struct {
 	Writes bool
 }
 
-// UnconfinedUses returns the paths that a call uses in its shell and in the commands that are not confined.
-func UnconfinedUses(d *runtime.Decision) (uses []Use) {
+// unconfinedUses returns the paths that a call uses in its shell and in the commands that are not confined.
+func unconfinedUses(d *runtime.Decision) (uses []Use) {
 	for _, a := range d.Call.Actions {
-		confined := slices.ContainsFunc(d.Confined, func(c runtime.Confinement) bool { return slices.Contains(c.Actions, a) })
+		confined := slices.ContainsFunc(d.Confined, func(c runtime.Confinement) bool { return c.Whole() && slices.Contains(c.Actions, a) })
 		path, _, _ := strings.Cut(string(a.Subject), string(deepEnd))
 		if confined || !a.Kind.OnPath() || a.Standing == action.Guessed || !a.Local() || !strings.HasPrefix(path, "/") || within(path, "/dev") {
 			continue

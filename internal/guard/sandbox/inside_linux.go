@@ -1,19 +1,14 @@
 package sandbox
 
 import (
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"os/exec"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -85,13 +80,7 @@ func inside(descriptor string) int {
 		fmt.Fprintln(os.Stderr, "rulec:", err)
 		return NotStarted
 	}
-	err = execute(o.Command)
-	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-		fmt.Fprintf(os.Stderr, "%s: command not found\n", o.Args[0])
-		return 127
-	}
-	fmt.Fprintf(os.Stderr, "%s: %v\n", o.Args[0], cmp.Or(errors.Unwrap(err), err))
-	return 126
+	return become(o.Command)
 }
 
 func confineSelf(descriptor string) (o orders, err error) {
@@ -120,26 +109,4 @@ func confineSelf(descriptor string) (o orders, err error) {
 		return o, err
 	}
 	return o, unix.PthreadSigmask(unix.SIG_SETMASK, new(unix.Sigset_t), nil)
-}
-
-// execute finds and starts a program as a shell does. It returns only if that fails.
-func execute(c Command) error {
-	path := "/usr/local/bin:/usr/bin:/bin"
-	for _, setting := range c.Env {
-		if value, ok := strings.CutPrefix(setting, "PATH="); ok {
-			path = value
-		}
-	}
-	if err := os.Setenv("PATH", path); err != nil {
-		return err
-	}
-	program, err := exec.LookPath(c.Args[0])
-	if err != nil && !errors.Is(err, exec.ErrDot) {
-		return err
-	}
-	err = syscall.Exec(program, c.Args, c.Env)
-	if errors.Is(err, syscall.ENOEXEC) { // a script with no #! line
-		return syscall.Exec("/bin/sh", slices.Concat([]string{"sh", program}, c.Args[1:]), c.Env)
-	}
-	return err
 }

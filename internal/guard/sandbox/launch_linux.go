@@ -54,7 +54,7 @@ func launch(plan *Plan, command Command, folder string) (status int, err error) 
 	if err != nil {
 		return 0, err
 	}
-	defer restoreLinks(plan.links)
+	defer plan.restore()
 	child, err := start(bubblewrap, plan, command, folder)
 	if err != nil {
 		return 0, err

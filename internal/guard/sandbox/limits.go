@@ -243,6 +243,9 @@ func (p *planner) followLinksIn(dir string, w wanted) {
 // limit withholds a path where it really is.
 func (p *planner) limit(path string, w wanted) {
 	real := p.files.real(path)
+	if w.kind != action.Read && !w.certain && w.rule != nil && withinAny(real, p.git) {
+		return // openGit protects what matters in it
+	}
 	if w.kind != action.Read && w.certain {
 		p.noteLinks(path)
 	}
@@ -291,6 +294,7 @@ func (p *planner) keepMode(real string, w wanted) {
 	if !p.Network || !hard || w.kind != action.Write || info == nil || within(real, "/dev") || within(real, "/proc") {
 		return
 	}
+	p.noteModes(real)
 	// One limit on the highest folder of home that has nothing to write in keeps the way there open too.
 	path, home := real, p.files.real(p.ticket.Home)
 	for dir := filepath.Dir(real); dir != home && within(dir, home) && !p.matters(dir, w); dir = filepath.Dir(dir) {

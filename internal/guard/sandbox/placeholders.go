@@ -157,20 +157,3 @@ func inUse(namespace string) bool {
 	}
 	return false
 }
-
-// restoreLinks puts back each protected link that the command replaced, and moves aside what it put there.
-func restoreLinks(links map[string]string) {
-	for link, target := range links {
-		if now, _ := os.Readlink(link); now == target {
-			continue
-		}
-		aside := fmt.Sprintf("%s.refused-%d", link, os.Getpid())
-		err := os.Rename(link, aside)
-		if err == nil {
-			fmt.Fprintf(os.Stderr, "rulec: the command replaced the protected link %q; what it put there is now %q\n", link, aside)
-		}
-		if err := os.Symlink(target, link); err != nil {
-			fmt.Fprintf(os.Stderr, "rulec: the protected link %q could not be put back: %v\n", link, err)
-		}
-	}
-}

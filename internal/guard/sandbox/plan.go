@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -29,7 +30,10 @@ type Plan struct {
 
 	project string
 	// links are the protected links in folders that may be written, with their targets. No mount can hold a link in place.
-	links       map[string]string
+	links map[string]string
+	// absent are the paths that must stay so, but can have no placeholder.
+	absent      []string
+	modes       map[string]fs.FileMode
 	environment func([]string) []string
 }
 
@@ -73,6 +77,8 @@ type planner struct {
 	files   files
 	// workspace is what the profile may write, without its caches.
 	workspace []string
+	// git holds the repositories that the command may write, since it runs their hooks.
+	git []string
 	// opened are the paths that may be written even where a folder above them is read-only.
 	opened map[string]bool
 	limits map[string]Limit
@@ -88,7 +94,7 @@ func NewPlan(engine *runtime.Engine, ticket *Ticket) (plan *Plan, err error) {
 		return nil, fmt.Errorf("the policy has no profile %q; it has %q", ticket.Profile, engine.Policy().ProfileNames())
 	}
 	p := &planner{
-		Plan:   &Plan{Profile: profile.Name, Network: profile.Network, links: map[string]string{}},
+		Plan:   &Plan{Profile: profile.Name, Network: profile.Network, links: map[string]string{}, modes: map[string]fs.FileMode{}},
 		ticket: ticket, policy: engine.Policy(), profile: profile, files: files{}, limits: map[string]Limit{},
 		opened: map[string]bool{}, searches: map[string]*search{},
 	}
@@ -96,6 +102,9 @@ func NewPlan(engine *runtime.Engine, ticket *Ticket) (plan *Plan, err error) {
 	p.call = action.NewCall(ticket.place(), "")
 	p.addRealRoots()
 	p.grant()
+	if ticket.RunsHooks && p.Network {
+		p.openGit()
+	}
 	for _, policy := range engine.Policies() {
 		for _, rule := range policy.Rules() {
 			if profile.Holds(rule) && rule.Reach() != nil && !rule.Expired(p.call.Place.Now) {
@@ -166,9 +175,11 @@ func (p *planner) protectGuard() error {
 	p.files.forget(p.ticket.Folder)
 	for _, path := range []string{self, filepath.Dir(self) + "/rulec", filepath.Dir(self) + "/rulec-hook"} {
 		p.limit(path, wanted{kind: action.Write, certain: true})
+		p.noteModes(path)
 	}
 	for _, path := range p.ticket.Guard {
 		p.limit(path, wanted{kind: action.Write, certain: true, reserved: true})
+		p.noteModes(path)
 	}
 	copies, err := undo.Folder(filepath.Dir(p.ticket.Folder))
 	if err != nil {
@@ -267,10 +278,14 @@ func withinAny(path string, dirs []string) bool {
 // filterEnvironment leaves out the variables that the profile unsets or a rule denies, and adds those that it sets.
 func (p *planner) filterEnvironment(env []string) []string {
 	held := slices.DeleteFunc(slices.Clone(p.held), func(rule bytecode.Rule) bool { return !rule.Reach().Variables })
+	sets := p.profile.Sets
+	if p.ticket.RunsHooks {
+		sets = nil // those of std would turn the hooks off
+	}
 	env = slices.DeleteFunc(slices.Clone(env), func(setting string) bool {
 		text, value, _ := strings.Cut(setting, "=")
 		name := pattern.Literal(text)
-		if slices.ContainsFunc(p.profile.Sets, func(other string) bool { return strings.HasPrefix(other, text+"=") }) {
+		if slices.ContainsFunc(sets, func(other string) bool { return strings.HasPrefix(other, text+"=") }) {
 			return true
 		}
 		// Without it, programs use /tmp.
@@ -281,7 +296,7 @@ func (p *planner) filterEnvironment(env []string) []string {
 			slices.ContainsFunc(held, func(rule bytecode.Rule) bool { return p.denies(rule, action.Variable, name) })
 		return withheld && !slices.Contains(p.ticket.Given, digest(setting))
 	})
-	return append(env, p.profile.Sets...)
+	return append(env, sets...)
 }
 
 func (p *planner) denies(rule bytecode.Rule, kind action.Kind, subject pattern.Value) bool {

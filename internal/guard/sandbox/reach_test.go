@@ -60,7 +60,7 @@ func TestRemovesALinkThatTheRestOfTheCallWouldFollow(t *testing.T) {
 	d, err := m.engine.Decide(runtime.Call{Place: place, Command: "python3 -c 1; cat a old harmless dir/a.csv; wc <b; echo x >>c; cat src/*.txt"})
 	m.must(err)
 	ticket := m.ticket("offline")
-	ticket.Unconfined = UnconfinedUses(d)
+	ticket.Unconfined = unconfinedUses(d)
 	cmd := m.command("offline", "sh", "-c", "ln -s data/exports/a.csv a; ln -s ~/notes.txt b; ln -s .git/config c; ln -s data/exports dir; "+
 		"ln -s .git/config harmless; ln -s data/exports unused; ln -s ../data/exports/a.csv src/new.txt")
 	cmd.Args[2], err = ticket.Save(m.engine)

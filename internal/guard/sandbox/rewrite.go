@@ -21,6 +21,8 @@ type Launch struct {
 	Ticket string
 	// Record is the file that lists the copies that were kept for the call, or "".
 	Record string
+	// Sourced says that the command is `source` of an activation script, which takes no ticket.
+	Sourced bool
 }
 
 // These may follow the ticket, in this order, before the `--` at which the agent's own words start.
@@ -56,9 +58,18 @@ func Rewrite(text, launcher string, launches []Launch, layout Layout) (string, e
 	if layout == InPlace && slices.ContainsFunc(launches, func(l Launch) bool { return l.Name != "" }) {
 		out.WriteString(definitionsFunction + "\n")
 	}
+	if slices.ContainsFunc(launches, func(l Launch) bool { return l.Sourced }) {
+		out.WriteString(activateFunction + "\n")
+	}
 	var places []int
 	done := 0
 	for _, l := range launches {
+		out.WriteString(text[done:l.At])
+		done = l.At
+		if l.Sourced {
+			out.WriteString("rulec_activate ")
+			continue
+		}
 		ticket, err := syntax.Quote(l.Ticket, syntax.LangPOSIX)
 		if err != nil {
 			return "", err
@@ -70,8 +81,6 @@ func Rewrite(text, launcher string, launches []Launch, layout Layout) (string, e
 			}
 			ticket += " " + recordArgument + " " + record
 		}
-		out.WriteString(text[done:l.At])
-		done = l.At
 		if layout == InPlace && l.Name != "" {
 			descriptor := freeDescriptor(text)
 			fmt.Fprintf(&out, `%s<<<"$(rulec_definitions %s)" `, descriptor, l.Name)

@@ -59,15 +59,24 @@ func Main(args []string) int {
 			return notStarted(err)
 		}
 	}
+	if slices.Contains(options, hookArgument) {
+		command, err = realHook(args[0], command)
+		if err != nil {
+			return notStarted(err)
+		}
+		if len(command.Args) == 0 {
+			return 0
+		}
+		ticket.joinCheckout()
+	} else if ticket.Outside {
+		return runOutside(ticket, args[0], command)
+	}
 	engine, err := ticket.openPolicy()
 	if err != nil {
 		return notStarted(err)
 	}
-	return Run(engine, ticket, command)
+	return Run(engine, ticket, afterActivation(command))
 }
-
-// Command is a program to confine.
-type Command struct{ Args, Env []string }
 
 // Run runs a command as a ticket says, with this process's streams and folder, and returns its exit status.
 func Run(engine *runtime.Engine, ticket *Ticket, command Command) int {

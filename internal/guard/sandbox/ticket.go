@@ -46,6 +46,12 @@ type Ticket struct {
 	Client string
 	// Given holds a digest of each variable that the call itself sets to known text, which is so no secret.
 	Given []string
+
+	// RunsHooks says that the command starts git's hooks, which may write git's folder.
+	RunsHooks bool
+	// Outside says that only the command's Hooks are confined. It does not get the Distrusted folders of PATH.
+	Outside           bool
+	Hooks, Distrusted []string
 }
 
 // Folder returns where the sandbox keeps its files, for a state folder that may be "".
@@ -55,6 +61,28 @@ func Folder(state string) (string, error) {
 		return "", err
 	}
 	return filepath.Abs(filepath.Join(state, "sandbox"))
+}
+
+// Prepare saves a ticket for each command that a decision confines. client is the agent's own program, and record is Launch.Record.
+func Prepare(d *runtime.Decision, origin store.Origin, client, record string) (launches []Launch, err error) {
+	for _, c := range d.Confined {
+		if c.Sourced {
+			launches = append(launches, Launch{At: c.At, Sourced: true})
+			continue
+		}
+		ticket, err := NewTicket(d.Engine(), origin, &d.Call.Place, c.Profile, c.Actions)
+		if err != nil {
+			return nil, err
+		}
+		ticket.Client, ticket.Unconfined = client, unconfinedUses(d)
+		ticket.Outside, ticket.Distrusted = c.Outside, c.Distrusted
+		file, err := ticket.Save(d.Engine())
+		if err != nil {
+			return nil, err
+		}
+		launches = append(launches, Launch{At: c.At, Name: c.Name, Ticket: file, Record: record})
+	}
+	return launches, nil
 }
 
 // NewTicket returns the ticket for a command that does these actions at a live place.
@@ -97,8 +125,12 @@ func NewTicket(engine *runtime.Engine, origin store.Origin, place *action.Place,
 		}
 		if a.Command != nil {
 			t.noteGiven(a.Command.Env)
+			t.RunsHooks = t.RunsHooks || a.Command.RunsHooks
+			t.Hooks = append(t.Hooks, a.Command.Hooks...)
 		}
 	}
+	slices.Sort(t.Hooks)
+	t.Hooks = slices.Compact(t.Hooks)
 	t.Checkouts = place.CheckoutsOf(actions)
 	t.noteRepository(place)
 	return t, nil
@@ -186,7 +218,7 @@ func keep(file string, content func() []byte) error {
 	}
 	for _, entry := range list(dir) {
 		if info, err := entry.Info(); err == nil && now.Sub(info.ModTime()) > ticketLife {
-			_ = os.Remove(filepath.Join(dir, entry.Name())) // it only takes room
+			_ = os.RemoveAll(filepath.Join(dir, entry.Name())) // it only takes room
 		}
 	}
 	return atomicfile.Write(file, content(), 0o600)

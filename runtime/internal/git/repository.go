@@ -54,11 +54,6 @@ func HasHead(dir string) bool {
 	return err == nil && !info.IsDir()
 }
 
-// HasHooks reports whether the repository's own hooks folder holds more than git's samples.
-func (r *Repository) HasHooks() bool {
-	return holds(r.Common+"/hooks", func(name string) bool { return !strings.HasSuffix(name, ".sample") })
-}
-
 // HasNewTags reports whether a tag was made or fetched since the refs were last packed, as a clone packs them.
 func (r *Repository) HasNewTags() bool {
 	return r.Dir != "" && holds(r.Common+"/refs/tags", func(string) bool { return true })

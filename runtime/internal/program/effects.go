@@ -24,6 +24,8 @@ func (c *invocation) apply(description bytecode.Command) {
 		c.setUp(&c.Bindings[i])
 	}
 	c.repository()
+	c.noteHooks()
+	c.command.Fetches = c.Behavior.Has(bytecode.Fetches)
 	c.noteDiscards()
 	c.narrowByPathspecs()
 	for i := range c.Bindings {

@@ -45,6 +45,21 @@ func (c *invocation) repository() {
 	}
 }
 
+// noteHooks notes the git hooks that a command may start in the workspace, so that a sandbox can hold them.
+func (c *invocation) noteHooks() {
+	c.command.RunsHooks = c.Behavior.Has(bytecode.RunsHooks) && !c.command.Help
+	if !c.command.RunsHooks || !c.Call.Place.Sandbox || !c.Live() || c.Site.Sudo {
+		return
+	}
+	dir := c.cwd()
+	if !dir.Known() || !c.Call.Place.Disk.Exists(string(dir)) {
+		dir = pattern.Literal(c.Call.Place.Project) // the call may make it a worktree
+	}
+	if c.inWorkspace(dir) {
+		c.command.Hooks = c.repositoryAt(string(dir)).Hooks()
+	}
+}
+
 // workingFolders returns the folders in which the command may run. It is "" where the disk cannot tell.
 func (c *invocation) workingFolders() []string {
 	switch cwd := c.cwd(); {

@@ -53,7 +53,7 @@ func (c *invocation) noteSettingsOf(repo *git.Repository) {
 	// A .git that is not the project's own may have come out of an archive.
 	foreign := repo.Dir != "" && c.inWorkspace(pattern.Literal(repo.Top)) && !slices.Contains(c.Call.Roots.Project, repo.Top) &&
 		!slices.ContainsFunc(c.Call.Roots.Project, func(root string) bool {
-			return pattern.Inside(root, repo.Top) || strings.HasPrefix(path.Clean(repo.Common), root+"/.git/")
+			return pattern.Inside(root, repo.Top) || strings.HasPrefix(path.Clean(repo.Common), root+"/.git/modules/")
 		})
 	for _, s := range repo.Config.Settings {
 		if c.takesEffect(s) && (loose[s.File] || foreign && s.File == repo.Common+"/config" && runsOnReading(s)) {

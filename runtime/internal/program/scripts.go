@@ -142,14 +142,17 @@ func (r *Recorder) inlineCode(code word, by *action.Command) Stream {
 	return Unknown(added)
 }
 
-// Activates reports whether the policy trusts a sourced file to do no more than set up an environment.
-func (r *Recorder) Activates(file word) bool {
+// Activates returns the folder of a sourced file, if the policy takes it to do no more than put that folder on PATH.
+func (r *Recorder) Activates(file word) (folder string) {
 	description, ok := r.Policy.Program(path.Base(string(file.Value)))
 	if !ok || !description.Behavior().Has(bytecode.Activates) || !file.Value.Known() || !file.Value.Has("/") || !r.Site.Local() {
-		return false
+		return ""
 	}
 	real := r.Call.Resolve(r.here(), file.Value)
-	return real.Known() && description.InstalledIn(r.Call, pattern.Value(path.Dir(string(real)))) && len(r.Call.Writers(real)) == 0
+	if !real.Known() || !description.InstalledIn(r.Call, pattern.Value(path.Dir(string(real)))) || len(r.Call.Writers(real)) > 0 {
+		return ""
+	}
+	return string(r.Call.Resolve(r.here(), pattern.Value(path.Dir(string(file.Value)))))
 }
 
 // MaxFollowed bounds a script whose functions and loops are followed. Generated ones, such as libtool, are far longer.

@@ -1,0 +1,128 @@
+package runtime
+
+import (
+	"path/filepath"
+	"slices"
+
+	"rulec/runtime/action"
+	"rulec/runtime/pattern"
+)
+
+// Confined code can write the project's files, and so leave code for a later command that runs outside: a test
+// that a git hook runs, a line in .venv/bin/activate, or a program named `ls` in a folder on PATH.
+
+// BuildProfile is the profile that holds such code, if the policy has one of this name.
+const BuildProfile = "build"
+
+// projectFoldersOnPath returns those that the agent's shell starts with, and those that the call activates.
+func projectFoldersOnPath(call *action.Call) (folders []string) {
+	if disk := call.Place.Disk; disk != nil {
+		for _, dir := range filepath.SplitList(disk.Variable("PATH")) {
+			folder := call.Place.Clean(call.Start().Cwd, pattern.Literal(dir))
+			if pattern.Inside(folder, call.Roots.Project...) {
+				folders = append(folders, string(folder))
+			}
+		}
+	}
+	for _, a := range call.Actions {
+		if activates(a) {
+			folders = append(folders, a.Command.Activates...)
+		}
+	}
+	return folders
+}
+
+func activates(a *action.Action) bool {
+	return a.Kind == action.Run && a.Standing < action.Inner && len(a.Command.Activates) > 0
+}
+
+func startsHooks(a *action.Action) bool {
+	return a.Kind == action.Run && a.Standing < action.Inner && len(a.Command.Hooks) > 0
+}
+
+// holdPlanted keeps the commands that no allow confines from running the project's code outside.
+// The folders are the project's that are on PATH.
+func (e *Engine) holdPlanted(d *Decision, unconfined []*command, folders []string) {
+	replaced := e.mayReplacePrograms(d, folders)
+	for _, c := range unconfined {
+		hooks := slices.ContainsFunc(c.findings, func(f *Finding) bool { return startsHooks(f.Action) })
+		own := c.runsProgramIn(folders)
+		// Whoever approves a call approves the program that it names.
+		planted := (own || replaced) && c.allowed() && (c.process != nil || d.Call.Unplaced)
+		if !hooks && !planted || c.wantsOutside() {
+			continue
+		}
+		held := Confinement{Process: c.process, Profile: c.profile(BuildProfile), Actions: c.actions(), readOnly: true}
+		switch {
+		case held.Profile == nil:
+			continue
+		case !c.takesLauncher():
+			c.doubt()
+			continue
+		case !planted:
+			held.Outside = true
+		// A command that only looks, as `which` does, should see PATH whole, and loses nothing in the sandbox.
+		case hooks || !own && !c.readOnly() || !c.fits(held.Profile, action.Incidental):
+			held.Outside, held.Distrusted = true, folders
+		}
+		d.Confined = append(d.Confined, held)
+	}
+	// Such code could do all that an activation script can, and may need the variables that it sets.
+	if slices.ContainsFunc(unconfined, (*command).runsCodeOnApproval) {
+		d.Confined = slices.DeleteFunc(d.Confined, func(c Confinement) bool { return c.Sourced })
+	}
+}
+
+// mayReplacePrograms reports whether one of the folders stands in for a system's program, or could before the call ends.
+func (e *Engine) mayReplacePrograms(d *Decision, folders []string) bool {
+	call, disk := d.Call, d.Call.Place.Disk
+	return slices.ContainsFunc(folders, func(name string) bool {
+		folder := pattern.Literal(name)
+		if slices.ContainsFunc(d.Confined, Confinement.writes) || len(call.Writers(folder+"/"+pattern.Name)) > 0 {
+			return true
+		}
+		return disk != nil && slices.ContainsFunc(disk.Names(name), func(entry action.Entry) bool {
+			description, described := e.policy.Program(entry.Name)
+			return described && !description.InstalledIn(call, folder) && disk.Exists("/usr/bin/"+entry.Name)
+		})
+	})
+}
+
+// runsProgramIn reports whether the command starts a program that one of the folders holds, or is meant to.
+func (c *command) runsProgramIn(folders []string) bool {
+	return len(folders) > 0 && slices.ContainsFunc(c.findings, func(f *Finding) bool {
+		a, disk := f.Action, f.call.Place.Disk
+		if a.Kind != action.Run || a.Standing >= action.Inner || !a.Local() {
+			return false
+		}
+		description, described := c.policy.Program(a.Command.Program)
+		return slices.ContainsFunc(folders, func(folder string) bool {
+			return described && description.InstalledIn(f.call, pattern.Literal(folder)) ||
+				disk != nil && disk.Exists(folder+"/"+a.Command.Program)
+		})
+	})
+}
+
+func (c *command) readOnly() bool {
+	return !slices.ContainsFunc(c.findings, func(f *Finding) bool { return !f.readOnly() })
+}
+
+func (c *command) allowed() bool {
+	return !slices.ContainsFunc(c.findings, func(f *Finding) bool { return f.Verdict > Allow })
+}
+
+// wantsOutside reports whether an allow or the call itself asks for no sandbox.
+func (c *command) wantsOutside() bool {
+	return slices.ContainsFunc(c.findings, func(f *Finding) bool { return f.allowedOutside() || asksForNoSandbox(f.Action) })
+}
+
+func asksForNoSandbox(a *action.Action) bool {
+	return a.Command != nil && slices.ContainsFunc(a.Command.Env, func(s action.Setting) bool { return s.Name == UnconfinedVariable })
+}
+
+func (c *command) runsCodeOnApproval() bool {
+	return slices.ContainsFunc(c.findings, func(f *Finding) bool {
+		isCode := f.Action.Kind == action.Script || f.Action.Kind == action.Code
+		return f.Verdict > Allow && f.Action.Standing == action.Plain && (isCode || asksForNoSandbox(f.Action))
+	})
+}
