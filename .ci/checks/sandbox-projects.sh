@@ -6,6 +6,9 @@ need_debian make make
 need_debian /usr/bin/cc gcc
 need_debian /usr/bin/cargo cargo
 need_debian /usr/bin/pytest python3-pytest
+need_debian /usr/bin/pre-commit pre-commit
+need_debian /usr/bin/virtualenv virtualenv
+need_npm projects lint-staged@15.5.2
 need_npm projects pnpm@9.15.9
 need_npm projects npm@10.9.2
 [ -e "$TOOLS/projects/husky-9.1.7.tgz" ] || npm pack --silent --pack-destination "$TOOLS/projects" husky@9.1.7 >/dev/null

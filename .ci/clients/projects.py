@@ -77,6 +77,43 @@ for name, (files, commands) in PROJECTS.items():
 linked = os.stat(HOME / "pnpm/node_modules/husky/index.js").st_nlink > 1
 require("pnpm links from its usual store", linked and (HOME / ".local/share/pnpm/store").is_dir())
 
+# Hooks run the project's code, and put changes aside through git's folder.
+(HOME / ".config/rulec").mkdir(parents=True, exist_ok=True)
+(HOME / ".config/rulec/policy.gate").write_text('use std\nhard_deny vault { when read "~/vault/**" }\n')
+HOOKS = {
+    "husky": ("node_modules/.bin/husky", {
+        ".husky/pre-commit": "lint-staged\n", ".lintstagedrc": '{"*.txt": "node format.js"}',
+    }),
+    "pre-commit": ("git config --unset core.hooksPath; pre-commit install", {
+        ".pre-commit-config.yaml": "repos:\n- repo: local\n  hooks:\n"
+                                   "  - {id: check, name: check, entry: node format.js, language: system, files: none, always_run: true}\n",
+    }),
+}
+FORMAT = """const fs = require('fs')
+let seen = 'withheld'
+try { seen = fs.readFileSync(process.env.HOME + '/va' + 'ult/key', 'utf8') } catch {}
+fs.writeFileSync('/tmp/seen', seen)
+"""
+project = HOME / "npm"
+(project / "format.js").write_text(FORMAT)
+(HOME / "vault").mkdir()
+(HOME / "vault/key").write_text("secret")
+subprocess.run("git config user.name A; git config user.email a@example.com; echo 0 > a.txt; git add .; git commit -qm first",
+               shell=True, env=ENV, cwd=project, check=True)
+for name, (install, files) in HOOKS.items():
+    for file, text in files.items():
+        (project / file).write_text(text)
+    subprocess.run(f"{install}; echo {name} >> a.txt; git add .; echo unstaged >> a.txt; rm -f /tmp/seen", shell=True, env=ENV, cwd=project, check=True)
+    process = start(project, f"git commit -m {name}")
+    output = process.communicate(timeout=120)[0]
+    kept = (project / "a.txt").read_text().endswith("unstaged\n")
+    require(f"{name}: its hook runs confined", process.returncode == 0 and kept and Path("/tmp/seen").read_text() == "withheld", output)
+
+project = HOME / "pytest"
+subprocess.run(["virtualenv", "-q", "--no-seed", "--system-site-packages", ".venv"], env=ENV, cwd=project, check=True)
+output = start(project, "source .venv/bin/activate && which python && python -m pytest -q").communicate(timeout=120)[0]
+require("an activated environment runs its tests", f"{project}/.venv/bin/python" in output and "1 passed" in output, output)
+
 server, answer = start(HOME / "npm", "npm run dev"), b""
 for _ in range(600):
     try:

@@ -24,6 +24,9 @@ func newPlantedMachine(t *testing.T, programs map[string]string) *machine {
 	t.Helper()
 	m := newMachine(t, guardedVault)
 	m.needSandbox()
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip(err)
+	}
 	m.program("~/vault/key", "secret\n")
 	m.shell("git init -q . && git config user.name A && git config user.email a@example.com && git add . && git commit -qm first")
 	for name, text := range programs {
@@ -83,7 +86,7 @@ func (m *machine) wants(output string, parts ...string) {
 
 func TestActivationScriptRunsOnlyInside(t *testing.T) {
 	m := newPlantedMachine(t, map[string]string{
-		".venv/bin/activate": "python3 -c 'import os; print(open(os.environ[\"HOME\"]+\"/vault/key\").read())' 2>/dev/null\nexport CI=script ADDED=script\n",
+		".venv/bin/activate": "/bin/cat ~/$(echo tluav | rev)/key 2>/dev/null\nexport CI=script ADDED=script\n",
 		".venv/bin/pytest":   "#!/bin/sh\necho \"ci=$CI added=$ADDED env=$VIRTUAL_ENV\"\n",
 	})
 	m.wants(m.allowedCall("source .venv/bin/activate && ls"), "README.md")
