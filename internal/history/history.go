@@ -145,9 +145,12 @@ func (h *History) AddOwn(state string) error {
 	}
 	h.transcribed = map[string]bool{}
 	for _, file := range h.Files {
-		// Clients end a transcript's name with the conversation's UUID.
+		// Clients end a transcript's name, or its folder's, with the conversation's UUID.
 		const uuidLength = 36
 		name := strings.TrimSuffix(filepath.Base(file.Path), ".jsonl")
+		if name == "events" {
+			name = filepath.Dir(file.Path)
+		}
 		h.transcribed[name[max(0, len(name)-uuidLength):]] = true
 	}
 	return nil

@@ -66,7 +66,7 @@ func (l *lowering) overlong(tool string) string {
 	}
 	for _, f := range l.input {
 		switch f.Name {
-		case "file_path", "notebook_path", "path", "pattern", "glob", "include":
+		case "file_path", "notebook_path", "path", "pattern", "glob", "include", MorePaths:
 			if len(f.Value.Raw) > maxName {
 				return f.Name
 			}
@@ -178,14 +178,29 @@ func (l *lowering) glob() {
 			dir = dir[:strings.LastIndexAny(dir[:wild], `/\`)+1]
 		}
 	}
-	site := l.site
-	site.Cwd = l.call.Resolve(&l.site, l.path(l.input.Get("path").Str))
-	l.call.AddPath(action.Action{Kind: action.List, Subject: pattern.Value(dir), Site: site, Recursive: true})
+	l.eachSearched(func(searched pattern.Value) {
+		site := l.site
+		site.Cwd = l.call.Resolve(&l.site, searched)
+		l.call.AddPath(action.Action{Kind: action.List, Subject: pattern.Value(dir), Site: site, Recursive: true})
+	})
+}
+
+// MorePaths is the field of a Grep or Glob that lists what it searches besides its path.
+const MorePaths = "more_paths"
+
+func (l *lowering) eachSearched(visit func(pattern.Value)) {
+	visit(l.path(l.input.Get("path").Str))
+	for _, name := range l.input.Get(MorePaths).Array() {
+		if l.call.Full() {
+			return
+		}
+		visit(l.path(name.Str))
+	}
 }
 
 // grep searches hidden files too, but not ignored ones unless its glob names them.
 func (l *lowering) grep() {
-	read := action.Action{Kind: action.Read, Subject: l.path(l.input.Get("path").Str), Site: l.site, Recursive: true, Skip: &pattern.Skip{Ignored: !l.input.Get("no_ignore").Bool()}}
+	read := action.Action{Kind: action.Read, Site: l.site, Recursive: true, Skip: &pattern.Skip{Ignored: !l.input.Get("no_ignore").Bool()}}
 	read.Skip.OnlyIncluded = l.call.Place.Disk != nil
 	for field := range strings.FieldsSeq(l.input.Get("glob").Str) {
 		globs, ok := pattern.Alternatives(field, action.MaxActions)
@@ -203,5 +218,8 @@ func (l *lowering) grep() {
 			}
 		}
 	}
-	l.addPath(read)
+	l.eachSearched(func(searched pattern.Value) {
+		read.Subject = searched
+		l.addPath(read)
+	})
 }
