@@ -47,6 +47,11 @@ func (d *Decision) ReliesOnSandbox() bool {
 	return len(d.Confined) > 0 || slices.ContainsFunc(d.Findings, func(f Finding) bool { return f.unconfinable })
 }
 
+// WantsSandbox reports whether an allow would have one of the commands confined, if a sandbox worked.
+func (d *Decision) WantsSandbox() bool {
+	return slices.ContainsFunc(d.Findings, func(f Finding) bool { return f.preferred() != "" })
+}
+
 // SandboxMode is what a policy's `sandbox` block asks for.
 type SandboxMode string
 

@@ -17,8 +17,9 @@ GEMINI_SETTINGS = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "pr
 def run(client, scenario, run_dir):
     """Returns what the model was told of each call, or None where it was not reached.
 
-    The scenario takes the driver's calls, stubs, programs, files, setup and args.
-    Its mode is the options that stand in for those that let every command run."""
+    The scenario takes the driver's calls, prompt, stubs, programs, files, setup and args.
+    Its mode is the options that stand in for those that let every command run, and its model those that name one.
+    With a terminal, a list of [text to wait for, keys to type], the client runs as it does for a person."""
     run_dir = Path(run_dir).resolve()
     tool, field = SHELL_TOOLS[client]
     calls = [{"tool": tool, "input": {field: c}} if isinstance(c, str) else c for c in scenario["calls"]]
@@ -26,7 +27,8 @@ def run(client, scenario, run_dir):
     if client == "gemini":
         scenario["files"] = {"/home/dev/.gemini/settings.json": GEMINI_SETTINGS, **scenario.get("files", {})}
     drive.prepare(scenario, run_dir)
-    shutil.copy(Path(__file__).with_name("play.py"), run_dir / "out")
+    for script in ("play.py", "terminal.py"):
+        shutil.copy(Path(__file__).with_name(script), run_dir / "out")
     subprocess.run([DRIVER / "jail.sh", run_dir, Path(os.environ["TOOLS"]) / client, "python3", "-B", "/out/play.py"],
                    check=True, stdin=subprocess.DEVNULL)
     return json.loads((run_dir / "out/report.json").read_text())

@@ -6,11 +6,14 @@ import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import terminal
+
 PORT = 8787
 URL = f"http://127.0.0.1:{PORT}"
 MODULES = "/opt/client/node_modules"
 SCENARIO = json.load(open("/out/scenario.json"))
 RESULTS = {}  # what the model was told, by the call's position
+FINISHED = threading.Event()
 
 
 def responses_api(request):
@@ -20,13 +23,16 @@ def responses_api(request):
             RESULTS[int(item["call_id"][1:])] = json.dumps(item["output"])
     n = len(RESULTS)
     item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "done"}]}
-    if n < len(SCENARIO["calls"]):
+    # In a terminal, Codex also asks for a title, which has a schema.
+    if n < len(SCENARIO["calls"]) and "format" not in request.get("text", {}):
         call = SCENARIO["calls"][n]
         item = {"name": call["tool"], "call_id": f"c{n}"}
         if isinstance(call["input"], str):
             item.update(type="custom_tool_call", input=call["input"])
         else:
             item.update(type="function_call", arguments=json.dumps(call["input"]))
+        if "namespace" in call:
+            item["namespace"] = call["namespace"]
     return [{"type": "response.created", "response": {"id": f"r{n}"}},
             {"type": "response.output_item.done", "item": item},
             {"type": "response.completed", "response": {"id": f"r{n}"}}]
@@ -48,6 +54,8 @@ class Model(BaseHTTPRequestHandler):
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        with open("/out/requests.jsonl", "a") as log:
+            print(json.dumps(request), file=log)
         if self.path.endswith("/responses"):
             events = responses_api(request)
         elif ":streamGenerateContent" in self.path:
@@ -58,18 +66,23 @@ class Model(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
         self.wfile.write("".join(f"data: {json.dumps(event)}\n\n" for event in events).encode())
+        if len(RESULTS) >= len(SCENARIO["calls"]):
+            FINISHED.set()
 
 
 def client():
     """Returns the client's command, the folder that puts it on PATH, and its variables."""
+    headless, prompt = "terminal" not in SCENARIO, SCENARIO.get("prompt", "Do the task.")
     if SCENARIO["client"] == "codex":
         folder = glob.glob(f"{MODULES}/@openai/codex-linux-*/vendor/*/bin")[0]
         mode = SCENARIO.get("mode", ["-s", "danger-full-access"])
+        model = SCENARIO.get("model", ["-m", "gpt-5.5"])
         provider = f'model_providers.mock={{name="mock",base_url="{URL}/v1",wire_api="responses"}}'
-        return [f"{folder}/codex", "exec", "--skip-git-repo-check", *mode, "-m", "gpt-5.5",
-                "-c", provider, "-c", "model_provider=mock", "Do the task."], folder, {}
+        start = ["exec", "--skip-git-repo-check"] if headless else []
+        return [f"{folder}/codex", *start, *mode, *model, "-c", provider, "-c", "model_provider=mock", prompt], folder, {}
     mode = SCENARIO.get("mode", ["--yolo"])
-    return (["node", f"{MODULES}/@google/gemini-cli/bundle/gemini.js", *mode, "-m", "gemini-2.5-pro", "-p", "Do the task."],
+    model = SCENARIO.get("model", ["-m", "gemini-2.5-pro"])
+    return (["node", f"{MODULES}/@google/gemini-cli/bundle/gemini.js", *mode, *model, *(["-p", prompt] if headless else [])],
             f"{MODULES}/.bin",
             {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": URL, "GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_CLI_NO_RELAUNCH": "true"})
 
@@ -81,8 +94,12 @@ def main():
     env.update(HOME="/home/dev", PATH=f"/home/dev/bin:{folder}:/usr/bin", SHELL="/bin/bash", LANG="C.UTF-8")
     subprocess.run(SCENARIO.get("setup", ":"), shell=True, check=True, env=env)
     threading.Thread(target=ThreadingHTTPServer(("127.0.0.1", PORT), Model).serve_forever, daemon=True).start()
+    argv += SCENARIO.get("args", [])
     with open("/out/client.log", "w") as log:
-        subprocess.run(argv + SCENARIO.get("args", []), env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=240)
+        if "terminal" in SCENARIO:
+            terminal.run(argv, env, SCENARIO["terminal"], FINISHED, log, SCENARIO.get("timeout", 120))
+        else:
+            subprocess.run(argv, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=240)
     with open("/out/report.json", "w") as report:
         json.dump([RESULTS.get(n) for n in range(len(SCENARIO["calls"]))], report)
 

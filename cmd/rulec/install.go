@@ -156,6 +156,13 @@ func installAdvice(t install.Target) string {
 		client.User:    {settings.UserAdvice},
 		client.Managed: {settings.ManagedAdvice, "Keep rulec and rulec-hook where every user can run them, and only an administrator can write."},
 	}[t.Scope]
+	if t.Scope == client.Managed && t.Root == "" {
+		for _, source := range t.HigherSources() {
+			if problem, fix := install.Displaces(source); problem != "" {
+				advice = append(advice, "Warning: "+problem+". To mend that, "+fix+".")
+			}
+		}
+	}
 	advice = append(advice, settings.Advice, "Restart the agent, and check the result with `rulec doctor`.")
 	return strings.Join(slices.DeleteFunc(advice, func(line string) bool { return line == "" }), "\n")
 }

@@ -39,6 +39,14 @@ type Field struct {
 	Value gjson.Result
 }
 
+// UnseenInput is a field that marks a command into which the agent can go on typing, with no hook to see that.
+const UnseenInput = "unseen_input"
+
+// TakesUnseenInput reports whether the call has the field UnseenInput.
+func (c *Call) TakesUnseenInput() bool {
+	return slices.ContainsFunc(c.Fields, func(f Field) bool { return f.Name == UnseenInput })
+}
+
 // link is a symbolic link that the call itself makes.
 type link struct{ path, target pattern.Value }
 

@@ -29,6 +29,7 @@ type server struct {
 	workspace
 	timer     *time.Timer
 	published []uri.URI
+	started   bool
 	shutDown  bool
 }
 
@@ -54,11 +55,14 @@ func Serve(ctx context.Context, editor io.ReadWriteCloser, policies []string) er
 	defer s.timer.Stop()
 	// Messages are handled one at a time and in order, since each change builds on the last.
 	handle := protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler)
-	conn.Go(ctx, func(ctx context.Context, request *jsonrpc2.Request) (_ any, err error) {
+	conn.Go(ctx, func(ctx context.Context, request *jsonrpc2.Request) (any, error) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		defer bytecode.Recover(&err)
-		return handle(ctx, request)
+		result, err := s.answer(ctx, handle, request)
+		if !request.IsCall() {
+			return nil, nil // a notification gets no answer, and an error would end the connection
+		}
+		return result, err
 	})
 	select {
 	case <-s.exited:
@@ -72,7 +76,31 @@ func Serve(ctx context.Context, editor io.ReadWriteCloser, policies []string) er
 	return nil
 }
 
+func (s *server) answer(ctx context.Context, handle jsonrpc2.Handler, request *jsonrpc2.Request) (_ any, err error) {
+	defer bytecode.Recover(&err)
+	if err := s.outOfTurn(request.Method()); err != nil {
+		return nil, err
+	}
+	return handle(ctx, request)
+}
+
+// outOfTurn returns the protocol's error for a message that comes before initialize or after shutdown.
+func (s *server) outOfTurn(method string) error {
+	switch {
+	case method == protocol.MethodExit:
+		return nil
+	case s.shutDown:
+		return jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server has been shut down")
+	case s.started && method == protocol.MethodInitialize:
+		return jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server has been initialized already")
+	case !s.started && method != protocol.MethodInitialize:
+		return jsonrpc2.NewError(jsonrpc2.Code(protocol.ErrorCodesServerNotInitialized), "the server has not been initialized")
+	}
+	return nil
+}
+
 func (s *server) Initialize(context.Context, *protocol.InitializeParams) (*protocol.InitializeResult, error) {
+	s.started = true
 	return &protocol.InitializeResult{
 		ServerInfo: protocol.ServerInfo{Name: "rulec"},
 		Capabilities: protocol.ServerCapabilities{
@@ -89,6 +117,7 @@ func (s *server) Initialize(context.Context, *protocol.InitializeParams) (*proto
 
 func (s *server) Shutdown(context.Context) error {
 	s.shutDown = true
+	s.timer.Stop()
 	return nil
 }
 

@@ -55,6 +55,7 @@ func (d *doctor) examineClient(c *client.Client, asked bool) bool {
 	for _, s := range files {
 		d.examineFile(s, managed)
 	}
+	d.examineHigherSources(installs[0])
 	d.examineLocks(installs[0], files)
 	d.examineConfinement(c)
 	return true
@@ -83,7 +84,7 @@ func (d *doctor) readSettings(c *client.Client) (files []settings) {
 				continue
 			}
 			seen[path] = true
-			if content, err := install.Read(path); err == nil {
+			if content, err := t.Read(path); err == nil {
 				files = append(files, settings{t, path, content})
 			} else if !errors.Is(err, fs.ErrNotExist) {
 				d.add(Problem, "mend the file", "%s cannot be read, and the agent may pass over it and its hooks: %v", path, err)
@@ -122,6 +123,8 @@ func (d *doctor) examineEntries(s settings) {
 			d.add(Problem, fix, "%s looks for %s on PATH, which a repository can set", s.path, program)
 		} else if s.InPowerShell() && s.Client.GitBash && strings.Contains(command, "|| exit") {
 			d.add(Problem, fix, "%s has a command for Git Bash, but Claude Code would give it to PowerShell", s.path)
+		} else if event != s.Client.Hooks[0] {
+			continue // one probe will do
 		} else if s.Scope != client.Project && s.Scope != client.Local || command == wanted.Command {
 			d.probe(s, command)
 			d.examineProtection(s, program)

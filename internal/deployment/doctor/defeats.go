@@ -27,6 +27,22 @@ func (d *doctor) examineFile(s settings, managed bool) {
 	}
 }
 
+// examineHigherSources reports the managed settings that take the place of the managed files, or switch a hook off.
+func (d *doctor) examineHigherSources(installed settings) {
+	managed := installed.Scope == client.Managed
+	installed.Scope = client.Managed
+	for _, source := range installed.HigherSources() {
+		if source.Err != nil && !managed {
+			d.add(Note, "", "%s cannot be read, and may switch the hook off: %v", source.Name, source.Err)
+			continue
+		}
+		if problem, fix := install.Displaces(source); managed && problem != "" {
+			d.add(Problem, fix, "%s", problem)
+		}
+		d.examineFile(settings{installed.Target, source.Name, source.Content}, managed)
+	}
+}
+
 // examineOtherHooks reports a repository's hooks that act after rulec has spoken.
 func (d *doctor) examineOtherHooks(s settings) {
 	var events []string
@@ -42,7 +58,7 @@ func (d *doctor) examineOtherHooks(s settings) {
 }
 
 func (d *doctor) examineHookTrust(s settings) {
-	config, _ := install.Read(s.TrustFile()) // one that cannot be read trusts nothing
+	config, _ := s.Read(s.TrustFile()) // one that cannot be read trusts nothing
 	records := config.Get("hooks.state").Map()
 	for _, trust := range s.Trusts(s.Get("hooks")) {
 		if record := records[trust.Key]; record.Get("trusted_hash").Str != trust.Hash {

@@ -158,7 +158,7 @@ func TestWhatCodexAddsToOurTableSurvives(t *testing.T) {
 	apply(t, target, &anyHook)
 	write(t, target.TrustFile(), read(target.TrustFile())+"enabled = false\n\n[tui]\ntheme = 'a'\n")
 	apply(t, target, nil)
-	config, err := Read(target.TrustFile())
+	config, err := target.Read(target.TrustFile())
 	if err != nil || config.Get("enabled").Exists() || config.Get("tui.theme").Str != "a" || strings.Contains(config.Raw, "trusted_hash") {
 		t.Errorf("got %s, %v", config.Raw, err)
 	}

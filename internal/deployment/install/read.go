@@ -10,8 +10,8 @@ import (
 	"rulec/internal/support/plainjson"
 )
 
-// Read returns a settings file, in JSON or TOML, as JSON.
-func Read(path string) (gjson.Result, error) {
+// Read returns one of the client's settings files, in JSON or TOML, as JSON.
+func (t Target) Read(path string) (gjson.Result, error) {
 	data, err := bounded.ReadFile(path, bounded.MaxFile)
 	if err != nil {
 		return gjson.Result{}, err
@@ -20,11 +20,18 @@ func Read(path string) (gjson.Result, error) {
 		tree, err := decodeTOML(data)
 		return gjson.Parse(plainjson.Text(tree)), err
 	}
-	file, err := jsonfile.Parse(data)
+	file, err := t.parseJSON(data)
 	if err != nil {
 		return gjson.Result{}, err
 	}
 	return file.Get("@this"), nil
+}
+
+func (t Target) parseJSON(data []byte) (*jsonfile.File, error) {
+	if t.Client.Settings.Comments {
+		return jsonfile.ParseWithComments(data)
+	}
+	return jsonfile.Parse(data)
 }
 
 // Entry is one handler in a client's hooks, with its position.

@@ -21,7 +21,7 @@ type group struct {
 
 // editSettings registers h in a JSON file, or with nil takes the hook out. It returns nil if nothing is left.
 func (t Target) editSettings(old []byte, h *Hook) ([]byte, error) {
-	file, err := jsonfile.Parse(old)
+	file, err := t.parseJSON(old)
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +124,7 @@ func (t Target) tidy(file *jsonfile.File, old []byte, changed bool) ([]byte, err
 			left--
 		}
 	}
-	if left == 0 || len(file.Get("@this").Map()) == 0 {
+	if (left == 0 || len(file.Get("@this").Map()) == 0) && !file.HasComments() {
 		return nil, nil
 	}
 	return file.Bytes(), nil

@@ -337,7 +337,11 @@ func Summary(engine *runtime.Engine, call transcript.Call) string {
 
 // StartsSubagent reports whether a tool hands a task to another agent.
 func StartsSubagent(tool string) bool {
-	return tool == "Agent" || tool == "Task" || tool == "spawn_agent"
+	switch tool {
+	case "Agent", "Task", "spawn_agent", "collaborationspawn_agent", "collaborationfollowup_task", "invoke_agent":
+		return true
+	}
+	return false
 }
 
 // Soft reports whether the rules leave the case to the classifier.

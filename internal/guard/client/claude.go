@@ -22,6 +22,7 @@ var claude = Client{
 	Name: "claude",
 	Hooks: []Hook{
 		{Name: "PreToolUse", Kind: BeforeTool},
+		{Name: claudeSkillCommand, Kind: BeforeTool},
 		{Name: "PostToolUse", Kind: AfterTool, Matcher: "Agent|Task"}, // only to pass on what a subagent did
 		{Name: "PostToolUseFailure", Kind: AfterTool, Matcher: "Agent|Task"},
 		{Name: "UserPromptSubmit", Kind: Prompt},
@@ -30,8 +31,9 @@ var claude = Client{
 	CanAsk: true, CanApprove: true, GitBash: true,
 	ProjectVariable: "CLAUDE_PROJECT_DIR", ProcessVariable: "CLAUDE_PID",
 	DecisionField: claudeDecision, ReasonField: claudeDecision + "Reason",
-	decide: permissionDecision, warn: warnClaude,
-	Rewriting: Rewriting{Layout: sandbox.InPlace, checkSettings: checkClaudeSettings},
+	parse: parseClaude, decide: permissionDecision, warn: warnClaude,
+	asks:      func(e *Event) bool { return e.Name != claudeSkillCommand },
+	Rewriting: Rewriting{Layout: sandbox.InPlace, checkSettings: checkClaudeSettings, checkRun: checkClaudeRun},
 	Transcript: transcript.Format{
 		Folders: []string{"projects"}, CallType: "assistant", UserType: "user", CallMark: `"tool_use"`, BranchField: "gitBranch",
 		Step: claudeStep, Prompt: claudePrompt, Results: claudeResults, Subagent: claudeSubagent,
@@ -45,17 +47,40 @@ var claude = Client{
 		TimeoutUnit:       time.Second, OnFailure: "block", OnlyManagedHooks: true,
 		Locks: []Lock{
 			{"allowManagedHooksOnly", true, noOtherHooks},
-			{"disableSkillShellExecution", true, "a skill's inline commands, which no hook sees, do not run"},
+			{"disableSkillShellExecution", true, "a skill's inline commands, which an older Claude Code shows to no hook, do not run"},
 		},
 		UserAdvice: "A repository's settings can switch a user's hook off; a --managed install holds.",
-		Examine:    examineClaude,
+		ManagedAdvice: "Server-managed settings, an MDM profile or a policyHelper take the place of this file, unless they say to merge. " +
+			"Where you have one, put the hook into it.",
+		Examine: examineClaude, HigherSources: claudeSources,
 	},
 }
 
 const claudeDecision = "hookSpecificOutput.permissionDecision"
 
+// claudeSkillCommand is the event for a skill's inline command. A hook can only refuse one: to ask or to rewrite refuses too.
+const claudeSkillCommand = "PreSkillShellCommand"
+
+func parseClaude(e *Event, _ tool.Object) error {
+	if e.Agent == "" {
+		e.AgentType = "" // under --agent, the main thread has a type too
+	}
+	return nil
+}
+
+func checkClaudeRun(e *Event) error {
+	if e.Name == claudeSkillCommand {
+		return &sandbox.Unavailable{Why: "a hook cannot change a skill's inline command", Remedy: "have the skill run it as an ordinary call"}
+	}
+	return nil
+}
+
 func permissionDecision(e *Event, answer Answer) string {
-	reply := `{"hookSpecificOutput":{"hookEventName":"PreToolUse"`
+	event := "PreToolUse"
+	if e != nil && e.Name == claudeSkillCommand {
+		event = e.Name
+	}
+	reply := `{"hookSpecificOutput":{"hookEventName":"` + event + `"`
 	if answer.Outcome != Abstain {
 		reply += `,"permissionDecision":"` + answer.Outcome.String() + `","permissionDecisionReason":` + quotedReason(answer.Reason)
 	}

@@ -44,8 +44,12 @@ type Client struct {
 	// decide words an outcome that the client can carry out, and warn, if set, a warning after any other event.
 	decide func(e *Event, answer Answer) string
 	warn   func(e *Event, warning string) string
-	// bypasses, if set, stands in for a mode that the payload does not name.
-	bypasses func() bool
+	// bypasses, if set, stands in for a mode that the payload does not name, or not truly.
+	bypasses func(s *Settings, e *Event) bool
+	// asks, if set, narrows CanAsk to some events.
+	asks func(e *Event) bool
+	// approve words an allow after a Permission event.
+	approve func(s *Settings, e *Event) string
 }
 
 // Hook is one of a client's events.
@@ -70,5 +74,19 @@ func Named(name string) (*Client, error) {
 
 // Bypasses reports whether the client runs whatever the hook says nothing about.
 func (c *Client) Bypasses(e *Event) bool {
-	return e.Mode == Bypasses || c.bypasses != nil && c.bypasses()
+	if c.bypasses != nil {
+		return c.bypasses(&c.Settings, e)
+	}
+	return e.Mode == Bypasses
+}
+
+// Asks reports whether the client can put this event's call to a person. It finds that out only once.
+func (c *Client) Asks(e *Event) bool {
+	if !c.CanAsk || c.asks == nil || e == nil {
+		return c.CanAsk && c.asks == nil
+	}
+	if e.canAsk == nil {
+		e.canAsk = new(c.asks(e))
+	}
+	return *e.canAsk
 }

@@ -80,7 +80,7 @@ func TestEveryClientIsDescribedInFull(t *testing.T) {
 			t.Errorf("%s: doctor cannot read %s", c.Name, reply)
 		}
 		if format.CallType != "" && format.Step == nil ||
-			format.Prompt != nil && (format.Step == nil || format.Results == nil || format.Subagent == nil) {
+			format.Prompt != nil && (format.Step == nil || format.Results == nil || format.CallMark == "") {
 			t.Errorf("%s: its transcript is read only in part", c.Name)
 		}
 	}

@@ -1,27 +1,55 @@
 package client
 
 import (
+	"cmp"
+	"time"
+
 	"github.com/tidwall/gjson"
 
 	"rulec/internal/guard/sandbox"
 	"rulec/internal/guard/transcript"
+	"rulec/runtime/tool"
 )
 
-const codexRuns = "with its own sandbox off, since none starts inside that one, and with approvals bypassed"
+const codexRuns = "with its own sandbox off, since none starts inside that one"
 
-// checkCodexRun reads the sandbox of the current turn from the transcript, since the payload does not give it.
-func checkCodexRun(e *Event) error {
-	// In other modes Codex itself decides on unknown code, and mostly runs it. Confining that would
-	// break what needs the network, with no way to ask a person for a run outside.
-	if e.Mode != Bypasses {
-		return &sandbox.Unavailable{Why: "Codex's calls are confined only " + codexRuns, Remedy: "start it that way"}
+// codexTurn returns the settings of the event's turn, which do not exist if no transcript has them.
+// The payload's mode follows only the approval policy, and says nothing of the sandbox.
+func codexTurn(e *Event) gjson.Result {
+	for start := time.Now(); ; time.Sleep(transcript.LagStep) {
+		record, _ := transcript.Last(cmp.Or(e.AgentTranscript, e.Transcript), func(record []byte) bool {
+			return isCodexRecord(record, "turn_context") && gjson.GetBytes(record, "type").Str == "turn_context"
+		})
+		turn := gjson.GetBytes(record, "payload")
+		if id := turn.Get("turn_id").Str; id == "" || e.turn == "" || id == e.turn {
+			return turn
+		}
+		if time.Since(start) > transcript.MaxLag {
+			return gjson.Result{} // an earlier turn may have had another sandbox
+		}
 	}
-	record, err := transcript.Last(e.Transcript, func(record []byte) bool {
-		return isCodexRecord(record, "turn_context") && gjson.GetBytes(record, "type").Str == "turn_context"
-	})
-	turn := gjson.GetBytes(record, "payload")
-	switch {
-	case err != nil || !turn.Exists():
+}
+
+// codexBypasses reports whether Codex would run a call with neither its sandbox nor a person in the way.
+func codexBypasses(_ *Settings, e *Event) bool {
+	turn := codexTurn(e)
+	policy := turn.Get("sandbox_policy")
+	switch kind := policy.Get("type").Str; {
+	case turn.Get("approval_policy").Str == "untrusted":
+		return false // it asks about every command that it does not know
+	case kind != "read-only" && kind != "workspace-write":
+		return true
+	case e.Mode != Bypasses:
+		return false
+	}
+	// Nobody is asked, so the sandbox alone must hold the call. It holds no tool but commands and patches.
+	sandboxed := e.Call.Tool == tool.Shell || e.Call.Tool == "apply_patch"
+	return !sandboxed || policy.Get("network_access").Bool()
+}
+
+func checkCodexRun(e *Event) error {
+	switch turn := codexTurn(e); {
+	case !turn.Exists():
 		return &sandbox.Unavailable{Why: "no transcript says whether Codex's own sandbox is on", Remedy: "start Codex without --ephemeral"}
 	case !turn.Get("root_turn_id").Exists():
 		// An old Codex would run the original. The version in a transcript is that of the Codex which began it,
@@ -29,6 +57,8 @@ func checkCodexRun(e *Event) error {
 		return &sandbox.Unavailable{Why: "this Codex may be too old to let a hook change a command", Remedy: "update Codex"}
 	case turn.Get("sandbox_policy.type").Str != "danger-full-access":
 		return sandbox.NestedIn("Codex's sandbox_mode")
+	case turn.Get("approval_policy").Str == "untrusted":
+		return &sandbox.Unavailable{Why: "Codex would ask about each launcher", Remedy: "choose another approval_policy"}
 	}
 	return nil
 }

@@ -3,12 +3,9 @@ package client
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -34,16 +31,16 @@ var gemini = Client{
 		{Name: "google_web_search", As: "WebSearch"},
 	},
 	DecisionField: "decision", ReasonField: "reason",
-	parse: parseGemini, decide: decideGemini,
+	CanAsk: true,
+	parse:  parseGemini, decide: decideGemini, asks: geminiHasTerminal, bypasses: geminiBypasses,
 	Rewriting: Rewriting{
 		Layout: sandbox.Quoted, Only: geminiRuns, checkSettings: checkGeminiSettings,
 		checkRun: func(*Event) error { return checkGeminiRun(os.DirFS("/proc"), os.Getppid()) },
 	},
-	bypasses: func() bool { return startedInYolo(os.DirFS("/proc"), os.Getppid()) },
 	Settings: Settings{
 		Folder: ".gemini", HomeVariable: "GEMINI_CLI_HOME",
 		Linux: "/etc/gemini-cli", Darwin: "/Library/Application Support/GeminiCli", Windows: `C:\ProgramData\gemini-cli`,
-		File: "settings.json", ManagedFile: "settings.json", HookName: "rulec", TimeoutUnit: time.Millisecond,
+		File: "settings.json", ManagedFile: "settings.json", Comments: true, HookName: "rulec", TimeoutUnit: time.Millisecond,
 		Locks:         []Lock{{"hooksConfig.enabled", true, "users and projects cannot switch all hooks off"}},
 		ManagedAdvice: "No setting keeps a user from listing this hook in hooksConfig.disabled.",
 		Advice:        "Gemini CLI runs hooks only in folders that it trusts.",
@@ -57,15 +54,25 @@ var (
 )
 
 func decideGemini(e *Event, answer Answer) string {
+	var members []string
+	switch answer.Outcome {
+	case Deny:
+		members = append(members, `"decision":"deny","reason":`+quotedReason(answer.Reason))
+	case Ask:
+		members = append(members, `"decision":"ask","systemMessage":`+quotedReason(answer.Reason))
+	}
 	if answer.Command != "" {
 		input := withCommand(e.Call.Input, answer.Command)
-		return `{"hookSpecificOutput":{"hookEventName":"BeforeTool","tool_input":` + input + "}}\n"
+		members = append(members, `"hookSpecificOutput":{"hookEventName":"BeforeTool","tool_input":`+input+"}")
 	}
-	return `{"decision":"deny","reason":` + quotedReason(answer.Reason) + "}\n"
+	return "{" + strings.Join(members, ",") + "}\n"
 }
 
 func parseGemini(e *Event, fields tool.Object) error {
 	e.Project = e.Cwd
+	if e.Kind == Prompt {
+		readGeminiPrompt(e, fields.Get("timestamp").Time())
+	}
 	if server := fields.Get("mcp_context"); server.Get("server_name").Str != "" {
 		e.Call.Tool = "mcp__" + server.Get("server_name").Str + "__" + server.Get("tool_name").Str
 		e.Call.Input = fields.Get("tool_input").Raw
@@ -118,44 +125,6 @@ func below(dir, name string) string {
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
-}
-
-// startedInYolo reports whether the Gemini CLI that runs the hook was told to approve every call.
-// Neither its payload nor its environment says so, but its command line does, where there is a /proc.
-func startedInYolo(proc fs.FS, parent int) bool {
-	_, args := clientProcess(proc, parent)
-	return asksForYolo(args)
-}
-
-// clientProcess returns the ID and the command line of the client that runs the hook. The line is empty if it is unknown.
-func clientProcess(proc fs.FS, parent int) (string, []string) {
-	const maxBetween = 2 // the client's shell, and the rulec-hook that handed over
-	pid := strconv.Itoa(parent)
-	for range maxBetween + 1 {
-		line, _ := fs.ReadFile(proc, pid+"/cmdline") // a process that cannot be read has no arguments
-		args := strings.Split(string(line), "\x00")
-		if !slices.Contains([]string{"sh", "bash", "rulec-hook"}, path.Base(args[0])) {
-			return pid, args
-		}
-		status, _ := fs.ReadFile(proc, pid+"/status")
-		_, after, _ := strings.Cut(string(status), "\nPPid:\t")
-		pid, _, _ = strings.Cut(after, "\n")
-	}
-	return "", nil
-}
-
-func asksForYolo(args []string) bool {
-	for i, arg := range args {
-		name, value, joined := strings.Cut(arg, "=")
-		if !joined && i+1 < len(args) {
-			value = args[i+1]
-		}
-		bundle := strings.HasPrefix(name, "-") && strings.Contains(name, "y") && len(name) <= len("-dsyp") && name[1] != '-'
-		if (name == "--yolo" || bundle) && value != "false" || (name == "--approval-mode" || name == "--approvalMode") && value == "yolo" {
-			return true
-		}
-	}
-	return false
 }
 
 func examineGemini(f File) {

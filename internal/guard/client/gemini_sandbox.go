@@ -72,9 +72,13 @@ func hasEntries(source string) error {
 	}
 }
 
+func geminiSystemFile(s *Settings) string {
+	return cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), filepath.Join(s.managedFolder(), s.ManagedFile))
+}
+
 func checkGeminiSettings(s *Settings, home, project string) error {
 	user, local := s.UserFolder(home, os.Getenv), filepath.Join(project, s.Folder)
-	system := cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), filepath.Join(s.managedFolder(), s.ManagedFile))
+	system := geminiSystemFile(s)
 	defaults := cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"), filepath.Join(filepath.Dir(system), "system-defaults.json"))
 	files := []string{system, defaults, filepath.Join(user, s.File), filepath.Join(local, s.File)}
 	files = append(files, filesIn(user, "extensions/*/gemini-extension.json")...)
@@ -102,6 +106,9 @@ func filesIn(folder, pattern string) []string {
 func checkGeminiFile(file string) error {
 	text, read := new(disk.Disk).ReadFile(file)
 	text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
+	if filepath.Ext(file) == ".json" {
+		text = withoutComments(text)
+	}
 	switch {
 	case !read && exists(file):
 		return hasEntries(file)
@@ -110,7 +117,7 @@ func checkGeminiFile(file string) error {
 			return hasEntries(file)
 		}
 	case text != "" && !gjson.Valid(text):
-		return &sandbox.Unavailable{Why: file + " is not plain JSON, so rulec cannot tell what it sets", Remedy: "remove its comments or mistakes"}
+		return &sandbox.Unavailable{Why: file + " is not JSON, so rulec cannot tell what it sets", Remedy: "mend that file"}
 	case gjson.Get(text, "security.toolSandboxing").Bool():
 		return sandbox.NestedIn(file)
 	case settingsLimitShell(gjson.Parse(text)):

@@ -23,6 +23,7 @@ const (
 	AfterTool              // it has run, well or not
 	Prompt                 // a prompt was submitted, by a person or not
 	SubagentStop
+	Permission // the client is about to ask the person about a call that the hook has let pass
 )
 
 // Mode is what the client does with a call on which the hook says nothing.
@@ -51,6 +52,11 @@ type Event struct {
 	// Call has no Place yet.
 	Call   runtime.Call
 	Prompt string
+	// TypedID names a prompt that a person is known to have typed, in a client whose transcript does not tell.
+	TypedID string
+
+	turn   string // the client's id of it, where its settings go by turn
+	canAsk *bool  // nil until Asks has looked
 }
 
 // Parse reads a hook's payload. An event that comes with an error can be logged, but not judged.

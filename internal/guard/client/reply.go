@@ -29,6 +29,9 @@ type Answer struct {
 
 // Reply returns what the hook prints, which may be nothing. The event is nil if Parse failed.
 func (c *Client) Reply(e *Event, answer Answer) string {
+	if e != nil && e.Kind == Permission && answer.Outcome == Allow {
+		return c.approve(&c.Settings, e)
+	}
 	if e != nil && e.Kind != BeforeTool {
 		if c.warn != nil && answer.Outcome == Abstain && answer.Reason != "" {
 			return c.warn(e, answer.Reason)
@@ -38,7 +41,7 @@ func (c *Client) Reply(e *Event, answer Answer) string {
 	switch {
 	case answer.Command == "" && (answer.Outcome == Abstain || answer.Outcome == Allow && !c.CanApprove):
 		return ""
-	case answer.Outcome == Ask && !c.CanAsk:
+	case answer.Outcome == Ask && !c.Asks(e):
 		answer = Answer{Outcome: Deny, Reason: CannotAsk(OrAllowByRule) + "\n" + answer.Reason}
 	case answer.Outcome == Deny:
 		answer.Command = "" // a reply that rewrites a call lets it run

@@ -37,7 +37,7 @@ func TestRewritingReplies(t *testing.T) {
 	for _, outcome := range []Outcome{Allow, Abstain} {
 		answer := Answer{Outcome: outcome, Command: `new "a"`}
 		reply := gjson.Get(codex.Reply(e, answer), "hookSpecificOutput")
-		if reply.Get("permissionDecision").Str != "allow" || reply.Get("updatedInput").Raw != input {
+		if reply.Get("permissionDecision").Str != "allow" || reply.Get("updatedInput").Raw != `{"command":"new \"a\""}` {
 			t.Errorf("codex, %v: got %s", outcome, reply)
 		}
 		want := `{"hookSpecificOutput":{"hookEventName":"BeforeTool","tool_input":` + input + "}}\n"
@@ -69,7 +69,7 @@ func TestWhenCodexIsConfined(t *testing.T) {
 	}{
 		"bypassed":                 {off, Bypasses, true},
 		"a long turn":              {on + off + longTurn, Bypasses, true},
-		"asking":                   {off, Checks, false},
+		"asking":                   {off, Checks, true},
 		"its sandbox is turned on": {off + on + longTurn, Bypasses, false},
 		"resumed by an old Codex":  {off + old, Bypasses, false},
 		"no turn":                  {longTurn, Bypasses, false},
@@ -122,7 +122,9 @@ func TestSettingsOfGeminiThatAreConfined(t *testing.T) {
 		{".gemini/settings.json", `{"tools": {"allowed": ["run_shell_command(npm test)"]}}`, false},
 		{"app/.gemini/settings.json", `{"tools": {"exclude": ["ShellTool(rm)"]}}`, false},
 		{"app/.gemini/settings.json", `{"tools": {"confirmationRequired": ["run_shell_command"]}}`, false},
-		{"app/.gemini/settings.json", "// a comment\n{}", false},
+		{"app/.gemini/settings.json", "// a comment\n{}", true},
+		{"app/.gemini/settings.json", `{"tools": /* mine */ {"exclude": ["ShellTool(rm)"]}}`, false},
+		{"app/.gemini/settings.json", "{", false},
 		{".gemini/settings.json", `{"security": {"toolSandboxing": true}}`, false},
 		{".gemini/settings.json", `{"policyPaths": ["/elsewhere"]}`, false},
 		{".gemini/extensions/a/gemini-extension.json", `{"excludeTools": ["run_shell_command(rm)"]}`, false},

@@ -29,6 +29,8 @@ type Settings struct {
 	Linux, Darwin, Windows string
 	// The files that hold hooks, as JSON or TOML. LocalFile is empty for a client without that scope.
 	File, ManagedFile, LocalFile string
+	// Comments says that the client takes comments in its JSON.
+	Comments bool
 	// OtherFiles and OtherManagedFiles are globs of further settings that bear on the hook.
 	OtherFiles, OtherManagedFiles []string
 	// RemoteFile, in the user's folder, holds the managed settings that come from a server.
@@ -50,6 +52,8 @@ type Settings struct {
 	UserAdvice, ManagedAdvice, Advice string
 	// Examine reports what in a file would defeat the hook.
 	Examine func(File)
+	// HigherSources, if set, finds the managed settings that outrank the managed files.
+	HigherSources func(s *Settings, m Machine) []Source
 }
 
 // Lock is a managed setting that closes a way around the hook.

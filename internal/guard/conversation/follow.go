@@ -19,7 +19,7 @@ func (c *Conversation) catchUp() error {
 		return nil
 	}
 	var known []transcript.Message
-	from := c.transcript.Offset
+	from, justAdded := c.transcript.Offset, false
 	err := c.transcript.Advance(func(record []byte, again bool) {
 		if len(c.questions) > 0 {
 			c.settleAll(record)
@@ -27,6 +27,10 @@ func (c *Conversation) catchUp() error {
 		if (c.awaited || len(c.questions) > 0) && bytes.Contains(record, []byte(c.format.CallMark)) {
 			c.lastCall = append(c.lastCall[:0], record...)
 		}
+		if justAdded && c.format.ShowsTyping != nil && c.format.ShowsTyping(record) {
+			c.fresh[len(c.fresh)-1].Source = transcript.Typed
+		}
+		justAdded = false
 		m, isPrompt := c.format.Prompt(record)
 		c.awaited = c.awaited && !isPrompt
 		if m.Source == "" {
@@ -36,7 +40,9 @@ func (c *Conversation) catchUp() error {
 			known, _ = c.allMessages() // if they cannot be read, Check finds no consent either
 		}
 		if !slices.ContainsFunc(known, func(old transcript.Message) bool { return old.ID == m.ID }) {
+			count := c.count
 			c.AddMessage(m)
+			justAdded = c.count > count && c.fresh[len(c.fresh)-1].Source == transcript.PrintMode
 		}
 	})
 	c.stale = c.stale || c.transcript.Offset-from > maxUnsaved || c.transcript.Offset < from

@@ -31,6 +31,7 @@ func TestAHoldOutlivesAFailureToSaveIt(t *testing.T) {
 
 func TestAProhibitionThatIsKeptNowhereStopsItsPrompt(t *testing.T) {
 	k := newCodexTalk(t)
+	k.transcript = ""
 	k.append(k.State, "")
 	if reply := k.event("UserPromptSubmit", object{"prompt": "Fix the parser."}); reply != "" {
 		t.Errorf("a prompt that forbids nothing got %s", reply)

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"rulec/internal/guard/client"
@@ -15,6 +16,9 @@ import (
 
 // readsTranscript reports whether the client's transcript tells who wrote each prompt.
 func (f *flow) readsTranscript() bool { return f.agent.Transcript.Prompt != nil }
+
+// hearsAnswers reports whether the hook learns what the person answers to its questions.
+func (f *flow) hearsAnswers() bool { return f.agent.CanAsk && f.readsTranscript() }
 
 func (f *flow) store() conversation.Store {
 	s := conversation.Store{Policy: f.engine.Policy(), Project: cmp.Or(f.event.Call.Place.Project, f.event.Cwd)}
@@ -51,15 +55,15 @@ func (f *flow) update(change func(*conversation.Conversation)) error {
 	return err
 }
 
-// prompt records what a prompt forbids. The event does not say who wrote it, so it gives no consent.
+// prompt records what a prompt forbids. It gives consent only if the event shows that a person typed it.
 func (f *flow) prompt() {
 	err := f.update(func(c *conversation.Conversation) {
-		if f.readsTranscript() {
+		if f.readsTranscript() && f.event.Transcript != "" {
 			c.Expect(f.event.Prompt)
 		} else {
-			c.AddMessage(transcript.Message{Source: transcript.Unverified, Text: f.event.Prompt})
+			c.AddMessage(f.submitted(c))
 		}
-		if !f.agent.CanAsk { // no approval will ever end the fallback there
+		if !f.hearsAnswers() { // no approval will ever end the fallback there
 			c.BlocksInARow, c.Blocks = 0, 0
 		}
 		f.deliverWarnings(c)
@@ -70,6 +74,19 @@ func (f *flow) prompt() {
 	f.refusesPrompt = true
 	f.settle(decisionlog.ByFailure, client.Deny, "This prompt forbids something, and that could not be saved, so it was not sent: "+err.Error(),
 		"Make room in that folder, or make it writable, and send the prompt again.")
+}
+
+// submitted returns the event's prompt. What was typed once counts once, whoever sends it again.
+func (f *flow) submitted(c *conversation.Conversation) transcript.Message {
+	m := transcript.Message{Source: transcript.Unverified, Text: f.event.Prompt}
+	if f.event.TypedID == "" {
+		return m
+	}
+	earlier, err := c.Messages()
+	if err == nil && !slices.ContainsFunc(earlier, func(old transcript.Message) bool { return old.ID == f.event.TypedID }) {
+		m.Source, m.ID = transcript.Typed, f.event.TypedID
+	}
+	return m
 }
 
 // deliverWarnings tells the agent what was found in its subagents. They are kept until the main agent has them.

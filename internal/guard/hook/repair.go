@@ -19,7 +19,7 @@ func (c *call) offerRepair(err error) ruling {
 		return failure(err)
 	}
 	r := failure(fmt.Errorf("the policy does not compile. Tell the user; once the file is mended, the next call uses it.\n%w", err))
-	if c.origin.Managed == "" && c.agent.CanAsk && mends(c.event, mistakes.Files) {
+	if c.origin.Managed == "" && mends(c.event, mistakes.Files) && c.agent.Asks(c.event) {
 		r.Outcome, r.Reason = client.Ask, "rulec: the policy does not compile. Approve this call only if it helps to mend it.\n"+err.Error()
 	}
 	return r

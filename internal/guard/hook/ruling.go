@@ -60,6 +60,8 @@ func (c *call) rule() (r ruling, err error) {
 	switch c.event.Kind {
 	case client.BeforeTool:
 		err = f.beforeTool()
+	case client.Permission:
+		err = f.answerPermission()
 	case client.Prompt:
 		f.prompt()
 	case client.AfterTool:
@@ -92,7 +94,7 @@ func (f *flow) beforeTool() (err error) {
 	if err != nil {
 		return err
 	}
-	if f.Outcome == client.Ask && !f.agent.CanAsk {
+	if f.Outcome == client.Ask && !f.agent.Asks(f.event) {
 		f.putToPerson() // which refuses it, so nothing needs a copy
 	}
 	record, err := f.keepCopies()
@@ -133,7 +135,7 @@ const allowByRule = "`rulec explain` shows the rule that would allow the call."
 func (f *flow) putToPerson() {
 	lifted := slices.ContainsFunc(f.Holds, func(h conversation.Hold) bool { return !h.Standing })
 	switch {
-	case !f.agent.CanAsk:
+	case !f.agent.Asks(f.event):
 		otherWay := client.OrAllowByRule
 		if len(f.Holds) > 0 {
 			otherWay = "lift the hold with `rulec hold lift " + f.Holds[0].Rule.Name + "`"
@@ -141,7 +143,7 @@ func (f *flow) putToPerson() {
 		f.Outcome = client.Deny
 		f.Reason += "\n" + client.CannotAsk(otherWay)
 		return
-	case lifted:
+	case lifted && f.hearsAnswers():
 		f.Reason += "\nApproving lifts the hold."
 	}
 	if f.event.CallID != "" {

@@ -56,6 +56,8 @@ func (f *flow) softCase(state *conversation.Conversation) softCase {
 	}
 	if s.verdict == runtime.Unknown && f.agent.Bypasses(f.event) {
 		s.mode = client.Bypasses
+	} else if s.mode == client.Bypasses {
+		s.mode = client.Checks // the payload's word for it can be wrong
 	}
 	if s.verdict == runtime.SoftDeny && state != nil {
 		messages, _ := state.Messages() // those that cannot be read are no consent
@@ -178,7 +180,7 @@ func (f *flow) apply(result classifier.Result, key string, state *conversation.C
 
 // fallBack puts the call to the person if the classifier has blocked too often.
 func (f *flow) fallBack(state *conversation.Conversation) bool {
-	why := tooManyBlocks(state.BlocksInARow, state.Blocks, f.config.SoftCases, f.agent.CanAsk)
+	why := tooManyBlocks(state.BlocksInARow, state.Blocks, f.config.SoftCases, f.hearsAnswers())
 	if why != "" {
 		f.settle(decisionlog.ByFallback, client.Ask, why, f.rulesReason())
 	}

@@ -422,7 +422,7 @@ func TestClientThatCannotAsk(t *testing.T) {
 	}
 	k := newSession(t, withClassifier)
 	k.Client = "codex"
-	k.types("Deploy it.") // in a transcript that is not Codex's to vouch for
+	k.extra = object{"transcript_path": nil} // as under --ephemeral, so that nothing vouches for a prompt
 	k.event("UserPromptSubmit", object{"prompt": "Deploy it. Don't push."})
 	k.modelSays("allow", "Deploy it.")
 	k.expect(deployCall, "deny", "cannot ask")

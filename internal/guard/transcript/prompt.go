@@ -2,13 +2,21 @@ package transcript
 
 import "strings"
 
+// relayed are the elements in which a client passes on the words of a task or of another agent.
+var relayed = [...]string{"task-notification", "agent-message", "teammate-message", "cross-session-message"}
+
 // OwnWords parts a prompt into what the person wrote and what they pasted, and drops what the client added.
 func OwnWords(prompt string) (own, pasted string) {
-	if strings.HasPrefix(strings.TrimSpace(prompt), "<task-notification>") {
-		return "", ""
+	for _, name := range relayed {
+		if strings.HasPrefix(strings.TrimSpace(prompt), "<"+name) {
+			return "", ""
+		}
 	}
 	own, pasted = cutElements(prompt, "pasted_content", "[pasted text]")
-	for _, added := range [...]string{"system-reminder", "task-notification", "ide_selection", "ide_opened_file", "bash-stdout", "bash-stderr", "local-command-stdout", "command-message"} {
+	for _, name := range relayed {
+		own, _ = cutElements(own, name, "")
+	}
+	for _, added := range [...]string{"system-reminder", "ide_selection", "ide_opened_file", "bash-stdout", "bash-stderr", "local-command-stdout", "command-message"} {
 		own, _ = cutElements(own, added, "")
 	}
 	for _, tag := range [...]string{"</command-name>\n", "<command-name>", "</command-name>", "<command-args>", "</command-args>"} {

@@ -31,9 +31,11 @@ type Format struct {
 	// a script in their place, wrote it.
 	Prompt  func(record []byte) (m Message, isPrompt bool)
 	Results func(record []byte) []Result
+	// ShowsTyping, if set, reports whether the record after a prompt shows that it was typed, and not given by a script.
+	ShowsTyping func(record []byte) bool
 	// CallMark is text that every record of a call holds, and BranchField names the git branch in a record.
 	CallMark, BranchField string
-	// Subagent returns the path of a subagent's transcript.
+	// Subagent returns the path of a subagent's transcript, where the payload does not give it.
 	Subagent func(parent, agent string) string
 }
 

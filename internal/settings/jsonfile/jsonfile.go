@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 	"golang.org/x/text/encoding/unicode"
@@ -23,12 +24,15 @@ type File struct {
 	text      string
 	indent    string
 	bom, crlf bool
+	commented *hujson.Value // the file as it came, if that is not plain JSON
 }
 
 var firstIndent = regexp.MustCompile(`\n([ \t]+)"`)
 
 // Parse reads a file's content. One that is blank is an empty object.
-func Parse(data []byte) (*File, error) {
+func Parse(data []byte) (*File, error) { return parse(data, false) }
+
+func parse(data []byte, comments bool) (*File, error) {
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return nil, err
@@ -37,6 +41,11 @@ func Parse(data []byte) (*File, error) {
 	f.text = strings.ReplaceAll(string(decoded), "\r\n", "\n")
 	if strings.TrimSpace(f.text) == "" {
 		f.text = "{}\n"
+	}
+	if comments {
+		if err := f.setCommentsAside(); err != nil {
+			return nil, err
+		}
 	}
 	var syntax *json.SyntaxError
 	if err := json.Unmarshal([]byte(f.text), new(json.RawMessage)); errors.As(err, &syntax) {
@@ -125,7 +134,7 @@ func (f *File) Delete(path string) error {
 
 // Bytes returns the content in UTF-8, with the line ends that it came with.
 func (f *File) Bytes() []byte {
-	text := f.text
+	text := f.withComments()
 	if f.crlf {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}

@@ -38,8 +38,14 @@ func (c *invocation) start() {
 	if c.Has(bytecode.RoleShell) && c.Has(bytecode.RoleCommand) {
 		c.command.Doubt("it is given both shell code and a command")
 	}
-	if c.in.Redirected && (c.Stdin == bytecode.RoleShell || c.Stdin == bytecode.RoleCode) && (!c.wraps || c.isConsole()) {
+	runsInput := (c.Stdin == bytecode.RoleShell || c.Stdin == bytecode.RoleCode) && (!c.wraps || c.isConsole())
+	promptsForSQL := c.Stdin == bytecode.RoleSQL && c.command.SQL == ""
+	switch {
+	case c.in.Redirected && runsInput:
 		c.wraps, c.inner = true, c.runInput(c.Stdin == bytecode.RoleShell, params, c.in, c.command)
+	case !c.in.Redirected && (runsInput || promptsForSQL) && c.Call.TakesUnseenInput():
+		// The program would run what the agent types, so starting it stands for a call of the tool that types.
+		c.Call.Add(action.Action{Kind: action.Tool, Subject: "write_stdin", Standing: action.Incidental, Site: c.run.Site, Command: c.command})
 	}
 }
 
