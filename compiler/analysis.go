@@ -23,7 +23,7 @@ func (o Options) Analyze(paths ...string) (*Analysis, error) {
 		return nil, err
 	}
 	l.loadSaved(o.Saved)
-	return checkWithSaved(l, nil), nil
+	return checkWithStandIns(l, nil), nil
 }
 
 func (a *Analysis) result() (*Policy, error) {

@@ -41,6 +41,8 @@ type Policy struct {
 	Conversations []Conversation
 	// Stale holds a mistake of each saved allow that was left out for it.
 	Stale Diagnostics
+	// MissingPacks says of each pack that has a stand-in why it could not be loaded.
+	MissingPacks Diagnostics
 }
 
 // Options change how sources are found.
@@ -49,6 +51,13 @@ type Options struct {
 	Overlay map[string]string
 	// Saved are taken in after the policy's own files.
 	Saved []Saved
+	// OpenPack finds the packs from git, in place of the lock.
+	OpenPack PackOpener
+	// StandInFrom is the highest layer in which a missing pack is no mistake, or zero. A rule that
+	// puts calls to the person then takes the pack's place.
+	StandInFrom Layer
+	// Release takes the place of the managed layer's own.
+	Release *Release
 }
 
 // Compile checks the policy made of these files and folders, or of Std.

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"rulec/grammar"
@@ -36,7 +37,11 @@ func (l Layer) String() string { return [...]string{Std, "managed", "user", "pro
 type Stack struct {
 	// Folders and Files are those that were read, as in Policy.
 	Folders, Files []string
-	layers         []stackLayer
+	// MissingPacks are as in Policy.
+	MissingPacks Diagnostics
+	layers       []stackLayer
+	version      string      // of the managed layer's release
+	broken       Diagnostics // the mistakes of kept sources
 }
 
 type stackLayer struct {
@@ -48,17 +53,23 @@ type stackLayer struct {
 // LoadStack reads the folder of each layer. A layer whose folder is "", or holds no source, is left out.
 // The saved files join the user's layer.
 func LoadStack(managed, user, project string, saved ...Saved) (*Stack, error) {
-	l, s := newLoader(Options{}), &Stack{}
+	// A person must not get to approve what an administrator's missing pack would refuse.
+	return Options{Saved: saved, StandInFrom: User}.LoadStack(managed, user, project)
+}
+
+// LoadStack is the package's LoadStack, with these options.
+func (o Options) LoadStack(managed, user, project string) (*Stack, error) {
+	l, s := newLoader(o), &Stack{}
 	for layer, folder := range []string{Managed: managed, User: user, Project: project} {
 		first := len(l.policy.Sources)
 		l.layer = Layer(layer)
 		if folder != "" {
-			if err := l.loadPath(folder, "", true); err != nil && !errors.Is(err, errNoSource) {
+			if err := l.loadRoot(folder, l.layer == Managed); err != nil && !errors.Is(err, errNoSource) {
 				return nil, err
 			}
 		}
 		if l.layer == User {
-			l.loadSaved(saved)
+			l.loadSaved(o.Saved)
 		}
 		if sources := l.policy.Sources[first:]; len(sources) > 0 {
 			s.layers = append(s.layers, newStackLayer(l.unit, l.layer, sources))
@@ -68,7 +79,7 @@ func LoadStack(managed, user, project string, saved ...Saved) (*Stack, error) {
 	if diagnostics := l.finishDiagnostics(); len(diagnostics) > 0 {
 		return nil, diagnostics
 	}
-	s.Folders, s.Files = l.policy.Folders, l.policy.Files
+	s.Folders, s.Files, s.MissingPacks, s.version = l.policy.Folders, l.policy.Files, l.policy.MissingPacks, l.version
 	return s, nil
 }
 
@@ -87,6 +98,18 @@ func newStackLayer(u *unit, layer Layer, sources []*Source) stackLayer {
 
 func (l *stackLayer) own() []*Source {
 	return slices.DeleteFunc(slices.Clone(l.sources), func(s *Source) bool { return s.Standard })
+}
+
+// choosesStd reports whether the layer's author has said which of std applies. A pack's `use std` does not say that.
+func (l stackLayer) choosesStd() bool {
+	usesStd := func(d *grammar.Decl) bool {
+		if d.Use == nil {
+			return false
+		}
+		text, _ := d.Use.Target.Text()
+		return packFiles(text) != nil
+	}
+	return l.withoutStd || slices.ContainsFunc(l.sources, func(s *Source) bool { return s.Own() && slices.ContainsFunc(s.File.Decls, usesStd) })
 }
 
 // Sources returns the files of one layer.
@@ -117,14 +140,19 @@ type Layered struct {
 	ImpliedStd bool
 	// Remarks name what a layer asks for, but may not have.
 	Remarks Diagnostics
+	// Waiting are the changes to the project's layer that do not apply until it is trusted again.
+	Waiting []Loosening
 }
 
 // Compile combines the layers. trusted is nil unless the project's layer is trusted.
 func (s *Stack) Compile(trusted ScriptHashes) (*Layered, error) {
+	if len(s.broken) > 0 {
+		return nil, s.broken
+	}
 	result := &Layered{}
 	loosening := s.loosening(trusted != nil)
 	result.ImpliedStd = !slices.ContainsFunc(s.layers[:loosening], func(l stackLayer) bool {
-		return l.Layer != Project && (l.withoutStd || len(l.own()) < len(l.sources))
+		return l.Layer != Project && l.choosesStd()
 	})
 	var floors []*Policy
 	for depth := min(1, loosening); depth <= len(s.layers); depth++ {
@@ -144,10 +172,7 @@ func (s *Stack) Compile(trusted ScriptHashes) (*Layered, error) {
 		if !above {
 			policy.withoutConsent(s.layers[loosening].Layer)
 		}
-		floors = append(floors, policy.floor(func(rule *Rule) bool {
-			return above && (rule.borrowed || result.ImpliedStd && rule.Source.Standard ||
-				slices.ContainsFunc(s.layers[:depth], func(l stackLayer) bool { return l.opens(rule) }))
-		}))
+		floors = append(floors, policy.floor(func(rule *Rule) bool { return above && s.isOpenBelow(rule, depth, result.ImpliedStd) }))
 	}
 	for _, floor := range floors {
 		result.Settings[bytecode.FloorSetting] = append(result.Settings[bytecode.FloorSetting], string(floor.Bytecode()))
@@ -161,6 +186,12 @@ func (s *Stack) Compile(trusted ScriptHashes) (*Layered, error) {
 		}
 	}
 	return result, nil
+}
+
+// isOpenBelow reports whether the layers under the top ones may make exceptions to a rule.
+func (s *Stack) isOpenBelow(rule *Rule, depth int, impliedStd bool) bool {
+	return rule.borrowed || impliedStd && rule.Source.Standard ||
+		slices.ContainsFunc(s.layers[:depth], func(l stackLayer) bool { return l.opens(rule) })
 }
 
 // loosening returns how many of the layers, from the top, may loosen.
@@ -200,7 +231,10 @@ func (s *Stack) compileDownTo(depth int, withStd bool, trusted ScriptHashes) (*P
 			l.addSource(source)
 		}
 	}
-	policy, err := checkWithSaved(l, trusted).result()
+	policy, err := checkWithStandIns(l, trusted).result()
+	if err == nil && s.version != "" {
+		policy.Settings[bytecode.VersionSetting] = []string{s.version}
+	}
 	return policy, ignored, err
 }
 
@@ -227,13 +261,18 @@ func (s *Stack) closed(layer Layer, kind string) string {
 		return ""
 	case kind == ProfileBlock: // it loosens no more than an allow, and counts only where one would
 		return ""
-	case layer == Project && slices.Contains([]string{"classifier", "rollout", "sandbox", "undo", "telemetry", layersBlock}, kind):
+	case layer == Project && steersTheHook(kind):
 		return "a project never sets it"
 	case kind == layersBlock, top.Layer != Project && (layer == top.Layer || slices.Contains(top.settings, kind)):
 		return ""
 	default:
 		return fmt.Sprintf("the %s layer can open it with `layers { settings [%q] }`", min(top.Layer, User), kind)
 	}
+}
+
+// steersTheHook is true of the blocks that neither a project nor a pack may have.
+func steersTheHook(kind string) bool {
+	return slices.Contains([]string{"classifier", "rollout", "sandbox", "undo", "telemetry", layersBlock}, kind)
 }
 
 // withoutConsent leaves the soft denies of this layer and those below to the person. With a topic and a
@@ -249,6 +288,8 @@ func (p *Policy) withoutConsent(layer Layer) {
 // floor returns what bears on the policy's denies, less the rules that are open to exceptions.
 func (p *Policy) floor(open func(*Rule) bool) *Policy {
 	floor := *p
+	floor.Settings = maps.Clone(p.Settings)
+	delete(floor.Settings, bytecode.FloorSetting)
 	floor.Rules = slices.DeleteFunc(slices.Clone(p.Rules), func(rule *Rule) bool {
 		return open(rule) || rule.Tier == bytecode.Allow && rule.Source.Standard && len(rule.Overrides) == 0 && rule.Marks&bytecode.OnlyConfined == 0
 	})

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"rulec/grammar"
+	"rulec/internal/deployment/pack"
 	"rulec/internal/guard/folders"
 	"rulec/rules"
 )
@@ -29,14 +30,16 @@ const (
 
 // Source is one file of a policy.
 type Source struct {
-	Path     string // as it was reached; positions carry it
-	Name     string // relative to the policy, so that it is the same on every machine
-	Text     string // normalized
-	Standard bool   // part of std
-	Saved    bool   // kept by `rulec allow`
+	Path     string   // as it was reached; positions carry it
+	Name     string   // relative to the policy, so that it is the same on every machine
+	Text     string   // normalized
+	Standard bool     // part of std
+	Saved    bool     // kept by `rulec allow`
+	Pack     *GitPack // nil unless it is from git
 	Layer    Layer
 	File     *grammar.File
 	errors   []grammar.Error
+	kept     bool // it is not read from a file
 }
 
 // LineAt returns the line that holds pos, or "" if it is not fit to show.
@@ -93,12 +96,15 @@ type loader struct {
 	options    Options
 	layer      Layer           // whose files are being read
 	loaded     map[string]bool // by real path
+	root       string          // the policy's file or folder, beside which the lock lies
+	packs      map[packKey]*GitPack
+	version    string // of the release
 	strays     []stray
 	size, seen int // the bytes read, and the entries of folders listed
 }
 
 func newLoader(o Options) *loader {
-	l := &loader{unit: newUnit(), options: o, layer: User, loaded: map[string]bool{}}
+	l := &loader{unit: newUnit(), options: o, layer: User, loaded: map[string]bool{}, packs: map[packKey]*GitPack{}}
 	l.loadStandard(standardFiles("programs/*"))
 	return l
 }
@@ -110,12 +116,29 @@ func (l *loader) load(paths []string) error {
 			continue
 		}
 		given = filepath.Clean(given)
-		if err := l.loadPath(given, filepath.Base(given), true); err != nil {
+		if err := l.loadRoot(given, given == folders.Managed()); err != nil {
 			return err
 		}
 	}
 	l.reportStrays()
 	return nil
+}
+
+// loadRoot takes in a whole policy, or a whole layer.
+func (l *loader) loadRoot(root string, managed bool) (err error) {
+	released := false
+	if managed {
+		released, err = l.loadRelease(root)
+		if err != nil {
+			return err
+		}
+	}
+	l.root = root
+	err = l.loadPath(root, filepath.Base(root), true)
+	if released && errors.Is(err, errNoSource) {
+		return nil
+	}
+	return err
 }
 
 func packFiles(name string) []string {
@@ -246,18 +269,27 @@ func (l *loader) add(source *Source) {
 	}
 	for _, decl := range source.File.Decls {
 		if decl.Use != nil {
-			l.use(source, decl.Use.Target)
+			l.use(source, decl.Use)
 		}
 	}
 }
 
-func (l *loader) use(from *Source, target *grammar.Value) {
+func (l *loader) use(from *Source, use *grammar.Use) {
+	target := use.Target
 	text, ok := target.Text()
+	fromGit := target.String != nil && strings.HasPrefix(text, pack.Prefix)
 	switch {
 	case !ok:
 		l.errorf(target.Pos, "`use` takes std, one of its packs, or a quoted path")
+	case use.As != nil && !fromGit:
+		l.errorf(use.As.Pos, "only a pack from git takes a name")
 	case packFiles(text) != nil:
 		l.loadStandard(packFiles(text))
+	case from.kept:
+	case fromGit:
+		l.usePack(from, use, text)
+	case strings.Contains(text, "://"):
+		l.errorf(target.Pos, "write a pack's address as \"git+URL@REF\"")
 	case target.String == nil && strings.HasSuffix(text, Extension):
 		l.errorf(target.Pos, "write the path between double quotes: use %s", grammar.Quote(text))
 	case target.String == nil:
@@ -269,6 +301,8 @@ func (l *loader) use(from *Source, target *grammar.Value) {
 			return
 		}
 		l.loadStandard([]string{name})
+	case from.Pack != nil:
+		l.useInPack(from, target.Pos, strings.ReplaceAll(text, `\`, "/"))
 	default:
 		text = strings.ReplaceAll(text, `\`, "/")
 		file, name := filepath.Join(filepath.Dir(from.Path), text), path.Join(path.Dir(from.Name), text)

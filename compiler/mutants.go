@@ -40,7 +40,7 @@ func (a *Analysis) Mutants(kinds []MutantKind, wanted func(*Rule) bool) iter.Seq
 		rules := map[*grammar.Rule]*Rule{}
 		for _, rule := range a.Rules {
 			rules[rule.Decl] = rule
-			if rule.Source.Standard {
+			if !rule.Source.Own() {
 				continue
 			}
 			for _, when := range rule.Whens() {
@@ -68,7 +68,7 @@ func (a *Analysis) Mutants(kinds []MutantKind, wanted func(*Rule) bool) iter.Seq
 			} else if pos, ok := a.defines(d); ok {
 				m.rules, m.whens, m.stale = users[pos], reached[pos], holders[pos]
 			}
-			if !source.Standard && slices.ContainsFunc(m.rules, wanted) {
+			if source.Own() && slices.ContainsFunc(m.rules, wanted) {
 				m.declaration(d)
 			}
 		})

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"rulec/grammar"
+	"rulec/internal/support/collect"
 )
 
 // resolver knows what each name stands for.
@@ -29,6 +30,7 @@ func newResolver(u *unit) *resolver {
 
 // namespace holds the definitions of one kind. A file sees those of its own layer, then those of
 // the layers above, then std's, so that a name added to std or above cannot break a policy.
+// A pack's definitions have its name in front, and it sees only those and std's. Programs are shared by all.
 type namespace[T any] struct {
 	*unit
 	kind   NameKind
@@ -51,12 +53,33 @@ func newNamespace[T any](u *unit, kind NameKind) namespace[T] {
 func (u *unit) inStd(pos grammar.Position) bool { return u.sources[pos.Filename].Standard }
 
 func (n namespace[T]) define(pos grammar.Position, name string, value T) {
-	scope := n.scopes[n.sources[pos.Filename].Layer]
-	if first, taken := scope[name]; taken {
-		n.errorf(pos, "%s `%s` is already defined at %s:%d", n.kind, name, first.pos.Filename, first.pos.Line)
-		return
+	source := n.sources[pos.Filename]
+	scope, names := n.scopes[source.Layer], []string{name}
+	if n.isPrivate(source) {
+		names = collect.Map(source.Pack.Names, func(pack string) string { return pack + "/" + name })
 	}
-	scope[name] = definition[T]{pos, value}
+	for _, name := range names {
+		if first, taken := scope[name]; taken {
+			n.errorf(pos, "%s `%s` is already defined at %s:%d", n.kind, name, first.pos.Filename, first.pos.Line)
+			return
+		}
+		scope[name] = definition[T]{pos, value}
+	}
+}
+
+func (n namespace[T]) isPrivate(source *Source) bool {
+	return source.Pack != nil && n.kind != ProgramName
+}
+
+// seenBy returns the definition of a name as a file sees it.
+func (n namespace[T]) seenBy(source *Source, name string) (definition[T], bool) {
+	if !n.isPrivate(source) {
+		return n.lookUp(name, source.Layer)
+	}
+	if def, ok := n.scopes[source.Layer][source.prefix()+name]; ok {
+		return def, true
+	}
+	return n.lookUp(name, Library)
 }
 
 // lookUp returns the definition of a name as a layer sees it.
@@ -71,7 +94,7 @@ func (n namespace[T]) lookUp(name string, from Layer) (definition[T], bool) {
 
 // find looks a name up as the file at pos sees it.
 func (n namespace[T]) find(pos grammar.Position, name string) (T, bool) {
-	def, ok := n.lookUp(name, n.sources[pos.Filename].Layer)
+	def, ok := n.seenBy(n.sources[pos.Filename], name)
 	return def.value, ok
 }
 

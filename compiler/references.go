@@ -42,23 +42,23 @@ func (a *Analysis) scope(kind NameKind) nameScope {
 }
 
 type nameScope interface {
-	place(name string, from Layer) (grammar.Position, bool)
+	place(name string, from *Source) (grammar.Position, bool)
 	names() []string
 }
 
-func (n namespace[T]) place(name string, from Layer) (grammar.Position, bool) {
-	def, ok := n.lookUp(name, from)
+func (n namespace[T]) place(name string, from *Source) (grammar.Position, bool) {
+	def, ok := n.seenBy(from, name)
 	return def.pos, ok
 }
 
 // Definition returns where the name that a reference means is defined.
 func (a *Analysis) Definition(r Reference) (grammar.Position, bool) {
-	return a.scope(r.Kind).place(r.Name, a.SourceAt(r.Pos).Layer)
+	return a.scope(r.Kind).place(r.Name, a.SourceAt(r.Pos))
 }
 
 // StandardDefinition returns where the part of std that the policy uses defines a name.
 func (a *Analysis) StandardDefinition(kind NameKind, name string) (grammar.Position, bool) {
-	return a.scope(kind).place(name, Library)
+	return a.scope(kind).place(name, &Source{Layer: Library})
 }
 
 // Names lists the defined names of a kind, in order.

@@ -32,7 +32,7 @@ type ruleCompiler struct {
 
 func (c *ruleCompiler) compileRules() {
 	for _, rule := range c.policy.Rules {
-		rule.Name, rule.File, rule.Line = rule.Decl.Name.Text, rule.Source.Name, rule.Pos.Line
+		rule.Name, rule.File, rule.Line = rule.Source.prefix()+rule.Decl.Name.Text, rule.Source.Name, rule.Pos.Line
 		rule.Tier = bytecode.Tier(slices.Index(bytecode.TierNames[:], rule.Decl.Tier))
 		if rule.Source.Standard {
 			rule.Marks |= bytecode.Standard

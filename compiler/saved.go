@@ -17,7 +17,7 @@ func (l *loader) loadSaved(files []Saved) {
 	l.layer = User
 	for _, file := range files {
 		source := parseSource(file.Path, "allowed/"+filepath.Base(file.Path), file.Text)
-		source.Layer, source.Saved = User, true
+		source.Layer, source.Saved, l.root = User, true, file.Path
 		source.File.Decls = slices.DeleteFunc(source.File.Decls, func(d *grammar.Decl) bool {
 			return d.Use != nil && d.Use.Target.Word == Std
 		})

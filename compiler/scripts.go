@@ -42,7 +42,7 @@ func (c *ruleCompiler) addScriptRule(allow *Rule, suffix, reason, instead string
 		File: allow.File, Line: allow.Line, Expires: allow.Expires, Category: "Self-Modification",
 		Reason: reason, Instead: instead, Topics: []string{"script", "脚本", "腳本"},
 	}}
-	c.rules.define(allow.Pos, rule.Name, rule)
+	c.rules.define(allow.Pos, strings.TrimPrefix(rule.Name, allow.Source.prefix()), rule)
 	c.policy.Rules = append(c.policy.Rules, rule)
 }
 

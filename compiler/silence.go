@@ -26,7 +26,7 @@ type Silences map[string][]Silence
 func (p *Policy) Silences() Silences {
 	all := Silences{}
 	for _, source := range p.Sources {
-		if source.Standard || !strings.Contains(source.Text, SilencePrefix) {
+		if !source.Own() || !strings.Contains(source.Text, SilencePrefix) {
 			continue
 		}
 		tokens, _ := grammar.Tokens(source.Path, source.Text) // its errors are the source's own

@@ -31,9 +31,10 @@ type Name struct {
 	Text string `parser:"@Word"`
 }
 
-// Use takes in `std`, one of its packs, or a quoted file.
+// Use takes in `std`, one of its packs, a quoted file, or a pack from git, which `as` may name.
 type Use struct {
 	Target *Value `parser:"'use':Word @@"`
+	As     *Name  `parser:"('as':Word @@)?"`
 }
 
 // Set defines or extends a named list of patterns.

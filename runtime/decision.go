@@ -21,7 +21,9 @@ type Decision struct {
 	Findings []Finding
 	// Confined are the commands that must run in a sandbox, in the order of the text.
 	Confined []Confinement
-	policy   *bytecode.File
+	// Waiting says so if a change to the project's policy that is not yet trusted would loosen the verdict.
+	Waiting string
+	policy  *bytecode.File
 }
 
 // Finding is the verdict on one action.
@@ -170,7 +172,7 @@ func (d *Decision) Reason() string {
 	if more > 0 {
 		reasons = append(reasons[:min(len(reasons), maxReasons)], fmt.Sprintf("And %d more.", more))
 	}
-	return strings.Join(reasons, "\n")
+	return strings.Join(reasons, "\n") + prefixed("\n", d.Waiting)
 }
 
 // Shown returns the action as one quoted line of bounded length, without credentials.

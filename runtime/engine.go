@@ -18,12 +18,15 @@ var std string
 
 // Engine judges calls against one policy. It is safe for concurrent use.
 type Engine struct {
-	policy *bytecode.File
-	floors func() []*bytecode.File
+	policy  *bytecode.File
+	floors  func() []*bytecode.File
+	ceiling *Engine // no verdict is looser than its own; usually nil
 }
 
 // New returns the engine of a policy that is already open.
-func New(policy *bytecode.File) *Engine { return &Engine{policy, sync.OnceValue(policy.Floors)} }
+func New(policy *bytecode.File) *Engine {
+	return &Engine{policy: policy, floors: sync.OnceValue(policy.Floors)}
+}
 
 // Load returns the engine of compiled bytecode, which it checks and keeps.
 func Load(compiled []byte) (*Engine, error) {
@@ -91,7 +94,7 @@ func (e *Engine) Decide(call Call) (*Decision, error) {
 	if err != nil {
 		return nil, err
 	}
-	return decision, nil
+	return e.consultOthers(call, decision)
 }
 
 // DecideActions is Decide for actions that are already lowered, or were made by hand.

@@ -22,9 +22,9 @@ import (
 // commands holds a constructor for each subcommand.
 var commands = []func() *cobra.Command{
 	auditCommand, buildCommand, checkCommand, diffCommand, disasmCommand, doctorCommand, evalCommand,
-	explainCommand, exportCommand, fmtCommand, holdCommand, hookCommand, importCommand, initCommand, installCommand,
+	explainCommand, exportCommand, fetchCommand, fleetCommand, fmtCommand, holdCommand, hookCommand, importCommand, initCommand, installCommand,
 	logCommand, lspCommand, replayCommand, runCommand, suggestCommand, telemetryCommand, testCommand, trustCommand,
-	undoCommand, uninstallCommand, versionCommand,
+	undoCommand, uninstallCommand, updateCommand, versionCommand,
 }
 
 // exitStatus ends a command that has already said all there is to say.

@@ -20,7 +20,7 @@ func trustCommand() *cobra.Command {
 		Use:   "trust",
 		Short: "Let this project's policy loosen, as it and its scripts now stand",
 		Long: "A project's denies always apply. Its allows, programs and extensions of sets apply only\n" +
-			"after this command, and only until the policy next changes.",
+			"after this command. Of a later change, only what may loosen waits for it again.",
 		Example: "  rulec trust --dry-run\n  rulec trust\n  rulec trust --revoke",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -48,6 +48,10 @@ func trustCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			applied, err := layers.Compile()
+			if err != nil {
+				return err
+			}
 			heading := "Would trust"
 			if !dryRun {
 				if heading, err = "Trusted", grant.Save(); err != nil {
@@ -56,6 +60,12 @@ func trustCommand() *cobra.Command {
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "%s %s (sha256 %.12s)\n", heading, origin.Project, layers.Digest())
 			printGrant(cmd.OutOrStdout(), layers, grant)
+			if layers.Trust != policy.Untrusted {
+				for _, name := range grant.ChangedScripts() {
+					applied.Waiting = append(applied.Waiting, compiler.Loosening{What: "the script " + name + " is new or has changed"})
+				}
+				printLoosenings(cmd.OutOrStdout(), "Of that, this may loosen what was trusted before:", applied.Waiting)
+			}
 			return nil
 		},
 	}

@@ -51,6 +51,8 @@ type File struct {
 	checked            []atomic.Bool // by block; nil when all is known to be sound
 	root               Ref
 	regexps            sync.Map
+	governor           *File // see Govern
+	governed           []string
 }
 
 // Is reports whether data starts like a compiled policy.
@@ -197,12 +199,14 @@ func (f *File) section(which int) Ref { return f.record(f.root, rootSize).ref(wh
 
 // Setting returns the values of a setting such as "classifier.model", or nil.
 func (f *File) Setting(key string) []string {
+	f = f.ownerOf(key)
 	ref, _ := f.lookUp(f.section(rootSettings), key)
 	return f.texts(ref)
 }
 
 // SettingSet returns a setting that holds patterns, such as "variables.risky". It is empty if unset.
 func (f *File) SettingSet(key string) Set {
+	f = f.ownerOf(key)
 	ref, _ := f.lookUp(f.section(rootSets), key)
 	return Set{f, ref}
 }

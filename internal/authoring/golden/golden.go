@@ -40,9 +40,9 @@ type Options struct {
 
 func (o Options) wants(rule *compiler.Rule) bool { return o.Run == nil || o.Run.MatchString(rule.Name) }
 
-// OwnRules returns the rules that a policy is tested on: those written outside std.
+// OwnRules returns the rules that a policy is tested on: those written outside std and packs.
 func OwnRules(policy *compiler.Policy) []*compiler.Rule {
-	return slices.DeleteFunc(slices.Clone(policy.Rules), func(r *compiler.Rule) bool { return r.Source.Standard || r.Decl == nil })
+	return slices.DeleteFunc(slices.Clone(policy.Rules), func(r *compiler.Rule) bool { return !r.Source.Own() || r.Decl == nil })
 }
 
 // Run tests a policy's own rules.
@@ -165,7 +165,7 @@ func Relative(path string) string {
 func (r *Report) orphans(policy *compiler.Policy, expected map[string]bool, remove bool) error {
 	var folders []string
 	for _, source := range policy.Sources {
-		if !source.Standard {
+		if source.Own() {
 			folders = append(folders, folderOf(source))
 		}
 	}

@@ -55,7 +55,7 @@ func (l *linter) checkNames() {
 	ownFiles := map[string]bool{}
 	var defined []compiler.Reference
 	for _, source := range l.Sources {
-		if source.Standard {
+		if !source.Own() {
 			continue
 		}
 		ownFiles[compiler.Std+"/"+source.Name] = true

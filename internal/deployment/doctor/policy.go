@@ -11,6 +11,7 @@ import (
 	"rulec/internal/guard/config"
 	"rulec/internal/guard/folders"
 	"rulec/internal/guard/store"
+	"rulec/internal/support/collect"
 	"rulec/runtime"
 )
 
@@ -36,7 +37,11 @@ func (d *doctor) examinePolicy(origin store.Origin) {
 	if layered.ImpliedStd {
 		d.add(OK, "", "std applies, since no managed or user layer chooses otherwise")
 	}
-	d.examineTrust(layers)
+	d.examineFleet(origin, len(layers.Sources(compiler.Managed)) > 0)
+	for _, missing := range layers.MissingPacks {
+		d.add(Problem, "run that command", "a person decides the calls that a missing pack may deny: %v", missing)
+	}
+	d.examineTrust(layers, layered.Waiting)
 	for _, remark := range layered.Remarks {
 		d.add(Note, "", "%v", remark)
 	}
@@ -64,13 +69,21 @@ func ownRules(p *compiler.Policy, layer compiler.Layer) (n int) {
 	return n
 }
 
-func (d *doctor) examineTrust(layers *policy.Layers) {
+func (d *doctor) examineTrust(layers *policy.Layers, waiting []compiler.Loosening) {
 	const fix = "review it with `rulec trust --dry-run`, then run `rulec trust`"
 	switch layers.Trust {
-	case policy.Untrusted, policy.Changed:
+	case policy.Untrusted:
 		d.add(Note, fix, "the project's layer is %s, so only its denies apply", layers.Trust)
-	case policy.Trusted:
-		d.add(OK, "", "the project's layer is trusted")
+	case policy.Trusted, policy.Changed:
+		if len(layers.MissingPacks) > 0 {
+			return
+		}
+		if len(waiting) == 0 {
+			d.add(OK, "", "the project's layer is trusted")
+		} else {
+			d.add(Note, fix, "the project's layer has changed since it was trusted, and this waits: %s",
+				strings.Join(collect.Map(waiting, compiler.Loosening.String), "; "))
+		}
 		if grant, err := layers.Propose(); err != nil {
 			d.add(Note, "", "%v", err)
 		} else if changed := grant.ChangedScripts(); len(changed) > 0 {

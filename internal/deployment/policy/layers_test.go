@@ -67,11 +67,17 @@ func (f fixture) engine() *runtime.Engine {
 	return engine
 }
 
-func (f fixture) want(command string, verdict runtime.Verdict) *runtime.Decision {
+func (f fixture) decide(command string) *runtime.Decision {
 	f.Helper()
 	app := filepath.Join(filepath.Dir(f.State), "app")
 	decision, err := f.engine().Decide(runtime.Call{Command: command, Place: disk.Here(app, app)})
 	f.must(err)
+	return decision
+}
+
+func (f fixture) want(command string, verdict runtime.Verdict) *runtime.Decision {
+	f.Helper()
+	decision := f.decide(command)
 	if decision.Verdict != verdict {
 		f.Errorf("%s: got %s, want %s: %s", command, decision.Verdict, verdict, decision.Reason())
 	}
@@ -145,9 +151,8 @@ allow resets overrides git_reset_hard { when run git reset }
 	check(runtime.Allow, runtime.Allow)
 	f.write(filepath.Join(f.Project, "policy.gate"), "\ufeff"+strings.ReplaceAll(project, "\n", "\r\n"))
 	f.want("own", runtime.Allow)
-	f.write(filepath.Join(f.Project, "more/b.gate"), "# Anything new ends the trust.")
-	check(runtime.Unknown, runtime.SoftDeny)
-	f.trust()
+	f.write(filepath.Join(f.Project, "more/b.gate"), "# A comment keeps the trust.")
+	check(runtime.Allow, runtime.Allow)
 	f.must(Revoke(f.Origin))
 	f.want("own", runtime.Unknown)
 }

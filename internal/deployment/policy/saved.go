@@ -55,12 +55,12 @@ func WithSaved(origin store.Origin, saved []compiler.Saved) (*compiler.Policy, e
 
 // compileIfOwn adds saved allows only to a policy that the user could edit anyway. Any other is an administrator's.
 func compileIfOwn(path string, saved []compiler.Saved) (*compiler.Policy, error) {
-	policy, err := compiler.Options{Saved: saved}.Compile(path)
+	policy, err := compiler.Options{Saved: saved, StandInFrom: compiler.User}.Compile(path)
 	if err != nil {
 		return nil, err
 	}
 	for _, source := range policy.Sources {
-		if source.Standard || source.Saved {
+		if !source.Own() || source.Saved {
 			continue
 		}
 		file, err := os.OpenFile(source.Path, os.O_WRONLY, 0)
@@ -83,5 +83,5 @@ func compilePath(origin store.Origin) (*compiler.Policy, error) {
 			return policy, err
 		}
 	}
-	return compiler.Compile(origin.Path)
+	return compiler.Options{StandInFrom: compiler.User}.Compile(origin.Path)
 }

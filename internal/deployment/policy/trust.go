@@ -37,6 +37,8 @@ type trustRecord struct {
 	Project string                `json:"project"`
 	Digest  string                `json:"policy_sha256"`
 	Scripts compiler.ScriptHashes `json:"scripts"`
+	// Sources are what was trusted, with which a changed layer is compared. Older records lack them.
+	Sources []compiler.Kept `json:"sources,omitempty"`
 }
 
 // Layers are the installed layers as they were read at one moment.
@@ -45,7 +47,7 @@ type Layers struct {
 	Origin    store.Origin
 	Trust     Trust
 	trustFile string
-	scripts   compiler.ScriptHashes // nil unless Trusted
+	record    trustRecord // zero if Untrusted
 }
 
 // Load reads the layers, and the record of trust. A record that cannot be read trusts nothing.
@@ -71,14 +73,18 @@ func load(origin store.Origin, saved []compiler.Saved) (*Layers, error) {
 		return l, err
 	}
 	var record trustRecord
-	text, _ := bounded.ReadFile(l.trustFile, bounded.MaxFile)
+	text, _ := bounded.ReadFile(l.trustFile, 8*compiler.MaxSourceSize)
 	switch {
 	case json.Unmarshal(text, &record) != nil || record.Version != trustVersion || record.Scripts == nil:
 		l.Trust = Untrusted
 	case record.Digest != stack.Digest():
-		l.Trust = Changed
+		l.Trust, l.record = Changed, record
 	default:
-		l.Trust, l.scripts = Trusted, record.Scripts
+		l.Trust, l.record = Trusted, record
+	}
+	if l.Trust == Trusted && record.Sources == nil {
+		record.Sources = stack.Keep(compiler.Project)
+		_ = record.save(l.trustFile) // then the next change waits as a whole
 	}
 	return l, nil
 }
@@ -101,7 +107,12 @@ func hashOf(content []byte) string {
 }
 
 // Compile returns the policy that the hook applies.
-func (l *Layers) Compile() (*compiler.Layered, error) { return l.Stack.Compile(l.scripts) }
+func (l *Layers) Compile() (*compiler.Layered, error) {
+	if l.Trust == Changed {
+		return l.CompileChanged(l.record.Sources, l.record.Scripts)
+	}
+	return l.Stack.Compile(l.record.Scripts)
+}
 
 // Grant is what trusting a project's layer, as it was read, would bring about.
 type Grant struct {
@@ -112,6 +123,9 @@ type Grant struct {
 
 // Propose compiles the layers as if the project's were trusted, and hashes the scripts that it allows.
 func (l *Layers) Propose() (*Grant, error) {
+	if len(l.MissingPacks) > 0 {
+		return nil, l.MissingPacks
+	}
 	policy, err := l.Stack.Compile(compiler.ScriptHashes{})
 	if err != nil {
 		return nil, err
@@ -123,7 +137,7 @@ func (l *Layers) Propose() (*Grant, error) {
 // Save records the trust.
 func (g *Grant) Save() error {
 	l := g.layers
-	return trustRecord{trustVersion, l.Origin.Root(), l.Digest(), g.Scripts}.save(l.trustFile)
+	return trustRecord{trustVersion, l.Origin.Root(), l.Digest(), g.Scripts, l.Keep(compiler.Project)}.save(l.trustFile)
 }
 
 func (r trustRecord) save(file string) error {
@@ -137,7 +151,7 @@ func (r trustRecord) save(file string) error {
 // ChangedScripts lists the scripts of a trusted project that are not as they were recorded.
 func (g *Grant) ChangedScripts() (names []string) {
 	for name, hash := range g.Scripts {
-		if g.layers.scripts[name] != hash {
+		if g.layers.record.Scripts[name] != hash {
 			names = append(names, name)
 		}
 	}

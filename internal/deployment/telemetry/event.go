@@ -15,10 +15,12 @@ import (
 	"rulec/internal/guard/decisionlog"
 )
 
-const eventName = "tool_decision"
-
 // event returns an entry with the attributes of Claude Code's own event, and then rulec's.
 func event(e *decisionlog.Entry, line []byte, withInput bool) (record log.Record) {
+	eventName := "tool_decision"
+	if e.DecidedBy == decisionlog.ByUpdate {
+		eventName = "policy_update"
+	}
 	record.SetEventName(eventName)
 	record.SetBody(attribute.StringValue("rulec." + eventName))
 	record.SetTimestamp(e.Time)
@@ -30,6 +32,16 @@ func event(e *decisionlog.Entry, line []byte, withInput bool) (record log.Record
 	}
 	text("event.name", eventName)
 	text("event.timestamp", e.Time.UTC().Format("2006-01-02T15:04:05.000Z"))
+	sum := sha256.Sum256(line)
+	text("log.record.uid", hex.EncodeToString(sum[:16]))
+	text("outcome", e.Outcome)
+	text("policy", e.Policy)
+	text("policy_version", e.PolicyVersion)
+	if e.DecidedBy == decisionlog.ByUpdate {
+		text("commit", e.Commit)
+		text("reason", e.Reason)
+		return record
+	}
 	text("session.id", e.Conversation)
 	text("decision", decision(e))
 	text("source", source(e))
@@ -45,15 +57,11 @@ func event(e *decisionlog.Entry, line []byte, withInput bool) (record log.Record
 		text("reason", e.Reason)
 	}
 
-	sum := sha256.Sum256(line)
-	text("log.record.uid", hex.EncodeToString(sum[:16]))
 	text("client", e.Client)
 	text("rule", strings.Join(e.Rules, ","))
 	text("tier", e.Verdict)
 	text("category", e.Category)
 	text("layer", e.DecidedBy)
-	text("outcome", e.Outcome)
-	text("policy", e.Policy)
 	text("shadow_rule", strings.Join(e.ShadowRules, ","))
 	text("sandbox", e.Sandbox)
 	text("shadow_tier", e.ShadowVerdict)

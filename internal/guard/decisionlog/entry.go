@@ -31,6 +31,8 @@ const (
 	ByFallback   = "fallback"
 	ByFailure    = "failure"
 	ByPerson     = "person"
+	// ByUpdate marks no call, but an attempt to update a fleet's policy. Its Outcome is that of the attempt.
+	ByUpdate = "update"
 )
 
 // Entry is one decision. Its call has the field names that `rulec eval --jsonl` takes.
@@ -68,12 +70,14 @@ type Entry struct {
 	ShadowVerdict string   `json:"shadow_verdict,omitempty"` // the verdict, had the ShadowRules applied
 	ShadowRules   []string `json:"shadow_rules,omitempty"`
 
-	Classifier   string `json:"classifier_verdict,omitempty"`
-	InputTokens  int64  `json:"input_tokens,omitempty"`
-	OutputTokens int64  `json:"output_tokens,omitempty"`
-	Policy       string `json:"policy,omitempty"`
-	Microseconds int64  `json:"duration_us,omitempty"`
-	Telemetry    string `json:"telemetry,omitempty"` // the Destination that it is owed to
+	Classifier    string `json:"classifier_verdict,omitempty"`
+	InputTokens   int64  `json:"input_tokens,omitempty"`
+	OutputTokens  int64  `json:"output_tokens,omitempty"`
+	Policy        string `json:"policy,omitempty"`
+	PolicyVersion string `json:"policy_version,omitempty"` // of a fleet's policy
+	Commit        string `json:"commit,omitempty"`         // that an update was offered
+	Microseconds  int64  `json:"duration_us,omitempty"`
+	Telemetry     string `json:"telemetry,omitempty"` // the Destination that it is owed to
 }
 
 // Call returns the call that was decided, as far as the log has it. It does not look at the disk.

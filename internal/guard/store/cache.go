@@ -116,7 +116,7 @@ func (c cache) open(load func([]byte) (*bytecode.File, error)) *bytecode.File {
 	if err != nil {
 		return nil
 	}
-	if manifest, compiled, _ := bytes.Cut(data, []byte{0}); c.isCurrent(string(manifest)) {
+	if manifest, compiled, _ := bytes.Cut(data, []byte{0}); isCurrent(string(manifest), c.heading, stampText) {
 		if policy, err := load(compiled); err == nil {
 			return policy
 		}
@@ -125,14 +125,17 @@ func (c cache) open(load func([]byte) (*bytecode.File, error)) *bytecode.File {
 	return nil
 }
 
-func (c cache) isCurrent(manifest string) bool {
-	entries, ok := strings.CutPrefix(manifest, c.heading)
+func stampText(path string) string { return stampOf(path).String() }
+
+// isCurrent reports whether state still says of each path what the manifest recorded.
+func isCurrent(manifest, heading string, state func(path string) string) bool {
+	entries, ok := strings.CutPrefix(manifest, heading)
 	if !ok {
 		return false
 	}
 	for line := range strings.Lines(entries) {
 		recorded, quoted, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
-		if path, err := strconv.Unquote(quoted); err != nil || stampOf(path).String() != recorded {
+		if path, err := strconv.Unquote(quoted); err != nil || state(path) != recorded {
 			return false
 		}
 	}

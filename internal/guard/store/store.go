@@ -54,7 +54,7 @@ func Open(origin Origin, compile Compiler) (*runtime.Engine, error) {
 		return runtime.Std(), nil
 	}
 	if path == "" || !IsCompiled(path) {
-		return openSources(origin, compile)
+		return openGuarded(origin, compile)
 	}
 	data, err := contentOf(path)
 	if err != nil {

@@ -1,0 +1,45 @@
+package updater
+
+import (
+	"path/filepath"
+
+	"rulec/compiler"
+	"rulec/internal/deployment/pack"
+	"rulec/internal/guard/folders"
+	"rulec/internal/guard/store"
+)
+
+// compile compiles a policy with the packs that open finds. One that is a layer is compiled under the
+// layers above it, whose names it may use, and whose packs stay as they are.
+func compile(policy string, standInFrom compiler.Layer, open compiler.PackOpener) (*compiler.Policy, error) {
+	options := compiler.Options{StandInFrom: standInFrom, OpenPack: func(a pack.Address, dir, root string) (pack.Copy, error) {
+		if root != policy {
+			return pack.Open(a, dir, root)
+		}
+		return open(a, dir, root)
+	}}
+	absolute, err := filepath.Abs(policy)
+	if err != nil {
+		return nil, err
+	}
+	layers, _ := store.Installed("", "") // without a home, there are none
+	switch {
+	case absolute == layers.Managed:
+		layers = store.Origin{Managed: policy}
+	case absolute == layers.User:
+		layers.User = policy
+	case filepath.Base(absolute) == folders.Project:
+		layers.Project = policy
+	default:
+		return options.Compile(policy)
+	}
+	stack, err := options.LoadStack(layers.Managed, layers.User, layers.Project)
+	if err != nil {
+		return nil, err
+	}
+	layered, err := stack.Compile(nil)
+	if err != nil {
+		return nil, err
+	}
+	return layered.Whole, nil
+}
