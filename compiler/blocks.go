@@ -11,7 +11,7 @@ import (
 
 // blocks holds the compiler of each kind of block. Each kind's file adds its own.
 var blocks = map[string]func(*compiler, *grammar.Block){
-	"variables": settings(map[string]setting{"harmless": patternsSetting, "risky": patternsSetting}),
+	"variables": settings(map[string]setting{"harmless": patternsSetting, "risky": patternsSetting, "files": filesSetting}),
 }
 
 // BlockKinds lists the words that start a block of settings.
@@ -57,6 +57,8 @@ func settings(schema map[string]setting) func(*compiler, *grammar.Block) {
 func patternsSetting(c *compiler, key string, value *grammar.Value) {
 	c.addPatterns(key, value, asText)
 }
+
+func filesSetting(c *compiler, key string, value *grammar.Value) { c.addPatterns(key, value, asPath) }
 
 func (c *compiler) addPatterns(key string, value *grammar.Value, as reading) {
 	if c.policy.SettingSets[key] == nil {

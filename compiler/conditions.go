@@ -136,6 +136,8 @@ var subjects = map[string]subject{
 	"field":      {op: bytecode.OpField, takes: optionally, several: true},
 
 	"repository":  {op: bytecode.OpRepository, takes: always, reading: asBranch, several: true},
+	"process":     {op: bytecode.OpProcess, takes: always, several: true},
+	"port":        {op: bytecode.OpPort, takes: always, several: true},
 	"subcommands": {op: bytecode.OpSubcommands, takes: always},
 }
 
@@ -146,7 +148,7 @@ func Subjects() []string {
 
 // yieldsToConditions reports whether a word came to the language after policies could have given a condition that name.
 func yieldsToConditions(word string) bool {
-	return slices.Contains([]string{"arguments", "irreversible", "listed_by", "operands", "repository", "subcommands", "undoable"}, word)
+	return slices.Contains([]string{"arguments", "irreversible", "listed_by", "operands", "port", "process", "repository", "subcommands", "undoable"}, word)
 }
 
 func (b *builder) test(t *grammar.Test, p polarity) *Cond {

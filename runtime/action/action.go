@@ -136,6 +136,7 @@ type Command struct {
 	Env         []Setting
 	Unsafe      []string        // the names in Env that are not harmless; nil after code that was not seen
 	Targets     []pattern.Value // the branches that a push updates
+	Signals     []*Selector     // the processes that it signals
 	Discards    Discards
 	Discarded   []pattern.Value // the pathspecs that narrow Discards
 	SQL         pattern.Value   // "read", "change" or "destroy"; empty without SQL

@@ -23,8 +23,10 @@ type Place struct {
 	Disk      Disk      // nil unless the call is live
 	// ListedBy reports whether ignore files name a path. With nil, there are none.
 	ListedBy func(ListQuery) pattern.Truth
-	Undo     Undo // whether the caller keeps a copy of what the call destroys
-	Sandbox  bool // a sandbox works here, and the client lets a command be put inside it
+	// Running finds the processes of this machine that a selector picks. With nil, none is found.
+	Running func(Selector) []Running
+	Undo    Undo // whether the caller keeps a copy of what the call destroys
+	Sandbox bool // a sandbox works here, and the client lets a command be put inside it
 	// FirstBranch returns the branch on which the conversation began. With nil or "", it is the call's own.
 	FirstBranch func() string
 }

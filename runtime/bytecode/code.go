@@ -68,6 +68,9 @@ const (
 	OpOperandCount // there are at least N operands
 	OpOnlyOptions  // Name lists each option
 
+	OpProcess // the processes that it signals, or that get its request, are in Set
+	OpPort    // its ports are in Set
+
 	opCount
 )
 
@@ -79,6 +82,7 @@ var opNames = [opCount]string{
 	"program", "unaltered", "understood", "word_at", "operand_at", "arg_at", "arg_count", "depth", "flag", "option",
 	"operand", "subcommand", "word", "argument", "no_operands", "no_options", "help", "env", "target", "sql", "piped",
 	"subcommands", "operand_count", "only_options",
+	"process", "port",
 }
 
 func (op Op) String() string { return opNames[op] }

@@ -8,14 +8,15 @@ import (
 // The settings that guide a look at the disk. The first group is written in a `disk` block, and the
 // compiler works out the rest from the denies.
 const (
-	DependenciesSetting = "disk.dependencies"
-	ClutterSetting      = "disk.clutter"
-	UnlinkedSetting     = "disk.unlinked"
-	MovedSetting        = "disk.moved"
-	PlainSetting        = "disk.plain_programs"
-	SystemSetting       = "disk.system_folders"
-	PackagesSetting     = "disk.package_folders"
-	ScriptsSetting      = "disk.scripts"
+	DependenciesSetting  = "disk.dependencies"
+	ClutterSetting       = "disk.clutter"
+	UnlinkedSetting      = "disk.unlinked"
+	MovedSetting         = "disk.moved"
+	PlainSetting         = "disk.plain_programs"
+	VariableFilesSetting = "variables.files"
+	SystemSetting        = "disk.system_folders"
+	PackagesSetting      = "disk.package_folders"
+	ScriptsSetting       = "disk.scripts"
 
 	// ListsSetting holds the names that `listed_by` is given.
 	ListsSetting = "guarded.lists"

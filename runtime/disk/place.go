@@ -10,6 +10,7 @@ import (
 
 	"rulec/runtime/action"
 	"rulec/runtime/pattern"
+	"rulec/runtime/procfs"
 )
 
 // Here returns the place of a live call made in cwd. If project is empty, it is the top of
@@ -23,6 +24,7 @@ func (d *Disk) here(cwd, project string) action.Place {
 	home, _ := os.UserHomeDir() // without one, what may be in it is in doubt
 	cwd, project, home = Folder(cwd), Folder(project), Folder(home)
 	place := action.Place{Cwd: cwd, Project: project, Home: home, OS: runtime.GOOS, Now: time.Now(), Disk: d, ListedBy: d.listedBy}
+	place.Running = new(procfs.Table).Find
 	if temp := os.TempDir(); temp != "/tmp" && isScratch(d.Resolve(string(place.Clean("", pattern.Literal(temp))))) {
 		place.Temp = []string{temp}
 	}

@@ -20,6 +20,9 @@ func (w *walker) builtin(name string, args []word, in stream, direct bool) (r re
 		if name == "jobs" || name == "dirs" || name == "times" {
 			r.out, w.stack = program.Unknown(), nil // dirs can replace the stack
 		}
+		if name == "jobs" && len(args) == 1 && args[0].Value == "-p" {
+			r.out.Items, r.out.Processes = []pattern.Value{pattern.Number}, program.Jobs
+		}
 	case "pwd":
 		w.plainBuiltin(name, args, false)
 		r.out.Text = w.pwd() + "\n"
@@ -113,7 +116,8 @@ func dropDashes(args []word) []word {
 func (w *walker) plainBuiltin(name string, args []word, optionsMatter bool) {
 	w.builtinAction(name, args)
 	for _, arg := range args {
-		if optionsMatter && !arg.Value.Numeric() && !strings.HasPrefix(string(arg.Value), "%") && arg.Value != "-l" && arg.Value != "-n" {
+		if optionsMatter && !arg.Value.Numeric() && !strings.HasPrefix(string(arg.Value), "%") && arg.Value != "-l" && arg.Value != "-n" &&
+			(name != "jobs" || arg.Value != "-p") {
 			w.Opaque(name+" with an argument that is not a job", arg.From...)
 		}
 	}
@@ -178,10 +182,9 @@ func (w *walker) set(args []word) stream {
 		case strings.Trim(text[1:], "euxvE") == "o" && strings.HasSuffix(text, "o") && i+1 < len(args) &&
 			slices.Contains([]pattern.Value{"pipefail", "errexit", "nounset", "xtrace", "verbose", "errtrace"}, args[i+1].Value):
 			i++
-		case text == "-a":
-			// Every later assignment is exported.
-			w.foreign = true
-		case text != "+a" && strings.Trim(text[1:], "euxvE") != "" || pattern.IsHole(text[0]):
+		case text == "-a" || text == "+a":
+			w.exportsAll = text == "-a"
+		case strings.Trim(text[1:], "euxvE") != "" || pattern.IsHole(text[0]):
 			w.Opaque("set "+args[i].Value.String()+" changes how the shell runs commands", args[i].From...)
 		}
 	}
@@ -279,10 +282,13 @@ func (w *walker) sourceFile(name string, args []word, in stream) stream {
 				w.AddPath(w.NewAction(action.Read, file.Value))
 				return w.LookThrough(run, action.Inner, func() stream { return w.Script(file, nil, true, in, run.Command) })
 			}
-			foreign = true
-			return w.Script(file, args[1:], true, in, run.Command)
+			first := len(w.Call.Actions)
+			out := w.Script(file, args[1:], true, in, run.Command)
+			foreign = !w.loadVariables(w.Call.Actions[first:]) || foreign
+			return out
 		}))
 	}
+	w.overwriteByLoaded()
 	if !file.Value.Has("/") {
 		run.Command.Doubt("source looks for " + file.Value.String() + " on PATH first")
 	}

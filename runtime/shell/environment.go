@@ -91,7 +91,7 @@ func (w *walker) Forget(names pattern.Value, keepHome bool) {
 	w.variables = slices.Clone(w.variables)
 	for i := range w.variables {
 		if v := &w.variables[i]; pattern.Match(pattern.Value(v.name), names) != pattern.No {
-			v.Value = pattern.Any
+			v.Value, v.Processes = pattern.Any, nil
 		}
 	}
 	for _, name := range placeVariables {

@@ -39,7 +39,7 @@ func (e *expansion) text(s string) {
 }
 
 func (e *expansion) add(s string) {
-	e.started, e.size = true, e.size+len(s)
+	e.started, e.size, e.current.Processes = true, e.size+len(s), nil
 	switch {
 	case len(e.pieces) > 0:
 		e.pieces = append(e.pieces, s...)
@@ -77,7 +77,7 @@ func (e *expansion) joined() word {
 		field.Value = pattern.Value(e.pieces)
 	}
 	if e.unknown {
-		field.Value = field.Value[:min(e.known, len(field.Value))] + pattern.Any
+		field.Value, field.Processes = field.Value[:min(e.known, len(field.Value))]+pattern.Any, nil
 	}
 	return field
 }
@@ -135,7 +135,7 @@ func (e *expansion) unquoted(s string, escapes bool) {
 // value adds the result of an expansion. Unquoted, it is split; a variable's is only in bash.
 func (e *expansion) value(v word, quoted, isVariable bool) {
 	e.from(v.From)
-	text := string(v.Value)
+	text, alone := string(v.Value), !e.started
 	e.bareNumber = e.bareNumber || !quoted && v.Value.Has(program.NumberOrNothing)
 	switch {
 	case quoted || e.whole:
@@ -160,6 +160,9 @@ func (e *expansion) value(v word, quoted, isVariable bool) {
 			}
 			text = text[min(end+1, len(text)):]
 		}
+	}
+	if alone {
+		e.current.Processes = v.Processes
 	}
 }
 

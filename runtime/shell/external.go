@@ -11,6 +11,7 @@ func (w *walker) external(words []word, in stream) stream {
 	args := words[1:]
 	command := program.NewCommand(args, in)
 	inputs := action.Flow(action.Flow(w.environment(&w.state, command), in.From...), w.execIn...)
+	inputs = action.Flow(inputs, w.takeLoaded()...)
 	for i := range args {
 		inputs = action.Flow(inputs, args[i].From...)
 		if len(w.unseen) > 0 && args[i].Value.Has(pattern.Any) {

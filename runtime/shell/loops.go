@@ -48,7 +48,9 @@ func (w *walker) forWords(clause *syntax.ForClause, loop *syntax.WordIter, in st
 	items, others := w.fields(loop.Items, false)
 	before := w.state
 	out := w.forEach(clause, loop.Name.Value, items, in)
-	if others != nil {
+	if others != nil && len(others) == 0 {
+		w.merge(&before) // with no words, there is no pass
+	} else if others != nil {
 		afterFirst := w.state
 		w.state = before
 		out = out.Then(w.forEach(clause, loop.Name.Value, others, in))

@@ -25,7 +25,9 @@ func (w *walker) Expand(name string) word {
 			return word{Value: pattern.Number}
 		}
 		return word{Value: program.NumberOrNothing}
-	case "!", "BASHPID", "PIPESTATUS", "pipestatus", "EPOCHSECONDS":
+	case "!":
+		return word{Value: program.NumberOrNothing, Processes: program.Jobs}
+	case "BASHPID", "PIPESTATUS", "pipestatus", "EPOCHSECONDS":
 		return word{Value: program.NumberOrNothing}
 	case "HOME":
 		if !w.scrubbed {
@@ -62,9 +64,12 @@ func (w *walker) Expand(name string) word {
 // readVariable records the use of an environment variable, once for each place and standing.
 func (w *walker) readVariable(name string) []*action.Action {
 	read := w.NewAction(action.Variable, pattern.Value(name))
+	if w.Standing < action.Inner {
+		read.From = w.loaded
+	}
 	for i, earlier := range w.Call.Actions {
 		if earlier.Kind == action.Variable && earlier.Subject == read.Subject && earlier.Site == read.Site &&
-			earlier.Standing == read.Standing && earlier.Parent == read.Parent && earlier.Command == nil {
+			earlier.Standing == read.Standing && earlier.Parent == read.Parent && earlier.Command == nil && same(earlier.From, read.From) {
 			return w.Call.Actions[i : i+1 : i+1]
 		}
 	}

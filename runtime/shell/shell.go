@@ -54,6 +54,7 @@ type walker struct {
 	process
 	defined []*function // by the text being walked
 	started started
+	loaded  []*action.Action // the files of variables that have been sourced
 	// substitutions counts those walked so far, each of which may have read some input.
 	substitutions int
 	depth         int

@@ -155,7 +155,7 @@ func (w *walker) NewShell(shell string, code word, params []word, in stream, pre
 		w.variables = slices.DeleteFunc(slices.Clone(w.variables), func(v variable) bool { return v.attributes&exported == 0 })
 		for i := range w.variables {
 			if v := &w.variables[i]; v.attributes&(inDoubt|array) != 0 {
-				v.Value = pattern.Any
+				v.Value, v.Processes = pattern.Any, nil
 			}
 		}
 		w.functions, w.hidden, w.stack, w.oldCwds = nil, nil, nil, nil

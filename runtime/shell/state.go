@@ -14,16 +14,17 @@ import (
 // so a copy of it is a snapshot.
 type state struct {
 	program.Position
-	oldCwds   []pattern.Value   // where `cd -` leads; nil if unknown
-	stack     [][]pattern.Value // of pushd
-	variables variables
-	hidden    variables // what the current function's `local` variables hide
-	functions []*function
-	params    []word // $1, $2…
-	hasParams bool   // params is known
-	foreign   bool   // code that was not seen has run in this shell
-	scrubbed  bool   // one of placeVariables may be missing from the environment
-	dead      bool   // this point is not reached
+	oldCwds    []pattern.Value   // where `cd -` leads; nil if unknown
+	stack      [][]pattern.Value // of pushd
+	variables  variables
+	hidden     variables // what the current function's `local` variables hide
+	functions  []*function
+	params     []word // $1, $2…
+	hasParams  bool   // params is known
+	foreign    bool   // code that was not seen has run in this shell
+	exportsAll bool   // `set -a` may hold, so that what is set from now on reaches programs in ways that are not followed
+	scrubbed   bool   // one of placeVariables may be missing from the environment
+	dead       bool   // this point is not reached
 }
 
 type variable struct {
@@ -78,7 +79,10 @@ func (vs variables) with(v variable) variables {
 
 func (s *state) variable(name string) *variable { return s.variables.get(name) }
 
-func (s *state) put(v variable) { s.variables = s.variables.with(v) }
+func (s *state) put(v variable) {
+	s.variables = s.variables.with(v)
+	s.foreign = s.foreign || s.exportsAll
+}
 
 func (s *state) function(name string) *function {
 	f, _ := collect.Find(s.functions, func(f *function) bool { return f.name == name })
@@ -86,6 +90,7 @@ func (s *state) function(name string) *function {
 }
 
 func (s *state) putFunction(f *function) {
+	s.foreign = s.foreign || s.exportsAll
 	s.functions = append(slices.DeleteFunc(slices.Clone(s.functions), func(old *function) bool { return old.name == f.name }), f)
 }
 
@@ -126,13 +131,15 @@ func (s *state) cover(other *state) bool {
 		s.Branch = pattern.Any
 	}
 	s.Switched, s.foreign, s.scrubbed = s.Switched || other.Switched, s.foreign || other.foreign, s.scrubbed || other.scrubbed
+	s.exportsAll = s.exportsAll || other.exportsAll
 	if !same(s.functions, other.functions) {
 		s.coverFunctions(other)
 	}
 	changed := s.variables.cover(other.variables)
 	return s.hidden.cover(other.hidden) || changed || !same(s.Cwds, before.Cwds) || !same(s.functions, before.functions) ||
 		len(s.oldCwds) != len(before.oldCwds) || len(s.stack) != len(before.stack) || s.hasParams != before.hasParams ||
-		s.Branch != before.Branch || s.Switched != before.Switched || s.foreign != before.foreign || s.scrubbed != before.scrubbed
+		s.Branch != before.Branch || s.Switched != before.Switched || s.foreign != before.foreign || s.scrubbed != before.scrubbed ||
+		s.exportsAll != before.exportsAll
 }
 
 func mergeCwds(cwds, more []pattern.Value) []pattern.Value {
@@ -167,18 +174,21 @@ func (vs *variables) cover(other variables) (changed bool) {
 		switch {
 		case len(other) == 0 || len(mine) > 0 && mine[0].name < other[0].name:
 			v, mine = mine[0], mine[1:]
-			changed = changed || v.Value != pattern.Any || v.attributes != v.or(0)
-			v.Value, v.attributes = pattern.Any, v.or(0)
+			changed = changed || v.Value != pattern.Any || v.attributes != v.or(0) || v.Processes != nil
+			v.Value, v.attributes, v.Processes = pattern.Any, v.or(0), nil
 		case len(mine) == 0 || other[0].name < mine[0].name:
 			v, other = other[0], other[1:]
-			changed, v.Value, v.attributes = true, pattern.Any, v.or(0)
+			changed, v.Value, v.attributes, v.Processes = true, pattern.Any, v.or(0), nil
 		default:
 			v = mine[0]
 			v.Value, v.attributes = either(v.Value, other[0].Value), v.or(other[0].attributes)
 			if !same(v.From, other[0].From) {
 				v.From = action.Flow(v.From, other[0].From...)
 			}
-			changed = changed || v.Value != mine[0].Value || v.attributes != mine[0].attributes
+			if v.Processes != other[0].Processes {
+				v.Processes = nil
+			}
+			changed = changed || v.Processes != mine[0].Processes || v.Value != mine[0].Value || v.attributes != mine[0].attributes
 			mine, other = mine[1:], other[1:]
 		}
 		merged = append(merged, v)

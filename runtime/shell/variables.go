@@ -49,7 +49,7 @@ func (w *walker) assign(name string, value word, export bool) {
 	if name == "_" {
 		return
 	}
-	v := variable{name: name, word: word{Value: value.Value, From: value.From}}
+	v := variable{name: name, word: word{Value: value.Value, From: value.From, Processes: value.Processes}}
 	if old := w.variable(name); old != nil {
 		v.attributes = old.attributes
 	} else if len(w.variables) >= maxVariables {

@@ -175,7 +175,7 @@ func (w *walker) part(e *expansion, part syntax.WordPart, quoted bool) {
 		if out.Text == pattern.Any && !quoted && !e.whole && !e.started && slices.Equal(out.Items, []pattern.Value{pattern.Number}) {
 			out.Text, e.current.Many = program.NumberOrNothing, true
 		}
-		e.value(word{Value: pattern.Value(strings.TrimRight(string(out.Text), "\n")), From: out.From}, quoted, false)
+		e.value(word{Value: pattern.Value(strings.TrimRight(string(out.Text), "\n")), From: out.From, Processes: out.Processes}, quoted, false)
 	case *syntax.ArithmExp:
 		w.arithmetic(part.X)
 		e.text(string(pattern.Number))

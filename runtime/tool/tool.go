@@ -44,6 +44,8 @@ func Lower(call *action.Call, policy *bytecode.File, name string) {
 	if known, ok := lookUp(name); ok {
 		known.lower(l)
 		named.Standing = action.Incidental
+	} else if OpensDialog(name) {
+		named.Standing = action.Incidental
 	} else if strings.HasPrefix(name, "mcp_") {
 		l.sql(named)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"rulec/internal/support/collect"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/pattern"
@@ -67,6 +68,10 @@ func (m *Matcher) test(in bytecode.Instruction, a *action.Action) pattern.Truth 
 		}
 	case bytecode.OpRepository:
 		return m.repository(in, a)
+	case bytecode.OpProcess:
+		return m.matchEach(in, m.call.ProcessFacts(a))
+	case bytecode.OpPort:
+		return m.matchEach(in, collect.Map(a.Ports(), func(port string) pattern.Value { return pattern.Value(port) }))
 	case bytecode.OpSudo:
 		return pattern.Certain(a.Sudo)
 	case bytecode.OpHost:
@@ -106,6 +111,14 @@ func (m *Matcher) url(in bytecode.Instruction, request *action.Request) pattern.
 		if some {
 			t.add(m.matchAny(in, reading.Likenesses))
 		}
+	}
+	return t.result()
+}
+
+func (m *Matcher) matchEach(in bytecode.Instruction, values []pattern.Value) pattern.Truth {
+	t := tally{quantifier: in.Quantifier()}
+	for _, v := range values {
+		t.add(m.match(in, v))
 	}
 	return t.result()
 }

@@ -213,7 +213,8 @@ func (s *Solver) usualSpelling(name string, commands [][]*bytecode.BodySpec) str
 func (v Variable) single() bool {
 	switch v.Op {
 	case bytecode.OpOperand, bytecode.OpWord, bytecode.OpArgument, bytecode.OpOption,
-		bytecode.OpEnv, bytecode.OpField, bytecode.OpTarget, bytecode.OpListedBy, bytecode.OpFrom, bytecode.OpRepository:
+		bytecode.OpEnv, bytecode.OpField, bytecode.OpTarget, bytecode.OpListedBy, bytecode.OpFrom, bytecode.OpRepository,
+		bytecode.OpProcess, bytecode.OpPort:
 		return false
 	}
 	return true

@@ -11,10 +11,14 @@ import (
 	"rulec/internal/guard/decisionlog"
 	"rulec/runtime"
 	"rulec/runtime/bytecode"
+	"rulec/runtime/tool"
 )
 
 // conclude logs a ruling, and returns what the client is told of it.
 func (c *call) conclude(r ruling) client.Answer {
+	if r.Outcome == client.Allow && c.event != nil && tool.OpensDialog(c.event.Call.Tool) {
+		r.Outcome = client.Abstain // only the person answers their dialog
+	}
 	if r.DecidedBy != "" || len(r.Answered) > 0 {
 		_ = c.log(r) // a log that cannot be written never changes the answer
 	}

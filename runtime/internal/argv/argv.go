@@ -30,6 +30,8 @@ import (
 type Word struct {
 	Value pattern.Value
 	From  []*action.Action
+	// Processes is set if the word is the ids of those processes, or nothing.
+	Processes *action.Selector
 	// Many is set for a glob: one or more words, each of this form.
 	Many bool
 	// Splits is set for an unquoted unknown: any number of words, of any form.

@@ -19,7 +19,9 @@ func (c *invocation) items() []word {
 		}
 	}
 	lines := c.Behavior.Has(bytecode.WholeLines) || c.Has(bytecode.RolePlaceholder)
-	items := collect.Map(c.in.Items, func(form pattern.Value) word { return word{Value: form, Many: true, From: c.inputs} })
+	items := collect.Map(c.in.Items, func(form pattern.Value) word {
+		return word{Value: form, Many: true, From: c.inputs, Processes: c.in.Processes}
+	})
 	if items != nil {
 		if !lines && (len(items) > 1 || !items[0].Value.Numeric()) && !c.namesAreWords(c.in.Items) {
 			c.command.Doubt("file names that hold blanks are split; use -print0 and -0")
@@ -113,10 +115,14 @@ func (c *invocation) substitute(words []word, placeholder pattern.Value, item wo
 			if !c.Spend(len(w.Value) + strings.Count(string(w.Value), string(placeholder))*len(item.Value)) {
 				item.Value = pattern.Any
 			}
+			w.Processes = nil
+			if w.Value == placeholder {
+				w.Processes = item.Processes
+			}
 			w.Value = pattern.Value(strings.ReplaceAll(string(w.Value), string(placeholder), string(item.Value)))
 			w.From = action.Flow(w.From, item.From...)
 		} else if w.Value.Has(pattern.Any) {
-			w.From = action.Flow(w.From, item.From...)
+			w.From, w.Processes = action.Flow(w.From, item.From...), nil
 		}
 	}
 	return replaced

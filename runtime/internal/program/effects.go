@@ -18,6 +18,7 @@ func (c *invocation) apply(description bytecode.Command) {
 		c.find()
 		return
 	}
+	c.noteSignals()
 	c.Parsed = argv.Parse(c.command, description, c.args)
 	c.Site.Sudo = c.Site.Sudo || c.Behavior.Has(bytecode.Sudo)
 	for i := range c.Bindings {
@@ -27,6 +28,7 @@ func (c *invocation) apply(description bytecode.Command) {
 	c.noteHooks()
 	c.command.Fetches = c.Behavior.Has(bytecode.Fetches)
 	c.noteDiscards()
+	c.noteComposeFiles()
 	c.narrowByPathspecs()
 	for i := range c.Bindings {
 		c.takeIn(&c.Bindings[i])

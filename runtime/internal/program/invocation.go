@@ -114,6 +114,11 @@ func (r *Recorder) Invoke(l *Launch) (*action.Action, Stream) {
 	run.From = c.inputs
 	out := Stream{Items: c.inner.Items, From: action.Flow(c.inner.From, run)}
 	out.Text = c.printed(&out.Items)
+	if listed := c.listedProcesses(); listed != nil {
+		out.Items, out.Processes = []pattern.Value{pattern.Number}, listed
+	} else if c.passesLines() {
+		out.Processes = c.in.Processes
+	}
 	if c.Has(bytecode.RoleBranch) || c.wraps && r.At.Switched && !at.Switched {
 		at.Branch, at.Switched = r.At.Branch, r.At.Switched
 	}

@@ -45,6 +45,19 @@ func (c *invocation) printed(items *[]pattern.Value) pattern.Value {
 	return pattern.Any
 }
 
+// passesLines reports whether the command prints only whole lines of a list of processes that it is given.
+func (c *invocation) passesLines() bool {
+	if c.in.Processes == nil || !c.command.Predictable() {
+		return false
+	}
+	for output := range c.Leaf.Prints() {
+		if output.Kind == bytecode.Lines && c.prints(&output) {
+			return true
+		}
+	}
+	return false
+}
+
 func (c *invocation) prints(output *bytecode.Output) bool {
 	command := c.command
 	switch output.Kind {

@@ -12,8 +12,9 @@ type Stream struct {
 	Text       pattern.Value   // all of it
 	Items      []pattern.Value // if it is a list of file names, their forms
 	From       []*action.Action
-	File       *word // the file that it is read from, if any
-	Redirected bool  // it is an input, and not the client's
+	Processes  *action.Selector // if it is a list of their ids
+	File       *word            // the file that it is read from, if any
+	Redirected bool             // it is an input, and not the client's
 	// MayBeDevice is set for an input that is neither a pipe nor a heredoc.
 	MayBeDevice bool
 	IsCode      bool // it is an input from which the shell reads its next lines
@@ -69,7 +70,7 @@ func (s Stream) Consumed() Stream {
 	case s.Text != pattern.Any && !strings.HasPrefix(string(s.Text), string(Gap)):
 		s.Text = Gap + s.Text
 	}
-	s.Items, s.File = nil, nil
+	s.Items, s.File, s.Processes = nil, nil, nil
 	return s
 }
 
