@@ -48,6 +48,7 @@ func Scan[T any](h *History, work func(*Call) (T, error), fold func(*Call, T)) (
 		for _, l := range batch {
 			calls, err := h.parse(l)
 			for _, call := range calls {
+				call.Place.Worktrees = append(call.Place.Worktrees, l.worktrees...)
 				value, failed := work(call)
 				err = cmp.Or(err, failed)
 				if failed == nil {
@@ -82,6 +83,7 @@ type line struct {
 	text   []byte
 	number int
 	*source
+	worktrees []string
 }
 
 // split reads the files, and hands on their lines in batches.
@@ -121,16 +123,19 @@ func (h *History) eachLine(file File, visit func(line)) error {
 	}
 	lines := bufio.NewReaderSize(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), 64<<10)
 	at := &source{path: file.Path}
+	var worktrees []string
 	for number := 1; ; number++ {
 		text, size, err := bounded.ReadLine(lines)
 		if size > bounded.MaxLine {
-			visit(line{nil, number, at})
+			visit(line{nil, number, at, nil})
 		}
 		// Files that were joined may have a byte order mark on any line.
 		text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff")))
 		if len(text) > 0 {
 			at = at.after(text)
-			visit(line{text, number, at})
+			l := line{text, number, at, worktrees}
+			visit(l)
+			worktrees = h.worktreesAfter(l)
 		}
 		if errors.Is(err, io.EOF) {
 			return nil

@@ -5,7 +5,7 @@ package tool
 func OpensDialog(name string) bool {
 	switch name {
 	case "AskUserQuestion", "EnterPlanMode", "ExitPlanMode",
-		"request_user_input", "ask_user", "enter_plan_mode", "exit_plan_mode":
+		"request_user_input", "request_user_input_async", "question", "ask_user", "enter_plan_mode", "exit_plan_mode":
 		return true
 	}
 	return false

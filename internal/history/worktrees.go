@@ -1,0 +1,42 @@
+package history
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"rulec/runtime"
+	"rulec/runtime/action"
+)
+
+// maxWorktrees bounds those that are remembered of one transcript. The oldest goes first.
+const maxWorktrees = 64
+
+// worktreesAfter returns a transcript's worktrees with those that a line adds. The hook finds them on the disk, and
+// takes them for part of the project. It runs on one core for every line, so it looks before it parses.
+func (h *History) worktreesAfter(l line) []string {
+	worktrees := l.worktrees
+	if !bytes.Contains(l.text, []byte("worktree add")) || !gjson.GetBytes(l.text, "type").Exists() {
+		return worktrees
+	}
+	calls, _ := h.parse(l) // a damaged line is reported when it is judged
+	for _, call := range calls {
+		decision, err := runtime.Std().Decide(call.Call)
+		if err != nil || decision.Verdict != runtime.Allow {
+			continue // it may not have run, or may be of another repository
+		}
+		for _, a := range decision.Call.Actions {
+			if addsWorktree(a) {
+				worktrees = append(slices.Clip(worktrees), string(a.Subject))
+			}
+		}
+	}
+	return worktrees[max(0, len(worktrees)-maxWorktrees):]
+}
+
+func addsWorktree(a *action.Action) bool {
+	c := a.Command
+	return a.Kind == action.Write && a.Subject.Known() && c != nil && c.Program == "git" &&
+		c.Depth == 2 && c.Words[0] == "worktree" && c.Words[1] == "add"
+}
