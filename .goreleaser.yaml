@@ -24,7 +24,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [README.md, CHANGELOG.md, docs/*, examples/*]
+    files: [README.md, CHANGELOG.md, docs/*, examples/*, packaging/systemd/*, packaging/launchd/*]
 
 nfpms:
   - formats: [deb]
@@ -32,7 +32,14 @@ nfpms:
     maintainer: The rulec maintainers
     description: Tested policies for the tool calls of coding agents
     dependencies: [bubblewrap]
+    recommends: [git, openssh-client]
+    scripts:
+      postinstall: packaging/debian/postinst
     contents:
+      - src: packaging/systemd/rulec-fleet.service
+        dst: /usr/lib/systemd/system/rulec-fleet.service
+      - src: packaging/systemd/rulec-fleet.timer
+        dst: /usr/lib/systemd/system/rulec-fleet.timer
       - src: docs
         dst: /usr/share/doc/rulec/docs
         type: tree

@@ -4,12 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"rulec/compiler"
 	"rulec/internal/deployment/fleet"
 	"rulec/internal/deployment/policy"
 	"rulec/internal/guard/folders"
@@ -124,9 +125,9 @@ func seal(cmd *cobra.Command, root, path string) (err error) {
 	if path != "" {
 		origin = store.Origin{}
 		origin.Path, err = filepath.Abs(path)
-		if _, missing := os.Lstat(path); err != nil || missing != nil && !filepath.IsAbs(path) || store.IsCompiled(store.Below(root, origin.Path)) {
-			return err
-		}
+	}
+	if err != nil || slices.Contains(compiler.Packs(), path) || store.IsCompiled(store.Below(root, origin.Path)) {
+		return err
 	}
 	file, err := policy.Seal(root, origin)
 	if err == nil {

@@ -88,6 +88,7 @@ func (f *targetFlags) apply(out io.Writer, plan *install.Plan) error {
 func installCommand() *cobra.Command {
 	var flags targetFlags
 	var hook install.Hook
+	var keepHooks bool
 	cmd := &cobra.Command{
 		Use:     "install " + strings.Join(client.Names(), "|"),
 		Short:   "Register the hook in an agent's settings",
@@ -97,6 +98,10 @@ func installCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if keepHooks && !flags.managed {
+				return errors.New("--keep-hooks goes with --managed")
+			}
+			target.KeepHooks = keepHooks
 			if flags.root == "" || hook.Program == "" {
 				hook, err = onThisMachine(hook)
 				if err != nil {
@@ -108,6 +113,11 @@ func installCommand() *cobra.Command {
 				return err
 			}
 			out := cmd.OutOrStdout()
+			if flags.managed && !flags.dryRun {
+				if err := seal(cmd, flags.root, hook.Policy); err != nil {
+					return err
+				}
+			}
 			if len(plan.Changes) == 0 {
 				fmt.Fprintln(out, "Already installed in", target.File())
 			}
@@ -124,6 +134,7 @@ func installCommand() *cobra.Command {
 		},
 	}
 	flags.addTo(cmd)
+	cmd.Flags().BoolVar(&keepHooks, "keep-hooks", false, "with --managed: leave users' and projects' own hooks running")
 	cmd.Flags().StringVar(&hook.Policy, "policy", "", "have the hook apply this policy, in place of the installed layers")
 	cmd.Flags().StringVar(&hook.Program, "hook", "", "the path of rulec-hook, if it is not the one beside this program")
 	return cmd

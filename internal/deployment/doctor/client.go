@@ -52,7 +52,9 @@ func (d *doctor) examineClient(c *client.Client, asked bool) bool {
 	if len(installs) > 1 && !managed {
 		d.add(Note, "uninstall one of them", "the hook is in both %s and %s, so each call is judged twice", installs[0].path, installs[1].path)
 	}
+	installs[0].KeepHooks = keepsHooks(installs[0])
 	for _, s := range files {
+		s.KeepHooks = installs[0].KeepHooks
 		d.examineFile(s, managed)
 	}
 	d.examineHigherSources(installs[0])

@@ -10,6 +10,13 @@ import (
 	"rulec/internal/guard/client"
 )
 
+// keepsHooks reports whether the managed settings leave other hooks running on purpose.
+func keepsHooks(installed settings) bool {
+	return slices.ContainsFunc(installed.Locks(), func(lock client.Lock) bool {
+		return lock.StopsOtherHooks() && installed.Get(lock.Key).Type == gjson.False
+	})
+}
+
 // examineFile reports what in a file would defeat the hook.
 func (d *doctor) examineFile(s settings, managed bool) {
 	file := client.File{Result: s.Result, Scope: s.Scope, HasHook: len(s.ours()) > 0, HookIsManaged: managed}
@@ -22,7 +29,7 @@ func (d *doctor) examineFile(s settings, managed bool) {
 		file.Problem("remove it, or run "+managedInstall, "switches the hook off with "+key)
 	}
 	s.Client.Settings.Examine(file)
-	if !managed || !s.Client.Settings.OnlyManagedHooks {
+	if !managed || !s.Client.Settings.OnlyManagedHooks || s.KeepHooks {
 		d.examineOtherHooks(s)
 	}
 }

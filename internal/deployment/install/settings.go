@@ -120,7 +120,7 @@ func (t Target) tidy(file *jsonfile.File, old []byte, changed bool) ([]byte, err
 	}
 	left := leaves(file.Get("@this"))
 	for _, lock := range t.Locks() {
-		if file.Get(lock.Key).Value() == lock.Value {
+		if value := file.Get(lock.Key); value.Value() == lock.Value || lock.StopsOtherHooks() && value.Exists() {
 			left--
 		}
 	}

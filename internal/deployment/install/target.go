@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"rulec/internal/guard/client"
 )
@@ -38,6 +39,8 @@ type Target struct {
 	Machine
 	Client *client.Client
 	Scope  client.Scope
+	// KeepHooks leaves users' and projects' own hooks running beside a managed one.
+	KeepHooks bool
 }
 
 // Folder returns the folder of the target's settings.
@@ -72,7 +75,14 @@ func (t Target) Locks() []client.Lock {
 	if t.Scope != client.Managed {
 		return nil
 	}
-	return t.Client.Settings.Locks
+	locks := slices.Clone(t.Client.Settings.Locks)
+	for i, lock := range locks {
+		// It is written as off, and not left out, so that doctor can tell a choice from a loss.
+		if t.KeepHooks && lock.StopsOtherHooks() {
+			locks[i].Value, locks[i].Why = false, "other hooks keep running, and one can rewrite a call after rulec has judged it"
+		}
+	}
+	return locks
 }
 
 // NeedsTrust reports whether the client runs the target's hooks only if the TrustFile records them.

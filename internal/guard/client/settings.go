@@ -65,6 +65,9 @@ type Lock struct {
 
 const noOtherHooks = "no other hook can rewrite a call after rulec has judged it; users' and projects' own hooks stop running"
 
+// StopsOtherHooks reports whether it is the lock that leaves only managed hooks running.
+func (l Lock) StopsOtherHooks() bool { return l.Why == noOtherHooks }
+
 // File is a file of settings that `rulec doctor` examines.
 type File struct {
 	gjson.Result

@@ -72,7 +72,11 @@ func (f *flow) byRules() {
 	if len(f.Holds) > 0 {
 		f.DecidedBy = decisionlog.ByHold
 	}
-	if outcome := f.softCase(nil).outcome(); outcome != client.Abstain {
+	outcome := f.softCase(nil).outcome()
+	if outcome == client.Abstain && f.Decision.Waiting != "" && f.agent.CanAsk {
+		outcome = client.Ask // the client's own question would not say why a call that the policy names is not allowed
+	}
+	if outcome != client.Abstain {
 		f.settle(f.DecidedBy, outcome, f.judged().Reason())
 	}
 }
