@@ -41,7 +41,7 @@ func logCommand() *cobra.Command {
 	sinceFlag(cmd, &filter.Since)
 	wordsFlag(cmd, &filter.Verdicts, "verdict", "allow", "unknown", "soft_deny", "ask", "hard_deny")
 	wordsFlag(cmd, &filter.Outcomes, "outcome", "allow", "abstain", "ask", "deny")
-	wordsFlag(cmd, &filter.Deciders, "layer", "rule", "classifier", "consent", "hold", "fallback", "failure", "person")
+	wordsFlag(cmd, &filter.Deciders, "layer", "rule", "classifier", "consent", "hold", "fallback", "failure", "person", "update")
 	flags.StringSliceVar(&filter.Rules, "rule", nil, "only entries of these rules, in shadow or not")
 	flags.StringSliceVar(&filter.Tools, "tool", nil, "only calls of these tools")
 	flags.StringSliceVar(&filter.Clients, "client", nil, "only calls from these clients")

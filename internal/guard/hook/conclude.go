@@ -37,6 +37,7 @@ func (c *call) log(r ruling) (err error) {
 	common := decisionlog.Entry{Time: time.Now().Truncate(time.Millisecond), Client: c.Client, Shadow: c.config.Shadow, Telemetry: c.config.Telemetry.Destination}
 	if c.engine != nil {
 		common.Policy = c.engine.Policy().Hash()
+		common.PolicyVersion = cmp.Or(c.engine.Policy().Setting(bytecode.VersionSetting)...)
 	}
 	if c.event != nil {
 		noteEvent(&common, c.event)

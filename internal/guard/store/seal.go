@@ -148,6 +148,9 @@ func openGuarded(origin Origin, compile Compiler) (*runtime.Engine, error) {
 			return nil, err
 		}
 		return runtime.Load(built.Bytecode)
+	case state == Sealed && sealed == nil && origin.Path == "":
+		origin.Managed = "" // it holds no policy
+		return Open(origin, compile)
 	case sealed == nil:
 		return openSources(origin, compile)
 	case origin.Path != "", origin == Origin{Managed: origin.Managed, State: origin.State}:
