@@ -1,6 +1,5 @@
 """Installs the hook in real clients, each in the driver's jail, and plays calls to them. Arguments choose scenarios."""
 import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -71,16 +70,8 @@ SCENARIOS = {
 }
 
 
-def managed_files(client):
-    """The jail has no administrator, so the files are made as for an image."""
-    with tempfile.TemporaryDirectory() as root:
-        subprocess.run([BIN / "rulec", "install", client, "--managed", "--root", root, "--hook", "/home/dev/bin/rulec-hook"],
-                       check=True, env={"HOME": root}, stdout=subprocess.DEVNULL)
-        return {f"/{path.relative_to(root)}": path.read_text() for path in Path(root).rglob("*") if path.is_file()}
-
-
 def mistakes(client, scenario, wanted):
-    files = {**FILES, **scenario.get("files", {}), **(managed_files(client) if scenario.get("managed") else {})}
+    files = {**FILES, **scenario.get("files", {}), **(others.managed_files(client) if scenario.get("managed") else {})}
     setup = f"{{ {scenario.get('setup', ':')}; }} > /out/setup.log || {{ cat /out/setup.log; exit 1; }}"
     scenario = {**BASE, **scenario, "files": files, "setup": setup, "calls": [call for call, _ in wanted]}
     with tempfile.TemporaryDirectory() as scratch:

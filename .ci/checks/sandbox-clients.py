@@ -43,8 +43,8 @@ SCENARIOS = {
         ("exit() { :; }; make test >> twice.txt", ""), ("grep -c . twice.txt", "Output:\\n1\\n"),
         ("perl -e 'print 1'", "policy forbids"),
         ("cd src && python3 -c 'print(1)' | wc -l", "approval required")]),
-    "codex-asking": ("codex", {}, [("make test", "reached")]),
-    "codex-own-sandbox": ("codex", {"mode": ["-s", "workspace-write"], "args": NEVER_ASK}, RULES_ALONE),
+    "codex-asking": ("codex", {"files": CODEX_RULES}, [("make test", "withheld"), ("python3 peek.py", "withheld"), ("perl -e 'print 1'", "policy forbids")]),
+    "codex-own-sandbox": ("codex", {"mode": ["-s", "workspace-write"], "args": NEVER_ASK}, [("python3 peek.py", "reached"), ("make test", "reached")]),
     "codex-no-transcript": ("codex", {"args": [*NEVER_ASK, "--ephemeral"]}, RULES_ALONE),
     "gemini": ("gemini", {"files": {GEMINI_POLICY: GEMINI_RULE + 'commandPrefix = "make"\ndecision = "allow"\n'}}, CONFINED + [
         (FAILS, "Exit Code: 7"),

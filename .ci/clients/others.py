@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 DRIVER = Path(os.environ["SHARED"]) / "clients/driver"
@@ -14,12 +15,21 @@ SHELL_TOOLS = {"codex": ("exec_command", "cmd"), "gemini": ("run_shell_command",
 GEMINI_SETTINGS = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": False}}
 
 
+def managed_files(client):
+    """The jail has no administrator, so the files are made as for an image."""
+    with tempfile.TemporaryDirectory() as root:
+        subprocess.run([Path(os.environ["BIN"], "rulec"), "install", client, "--managed", "--root", root, "--hook", "/home/dev/bin/rulec-hook"],
+                       check=True, env={"HOME": root}, stdout=subprocess.DEVNULL)
+        return {f"/{path.relative_to(root)}": path.read_text() for path in Path(root).rglob("*") if path.is_file()}
+
+
 def run(client, scenario, run_dir):
     """Returns what the model was told of each call, or None where it was not reached.
 
     The scenario takes the driver's calls, prompt, stubs, programs, files, setup and args.
     Its mode is the options that stand in for those that let every command run, and its model those that name one.
-    With a terminal, a list of [text to wait for, keys to type], the client runs as it does for a person."""
+    With a terminal, a list of [text to wait for, keys to type], the client runs as it does for a person.
+    Its classifier is the answer that rulec's gets, and its subagent the message and script of one that Codex starts."""
     run_dir = Path(run_dir).resolve()
     tool, field = SHELL_TOOLS[client]
     calls = [{"tool": tool, "input": {field: c}} if isinstance(c, str) else c for c in scenario["calls"]]

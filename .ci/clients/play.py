@@ -14,15 +14,19 @@ MODULES = "/opt/client/node_modules"
 SCENARIO = json.load(open("/out/scenario.json"))
 RESULTS = {}  # what the model was told, by the call's position
 FINISHED = threading.Event()
+DONE = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "done"}]}
 
 
 def responses_api(request):
     """Answers Codex with the first call that has no result yet."""
+    task = SCENARIO.get("subagent")
+    if task and not any(item.get("call_id") == "c0" for item in request["input"]) and task["message"] in json.dumps(request["input"]):
+        return subagent_turn(request, task)
     for item in request["input"]:
         if item.get("type", "").endswith("_call_output"):
             RESULTS[int(item["call_id"][1:])] = json.dumps(item["output"])
     n = len(RESULTS)
-    item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "done"}]}
+    item = DONE
     # In a terminal, Codex also asks for a title, which has a schema.
     if n < len(SCENARIO["calls"]) and "format" not in request.get("text", {}):
         call = SCENARIO["calls"][n]
@@ -33,9 +37,20 @@ def responses_api(request):
             item.update(type="function_call", arguments=json.dumps(call["input"]))
         if "namespace" in call:
             item["namespace"] = call["namespace"]
-    return [{"type": "response.created", "response": {"id": f"r{n}"}},
+    return response(f"r{n}", item)
+
+
+def subagent_turn(request, task):
+    """The subagent that is given the scenario's message runs one script."""
+    if any(item.get("call_id") == "s0" for item in request["input"]):
+        return response("s1", DONE)
+    return response("s0", {"type": "custom_tool_call", "name": "exec", "call_id": "s0", "input": task["script"]})
+
+
+def response(name, item):
+    return [{"type": "response.created", "response": {"id": name}},
             {"type": "response.output_item.done", "item": item},
-            {"type": "response.completed", "response": {"id": f"r{n}"}}]
+            {"type": "response.completed", "response": {"id": name}}]
 
 
 def gemini_api(request):
@@ -52,10 +67,20 @@ class Model(BaseHTTPRequestHandler):
     def log_message(self, *args):
         pass
 
+    def classify(self):
+        """Answers rulec's classifier as the scenario says."""
+        message = {"role": "assistant", "content": json.dumps(SCENARIO["classifier"])}
+        self.send_response(200)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps({"choices": [{"message": message, "finish_reason": "stop"}]}).encode())
+
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         with open("/out/requests.jsonl", "a") as log:
             print(json.dumps(request), file=log)
+        if self.path.endswith("/chat/completions"):
+            return self.classify()
         if self.path.endswith("/responses"):
             events = responses_api(request)
         elif ":streamGenerateContent" in self.path:
