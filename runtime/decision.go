@@ -156,6 +156,9 @@ func (d *Decision) Reason() string {
 		if f.Verdict == Unknown {
 			reasons = append(reasons, f.whyUnknown())
 		}
+		if f.onlyForAnUnquotedValue() {
+			reasons = append(reasons, "An unquoted value in "+f.Shown()+" is not known, and may split into any options. Put it in double quotes.")
+		}
 		for _, rule := range f.Rules() {
 			switch {
 			case explained[rule]:
@@ -173,6 +176,14 @@ func (d *Decision) Reason() string {
 		reasons = append(reasons[:min(len(reasons), maxReasons)], fmt.Sprintf("And %d more.", more))
 	}
 	return strings.Join(reasons, "\n") + prefixed("\n", d.Waiting)
+}
+
+// onlyForAnUnquotedValue reports whether denies may match only because a word of the command may be any option.
+// Their own reasons would then mislead.
+func (f *Finding) onlyForAnUnquotedValue() bool {
+	c := f.Action.Command
+	certain := func(rule bytecode.Rule) bool { return f.Truth(rule) == pattern.Yes }
+	return f.Verdict > Unknown && c != nil && c.Splits && !slices.ContainsFunc(f.Rules(), certain)
 }
 
 // Shown returns the action as one quoted line of bounded length, without credentials.

@@ -1,6 +1,7 @@
 package runtime_test
 
 import (
+	"strings"
 	"testing"
 
 	"rulec/runtime"
@@ -21,6 +22,13 @@ func TestAListOfProcessesCountsOnlyWhileItIsUnchanged(t *testing.T) {
 		if err != nil || got.Verdict == allowed {
 			t.Errorf("%s: got %v, %v", command, got.Verdict, err)
 		}
+	}
+}
+
+func TestTheReasonNamesAnUnquotedValueFirst(t *testing.T) {
+	got, err := runtime.Std().Decide(runtime.Call{Command: "curl https://github.com/$(cat name.txt)", Place: runtime.Place{Cwd: "/app", Project: "/app"}})
+	if err != nil || !strings.HasPrefix(got.Reason(), "An unquoted value") || strings.Contains(got.Reason(), "container_escape") {
+		t.Errorf("got %q, %v", got.Reason(), err)
 	}
 }
 

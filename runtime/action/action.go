@@ -150,6 +150,7 @@ type Command struct {
 	RunsHooks   bool            // its description says that it starts git's hooks
 	Described   bool
 	Loose       bool // a word of unknown value may be any option
+	Splits      bool // a word of unknown value is not quoted
 	Globbed     bool // a word is a glob, and so may be several
 	Help        bool
 	Piped       bool // its input is redirected

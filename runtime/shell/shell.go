@@ -46,15 +46,17 @@ func Lower(call *action.Call, policy *bytecode.File, text string) {
 	w.runTraps()
 	w.callUncalled()
 	w.placeProcesses()
+	w.settleLoaded()
 }
 
 type walker struct {
 	program.Recorder
 	state
 	process
-	defined []*function // by the text being walked
-	started started
-	loaded  []*action.Action // the files of variables that have been sourced
+	defined  []*function // by the text being walked
+	started  started
+	loaded   []*action.Action // the files of variables that have been sourced
+	passedOn []*action.Action // those of them whose variables a program has got
 	// substitutions counts those walked so far, each of which may have read some input.
 	substitutions int
 	depth         int

@@ -23,6 +23,7 @@ type state struct {
 	hasParams  bool   // params is known
 	foreign    bool   // code that was not seen has run in this shell
 	exportsAll bool   // `set -a` may hold, so that what is set from now on reaches programs in ways that are not followed
+	hasLoaded  bool   // a file of variables may have been sourced; it makes a loop take another pass
 	scrubbed   bool   // one of placeVariables may be missing from the environment
 	dead       bool   // this point is not reached
 }
@@ -131,7 +132,7 @@ func (s *state) cover(other *state) bool {
 		s.Branch = pattern.Any
 	}
 	s.Switched, s.foreign, s.scrubbed = s.Switched || other.Switched, s.foreign || other.foreign, s.scrubbed || other.scrubbed
-	s.exportsAll = s.exportsAll || other.exportsAll
+	s.exportsAll, s.hasLoaded = s.exportsAll || other.exportsAll, s.hasLoaded || other.hasLoaded
 	if !same(s.functions, other.functions) {
 		s.coverFunctions(other)
 	}
@@ -139,7 +140,7 @@ func (s *state) cover(other *state) bool {
 	return s.hidden.cover(other.hidden) || changed || !same(s.Cwds, before.Cwds) || !same(s.functions, before.functions) ||
 		len(s.oldCwds) != len(before.oldCwds) || len(s.stack) != len(before.stack) || s.hasParams != before.hasParams ||
 		s.Branch != before.Branch || s.Switched != before.Switched || s.foreign != before.foreign || s.scrubbed != before.scrubbed ||
-		s.exportsAll != before.exportsAll
+		s.exportsAll != before.exportsAll || s.hasLoaded != before.hasLoaded
 }
 
 func mergeCwds(cwds, more []pattern.Value) []pattern.Value {

@@ -189,6 +189,9 @@ func (w *walker) binary(cmd *syntax.BinaryCmd, in stream) result {
 	} else {
 		w.widen(&failed, &skipped)
 	}
+	if left.out.Processes != nil && right.out.Text == "" {
+		return result{out: left.out, failed: &failed} // as in `lsof -ti :3000 || true`
+	}
 	return result{out: left.out.Then(right.out).OriginOnly(), failed: &failed}
 }
 

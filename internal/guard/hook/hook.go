@@ -24,6 +24,7 @@ import (
 	"rulec/runtime"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/disk"
+	"rulec/runtime/procfs"
 )
 
 // DefaultDeadline ends before any client's own timeout, after which the call would run.
@@ -192,6 +193,7 @@ func (c *call) respond(payload string) (r ruling, err error) {
 	}
 	// The rules of a project's layer speak of the folder that holds it, wherever in it the agent started.
 	place := disk.HereBounded(c.event.Cwd, cmp.Or(c.origin.Root(), c.event.Project))
+	place.Running = (&procfs.Table{ClientVariable: c.agent.ProcessVariable}).Find
 	c.origin.Saved = store.FindSaved(&place, c.event.Conversation)
 	engine, err := store.Open(c.origin, c.Compile)
 	if err != nil {

@@ -2,6 +2,7 @@ package program
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -49,7 +50,8 @@ type Launch struct {
 
 // NewCommand starts the command for a program with these arguments and this input.
 func NewCommand(args []word, in Stream) *action.Command {
-	return &action.Command{Args: Values(args), Piped: in.Redirected, Streamed: in.Redirected && !in.MayBeDevice}
+	splits := slices.ContainsFunc(args, func(arg word) bool { return arg.Splits && arg.Processes == nil })
+	return &action.Command{Args: Values(args), Splits: splits, Piped: in.Redirected, Streamed: in.Redirected && !in.MayBeDevice}
 }
 
 // Identify finds the program's description, and tells a file that runs as a script from an installed program.
