@@ -108,6 +108,9 @@ func (x ruleIndex) counterpart(rule *Rule, other ruleIndex) *Rule {
 	if same := x.byKey[rule.key()]; same != nil || rule.Source.Standard {
 		return same
 	}
+	if x.byKey[ruleKey{name: rule.Name, standard: true}] != nil {
+		return nil // an `overrides` of that name would come to mean std's rule
+	}
 	for _, candidate := range x.rules {
 		if other.byKey[candidate.key()] == nil && candidate.Tier == rule.Tier && sameConditions(candidate.When, rule.When) {
 			return candidate

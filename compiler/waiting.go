@@ -37,7 +37,9 @@ func (s *Stack) CompileChanged(trusted []Kept, scripts ScriptHashes) (*Layered, 
 	floor := now.floor(func(*Rule) bool { return false })
 	result.Settings[bytecode.FloorSetting] = append(result.Settings[bytecode.FloorSetting], string(floor.Bytecode()))
 	result.Whole, result.Remarks = now.Whole, now.Remarks
-	result.await(now, waiting)
+	if len(s.MissingPacks) == 0 { // else it is the pack that is wanting, not trust
+		result.await(now, waiting)
+	}
 	return result, nil
 }
 

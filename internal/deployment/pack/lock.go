@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 
 	"rulec/grammar"
@@ -45,7 +46,7 @@ func ReadLock(dir string) (*Lock, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	sound := json.Unmarshal([]byte(grammar.Normalize(string(text))), lock) == nil && lock.Packs != nil
+	sound := json.Unmarshal([]byte(grammar.Normalize(string(text))), lock) == nil && lock.Packs != nil && lock.Version == lockVersion
 	if lock.Version > lockVersion {
 		return nil, fmt.Errorf("%s was written by a newer rulec", file)
 	}
@@ -72,7 +73,11 @@ func (l *Lock) Write(dir string) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(filepath.Join(dir, LockFile), append(text, '\n'), 0o644)
+	file := filepath.Join(dir, LockFile)
+	if info, err := os.Lstat(file); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a plain file", file) // a repository's link could lead anywhere
+	}
+	return atomicfile.Write(file, append(text, '\n'), 0o644)
 }
 
 // Vendored returns where the policy in dir keeps its own copy of a pack.
