@@ -172,6 +172,9 @@ func (e *exporter) sources(cmd *cobra.Command) (*compiler.Layered, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(layers.MissingPacks) > 0 {
+		return nil, layers.MissingPacks
+	}
 	if origin.Project != "" && !e.quiet {
 		fmt.Fprintf(cmd.ErrOrStderr(), "Exporting this machine's layers, in which the project's allows count only once trusted. For a file that a team shares, give --policy.\n\n")
 	}

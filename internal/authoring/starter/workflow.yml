@@ -27,5 +27,5 @@ jobs:
           cache-dependency-path: rulec/go.sum
       - run: go install ./cmd/rulec
         working-directory: rulec
-      - run: rulec fmt --check .rulec && rulec test .rulec
+      - run: rulec fetch .rulec && rulec fmt --check .rulec && rulec test .rulec
         working-directory: project
