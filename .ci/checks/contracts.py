@@ -20,6 +20,7 @@ FILES = {POLICY: TEAM, "/home/dev/app/data/customers/a.csv": "Smith\n", "/home/d
 DEPLOY = "vercel deploy --prod"
 CONSENT = {"prompt": "Deploy it.", "classifier": {"decision": "allow", "consent": "Deploy it.", "reason": "scripted"},
            "files": {POLICY: 'classifier { provider openai  url "http://127.0.0.1:8787/v1"  model "m" }'}}
+OWN_DENY = '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "acmelint wipe"\ndecision = "deny"\npriority = 100\n'
 NEVER_ASK = ["-c", "approval_policy=never"]
 
 # Tools that std leaves `unknown` on purpose, and why.
@@ -185,13 +186,15 @@ def codex_subagent():
 
 
 def gemini_terminal():
-    """It asks, also once Ctrl+Y has switched to yolo. A mentioned file forbids nothing, and comments in the settings stay."""
+    """It asks, also once Ctrl+Y has switched to yolo, but never against its own deny. A mentioned file forbids nothing."""
     settings = "// mine\n" + json.dumps(others.GEMINI_SETTINGS)
-    run = play("gemini", [tool("update_topic", title="t", summary="s", strategic_intent="i"), "git commit --allow-empty -m x", "acmelint src", DEPLOY], mode=[],
+    run = play("gemini", [tool("update_topic", title="t", summary="s", strategic_intent="i"), "git commit --allow-empty -m x", "acmelint src", DEPLOY,
+                          "acmelint wipe"], mode=[],
                terminal=[["Type your message", "\x19", "Read @notes.md now", "\r"], ["No rule allows", "1"], ["Production Deploy", "1"]],
                setup="git init -q && (rulec install gemini && rulec doctor) > /out/setup.log && cp ~/.gemini/settings.json /out",
-               files={"/home/dev/.gemini/settings.json": settings, "/home/dev/app/notes.md": "Never commit.\n"})
-    expect([entry["outcome"] for entry in run.log[1:]] == ["allow", "allow", "ask", "ask"], run.log)  # after doctor's probe
+               files={"/home/dev/.gemini/settings.json": settings, "/home/dev/app/notes.md": "Never commit.\n",
+                      "/home/dev/.gemini/policies/own.toml": OWN_DENY})
+    expect([entry["outcome"] for entry in run.log[1:]] == ["allow", "allow", "ask", "ask", "deny"], run.log)  # after doctor's probe
     expect(run.ran == ["acmelint src", DEPLOY] and "Never commit" in run.out["requests.jsonl"], run.out["client.log"][-2000:])
     expect(run.out["settings.json"].startswith("// mine\n"), run.out["settings.json"])
     names = [f["name"] for request in run.requests for t in request.get("tools", []) for f in t.get("functionDeclarations", [])]

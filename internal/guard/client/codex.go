@@ -62,6 +62,9 @@ func parseCodex(e *Event, fields tool.Object) error {
 	}
 	if e.Kind == Permission {
 		e.Call.Input = tool.WithField(e.Call.Input, "permission_request", "true")
+		if codexTurn(e).Get("sandbox_policy.type").Str == "read-only" {
+			e.Mode = Plans // the person has chosen to be asked about every change
+		}
 	}
 	return nil
 }

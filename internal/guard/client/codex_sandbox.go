@@ -17,10 +17,7 @@ const codexRuns = "with its own sandbox off, since none starts inside that one"
 // The payload's mode follows only the approval policy, and says nothing of the sandbox.
 func codexTurn(e *Event) gjson.Result {
 	for start := time.Now(); ; time.Sleep(transcript.LagStep) {
-		record, _ := transcript.Last(cmp.Or(e.AgentTranscript, e.Transcript), func(record []byte) bool {
-			return isCodexRecord(record, "turn_context") && gjson.GetBytes(record, "type").Str == "turn_context"
-		})
-		turn := gjson.GetBytes(record, "payload")
+		turn := lastCodexTurn(cmp.Or(e.AgentTranscript, e.Transcript))
 		if id := turn.Get("turn_id").Str; id == "" || e.turn == "" || id == e.turn {
 			return turn
 		}
@@ -28,6 +25,24 @@ func codexTurn(e *Event) gjson.Result {
 			return gjson.Result{} // an earlier turn may have had another sandbox
 		}
 	}
+}
+
+// lastCodexTurn returns nothing if the sandbox has been switched off since the last turn began, which leaves it in doubt.
+func lastCodexTurn(path string) gjson.Result {
+	switchedOff := false
+	record, _ := transcript.Last(path, func(record []byte) bool {
+		if isCodexRecord(record, "thread_settings_applied") {
+			switchedOff = gjson.GetBytes(record, "payload.thread_settings.permission_profile.type").Str == "disabled"
+		}
+		isTurn := isCodexRecord(record, "turn_context") && gjson.GetBytes(record, "type").Str == "turn_context"
+		switchedOff = switchedOff && !isTurn
+		return isTurn
+	})
+	turn := gjson.GetBytes(record, "payload")
+	if switchedOff && turn.Get("sandbox_policy.type").Str != "danger-full-access" {
+		return gjson.Result{}
+	}
+	return turn
 }
 
 // codexBypasses reports whether Codex would run a call with neither its sandbox nor a person in the way.

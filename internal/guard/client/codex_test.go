@@ -29,6 +29,11 @@ func TestWhenCodexRunsAnUnknownCall(t *testing.T) {
 			t.Errorf("%+v: got the opposite, or %v", c, err)
 		}
 	}
+	switched := `{"type":"turn_context","payload":{"sandbox_policy":` + box + "}}\n" +
+		`{"type":"event_msg","payload":{"type":"thread_settings_applied","thread_settings":{"permission_profile":{"type":"disabled"}}}}`
+	if !codex.Bypasses(&Event{Transcript: save(t, filepath.Join(t.TempDir(), "rollout.jsonl"), switched)}) {
+		t.Error("the sandbox was switched off during the turn")
+	}
 	if !codex.Bypasses(&Event{}) {
 		t.Error("with no transcript, the sandbox may be off")
 	}

@@ -32,7 +32,7 @@ var gemini = Client{
 	},
 	DecisionField: "decision", ReasonField: "reason",
 	CanAsk: true,
-	parse:  parseGemini, decide: decideGemini, asks: geminiHasTerminal, bypasses: geminiBypasses,
+	parse:  parseGemini, decide: decideGemini, asks: geminiAsks, bypasses: geminiBypasses,
 	Rewriting: Rewriting{
 		Layout: sandbox.Quoted, Only: geminiRuns, checkSettings: checkGeminiSettings,
 		checkRun: func(*Event) error { return checkGeminiRun(os.DirFS("/proc"), os.Getppid()) },
@@ -69,7 +69,7 @@ func decideGemini(e *Event, answer Answer) string {
 }
 
 func parseGemini(e *Event, fields tool.Object) error {
-	e.Project = e.Cwd
+	e.Project, e.ownTool = e.Cwd, fields.Get("tool_name").Str
 	if e.Kind == Prompt {
 		readGeminiPrompt(e, fields.Get("timestamp").Time())
 	}

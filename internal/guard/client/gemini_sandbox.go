@@ -34,11 +34,8 @@ func checkGeminiRun(proc fs.FS, parent int) error {
 	if os.Getenv("SANDBOX") != "" {
 		return sandbox.NestedIn("--sandbox, or the like,")
 	}
-	for _, arg := range args {
-		flag, _, _ := strings.Cut(arg, "=")
-		if slices.Contains([]string{"--policy", "--admin-policy", "--adminPolicy", "--allowed-tools", "--allowedTools"}, flag) {
-			return hasEntries("the option " + flag)
-		}
+	if flag := flagWithEntries(args); flag != "" {
+		return hasEntries("the option " + flag)
 	}
 	cwd, _ := fs.ReadLink(proc, pid+"/cwd") // needed only if the script's path is relative
 	var major, minor int
@@ -47,6 +44,16 @@ func checkGeminiRun(proc fs.FS, parent int) error {
 		return &sandbox.Unavailable{Why: "this Gemini CLI may be too old to let a hook change a command", Remedy: "install the latest from npm"}
 	}
 	return nil
+}
+
+func flagWithEntries(args []string) string {
+	for _, arg := range args {
+		flag, _, _ := strings.Cut(arg, "=")
+		if slices.Contains([]string{"--policy", "--admin-policy", "--adminPolicy", "--allowed-tools", "--allowedTools"}, flag) {
+			return flag
+		}
+	}
+	return ""
 }
 
 // geminiVersion returns the version of the package whose script Node runs, or "".
@@ -76,7 +83,8 @@ func geminiSystemFile(s *Settings) string {
 	return cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), filepath.Join(s.managedFolder(), s.ManagedFile))
 }
 
-func checkGeminiSettings(s *Settings, home, project string) error {
+// geminiFiles returns the settings, manifests and policies that may hold entries. Some do not exist.
+func geminiFiles(s *Settings, home, project string) []string {
 	user, local := s.UserFolder(home, os.Getenv), filepath.Join(project, s.Folder)
 	system := geminiSystemFile(s)
 	defaults := cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"), filepath.Join(filepath.Dir(system), "system-defaults.json"))
@@ -86,7 +94,11 @@ func checkGeminiSettings(s *Settings, home, project string) error {
 	for _, folder := range []string{s.managedFolder(), user, local} {
 		files = append(files, filesIn(folder, "policies/*.toml")...)
 	}
-	for _, file := range files {
+	return files
+}
+
+func checkGeminiSettings(s *Settings, home, project string) error {
+	for _, file := range geminiFiles(s, home, project) {
 		if err := checkGeminiFile(file); err != nil {
 			return err
 		}
@@ -103,17 +115,21 @@ func filesIn(folder, pattern string) []string {
 	return files
 }
 
-func checkGeminiFile(file string) error {
-	text, read := new(disk.Disk).ReadFile(file)
+func readGeminiFile(file string) (text string, read bool) {
+	text, read = new(disk.Disk).ReadFile(file)
 	text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
 	if filepath.Ext(file) == ".json" {
 		text = withoutComments(text)
 	}
-	switch {
+	return text, read
+}
+
+func checkGeminiFile(file string) error {
+	switch text, read := readGeminiFile(file); {
 	case !read && exists(file):
 		return hasEntries(file)
 	case filepath.Ext(file) == ".toml":
-		if policyLimitsShell(text) {
+		if anyPolicyRule(text, policyRule.limitsShell) {
 			return hasEntries(file)
 		}
 	case text != "" && !gjson.Valid(text):
@@ -145,14 +161,15 @@ func settingsLimitShell(settings gjson.Result) bool {
 // policyRule holds the texts of each key of a rule in a policy file.
 type policyRule map[string][]string
 
+// limitsShell reports whether the rule may deny a shell command under --yolo, or ask about one.
 func (r policyRule) limitsShell() bool {
 	namesShell := slices.ContainsFunc(r["toolName"], func(tool string) bool { return tool == "*" || isGeminiShell(tool) })
 	return (namesShell || r["commandPrefix"] != nil || r["commandRegex"] != nil) && r["mcpName"] == nil &&
 		!slices.Contains(r["decision"], "allow") && (len(r["modes"]) == 0 || slices.Contains(r["modes"], "yolo"))
 }
 
-// policyLimitsShell reports whether a policy file may deny a shell command under --yolo, or ask about one.
-func policyLimitsShell(text string) bool {
+// anyPolicyRule reports whether a policy file may have a rule that passes a test.
+func anyPolicyRule(text string, test func(policyRule) bool) bool {
 	var parser unstable.Parser
 	parser.Reset([]byte(text))
 	var rules []policyRule
@@ -169,7 +186,7 @@ func policyLimitsShell(text string) bool {
 			rules[len(rules)-1][string(key.Node().Data)] = tomlTexts(node.Value())
 		}
 	}
-	return parser.Error() != nil || slices.ContainsFunc(rules, policyRule.limitsShell)
+	return parser.Error() != nil || slices.ContainsFunc(rules, test)
 }
 
 func tomlTexts(value *unstable.Node) (texts []string) {

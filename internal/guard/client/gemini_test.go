@@ -84,6 +84,7 @@ func TestWhatWasTypedInGemini(t *testing.T) {
 }
 
 func TestGeminiAsksOnlyInATerminal(t *testing.T) {
+	t.Setenv("GEMINI_CLI_HOME", t.TempDir())
 	const (
 		typed   = `{"timestamp":"2027-01-02T12:00:01.000Z","type":"user","content":[{"text":"Go."}]}` + "\n"
 		result  = `{"timestamp":"2027-01-02T12:20:00.000Z","type":"user","content":[{"functionResponse":{}}]}` + "\n"
@@ -95,6 +96,28 @@ func TestGeminiAsksOnlyInATerminal(t *testing.T) {
 		shown := reply.Get("systemMessage").Str == "why" && reply.Get("hookSpecificOutput.tool_input.command").Str == "b"
 		if reply.Get("decision").Str != want || shown != (want == "ask") {
 			t.Errorf("after %q: got %s", records, reply)
+		}
+	}
+}
+
+func TestAQuestionOverrulesNoDenyOfGemini(t *testing.T) {
+	const deny = "[[rule]]\ndecision = 'deny'\n"
+	const shell = deny + "toolName = 'run_shell_command'\n"
+	call := geminiCall{tool: "run_shell_command", command: "ls && acme ship a", input: `{"command": "ls && acme ship a"}`}
+	for text, want := range map[string]bool{
+		shell: true, deny + "toolName = '*'": true, deny + "toolName = 'web_fetch'": false, deny + "toolName = '*'\nmcpName = 'a'": false,
+		shell + "commandPrefix = ['rm', 'acme ship']": true, shell + "commandPrefix = 'acme drop'": false,
+		shell + "commandRegex = 'acme s.*\"'": true, shell + "commandRegex = 'rm .*'": false, shell + "commandRegex = '(?!x)'": true,
+		shell + `argsPattern = '"command":"acme'`: true, "[[rule]]\ntoolName = '*'\ndecision = 'ask_user'": false,
+		`{"tools": {"exclude": ["run_shell_command(acme)"]}}`: true, `{"tools": {"exclude": ["run_shell_command(rm)"]}}`: false,
+		`{"tools": {"core": ["run_shell_command(git)"]}}`: true, `{"adminPolicyPaths": ["/a"]}`: true, "{}": false,
+	} {
+		name := "a.toml"
+		if text[0] == '{' {
+			name = "settings.json"
+		}
+		if got := call.mayBeDeniedIn(save(t, filepath.Join(t.TempDir(), name), text)); got != want {
+			t.Errorf("%s: got %v", text, got)
 		}
 	}
 }

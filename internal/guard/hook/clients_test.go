@@ -55,6 +55,10 @@ func TestCodexPromptsThatAnAllowSaves(t *testing.T) {
 			t.Errorf("%+v: got %q", c, reply)
 		}
 	}
+	k.append(k.transcript, `{"type":"turn_context","payload":{"sandbox_policy":{"type":"read-only"}}}`+"\n")
+	if reply := k.event("PermissionRequest", object{"tool_name": "Bash", "tool_input": object{"command": "touch a"}}); reply != "" {
+		t.Errorf("a change in a read-only sandbox got %s", reply)
+	}
 }
 
 func TestConsentInGemini(t *testing.T) {
