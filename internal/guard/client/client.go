@@ -48,6 +48,8 @@ type Client struct {
 	bypasses func(s *Settings, e *Event) bool
 	// asks, if set, narrows CanAsk to some events.
 	asks func(e *Event) bool
+	// ownDeny, if set, reports whether a deny of the client's own may cover the call, which a question would overrule.
+	ownDeny func(s *Settings, e *Event) bool
 	// approve words an allow after a Permission event.
 	approve func(s *Settings, e *Event) string
 }
@@ -86,7 +88,7 @@ func (c *Client) Asks(e *Event) bool {
 		return c.CanAsk && c.asks == nil
 	}
 	if e.canAsk == nil {
-		e.canAsk = new(c.asks(e))
+		e.canAsk = new(c.asks(e) && (c.ownDeny == nil || !c.ownDeny(&c.Settings, e)))
 	}
 	return *e.canAsk
 }

@@ -32,7 +32,7 @@ var gemini = Client{
 	},
 	DecisionField: "decision", ReasonField: "reason",
 	CanAsk: true,
-	parse:  parseGemini, decide: decideGemini, asks: geminiAsks, bypasses: geminiBypasses,
+	parse:  parseGemini, decide: decideGemini, asks: geminiHasTerminal, ownDeny: geminiMayDeny, bypasses: geminiBypasses,
 	Rewriting: Rewriting{
 		Layout: sandbox.Quoted, Only: geminiRuns, checkSettings: checkGeminiSettings,
 		checkRun: func(*Event) error { return checkGeminiRun(os.DirFS("/proc"), os.Getppid()) },

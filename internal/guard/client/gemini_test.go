@@ -111,6 +111,7 @@ func TestAQuestionOverrulesNoDenyOfGemini(t *testing.T) {
 		shell + `argsPattern = '"command":"acme'`: true, "[[rule]]\ntoolName = '*'\ndecision = 'ask_user'": false,
 		`{"tools": {"exclude": ["run_shell_command(acme)"]}}`: true, `{"tools": {"exclude": ["run_shell_command(rm)"]}}`: false,
 		`{"tools": {"core": ["run_shell_command(git)"]}}`: true, `{"adminPolicyPaths": ["/a"]}`: true, "{}": false,
+		`{"tools": {"allowed": ["run_shell_command(ls)", "run_shell_command(acme)"]}}`: false,
 	} {
 		name := "a.toml"
 		if text[0] == '{' {

@@ -55,8 +55,9 @@ type Event struct {
 	// TypedID names a prompt that a person is known to have typed, in a client whose transcript does not tell.
 	TypedID string
 
-	turn   string // the client's id of it, where its settings go by turn
-	canAsk *bool  // nil until Asks has looked
+	turn    string // the client's id of it, where its settings go by turn
+	ownTool string // the client's name for it, where its own entries are read
+	canAsk  *bool  // nil until Asks has looked
 }
 
 // Parse reads a hook's payload. An event that comes with an error can be logged, but not judged.

@@ -10,19 +10,18 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"rulec/internal/support/collect"
 	"rulec/runtime/tool"
 )
 
-// geminiAsks reports whether a question is safe. Gemini CLI lets a hook's question overrule its own denies,
-// an administrator's too, so a call that one of them may cover is refused instead.
-func geminiAsks(s *Settings, e *Event) bool {
-	if !geminiHasTerminal(e) {
-		return false
-	}
+// geminiMayDeny reports whether one of Gemini CLI's own entries may deny a call.
+// It lets a hook's question overrule them, an administrator's too.
+func geminiMayDeny(s *Settings, e *Event) bool {
 	_, args := clientProcess(os.DirFS("/proc"), os.Getppid())
 	home, _ := os.UserHomeDir() // the hook has no place yet if its policy is broken
 	call := geminiCall{tool: e.ownTool, input: e.Call.Input, command: gjson.Get(e.Call.Input, "command").Str}
-	return flagWithEntries(args) == "" && !slices.ContainsFunc(geminiFiles(s, cmp.Or(e.Call.Place.Home, home), e.Project), call.mayBeDeniedIn)
+	return flagWithEntries(args) != "" ||
+		slices.ContainsFunc(geminiFiles(s, cmp.Or(e.Call.Place.Home, home), e.Project), call.mayBeDeniedIn)
 }
 
 // geminiCall is a call in Gemini CLI's own terms.
@@ -37,20 +36,43 @@ func (c geminiCall) mayBeDeniedIn(file string) bool {
 		return anyPolicyRule(text, c.mayBeDeniedBy)
 	}
 	settings := gjson.Parse(text)
-	for _, key := range []string{"tools.exclude", "excludeTools", "tools.core", "tools.allowed"} {
-		for _, entry := range settings.Get(key).Array() {
-			tool, prefix, narrowed := strings.Cut(strings.TrimSuffix(entry.Str, ")"), "(")
-			// A list of commands that are allowed denies all others.
-			if narrowed && c.isTool(tool) && (key == "tools.core" || key == "tools.allowed" || c.hasWordsOf(prefix)) {
-				return true
-			}
+	for _, key := range []string{"tools.exclude", "excludeTools"} {
+		if slices.ContainsFunc(c.prefixesIn(settings.Get(key)), c.hasWordsOf) {
+			return true
+		}
+	}
+	// A list of the commands that are allowed denies all others.
+	for _, key := range []string{"tools.core", "tools.allowed"} {
+		prefixes := c.prefixesIn(settings.Get(key))
+		unlisted := func(part string) bool {
+			return !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(part+" ", prefix+" ") })
+		}
+		if len(prefixes) > 0 && slices.ContainsFunc(c.parts(), unlisted) {
+			return true
 		}
 	}
 	return len(settings.Get("policyPaths").Array())+len(settings.Get("adminPolicyPaths").Array()) > 0
 }
 
+// prefixesIn returns the commands of a list's entries for this tool, which read as run_shell_command(git).
+func (c geminiCall) prefixesIn(list gjson.Result) (prefixes []string) {
+	for _, entry := range list.Array() {
+		if name, prefix, narrowed := strings.Cut(strings.TrimSuffix(entry.Str, ")"), "("); narrowed && c.isTool(name) {
+			prefixes = append(prefixes, prefix)
+		}
+	}
+	return prefixes
+}
+
+// parts cuts the command wherever another may begin, also inside quotes.
+func (c geminiCall) parts() []string {
+	return collect.Map(strings.FieldsFunc(c.command, func(r rune) bool { return strings.ContainsRune(";&|()`\n", r) }), strings.TrimSpace)
+}
+
 func (c geminiCall) mayBeDeniedBy(rule policyRule) bool {
-	holds := func(key string, test func(string) bool) bool { return rule[key] == nil || slices.ContainsFunc(rule[key], test) }
+	holds := func(key string, test func(string) bool) bool {
+		return rule[key] == nil || slices.ContainsFunc(rule[key], test)
+	}
 	isMCP := strings.HasPrefix(c.tool, "mcp_")
 	return slices.Contains(rule["decision"], "deny") && (rule["mcpName"] != nil && isMCP || rule["mcpName"] == nil && holds("toolName", c.isTool)) &&
 		holds("commandPrefix", c.hasWordsOf) && holds("commandRegex", c.mayMatch) && holds("argsPattern", c.mayMatch)
@@ -71,8 +93,7 @@ func (c geminiCall) mayMatch(expression string) bool {
 	if err != nil || compiled.MatchString(gjson.Get(c.input, `@pretty:{"sortKeys":true}|@ugly`).Raw) {
 		return true
 	}
-	for part := range strings.FieldsFuncSeq(c.command, func(r rune) bool { return strings.ContainsRune(";&|()`\n", r) }) {
-		part = strings.TrimSpace(part)
+	for _, part := range c.parts() {
 		if compiled.MatchString(part) || compiled.MatchString(`{"command":`+tool.Quote(part)+"}") {
 			return true
 		}
