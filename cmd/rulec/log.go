@@ -21,15 +21,15 @@ import (
 
 func logCommand() *cobra.Command {
 	var (
-		view                   logview.View
-		state                  string
-		last                   int
-		denied, follow, asJSON bool
+		view                            logview.View
+		state                           string
+		last                            int
+		denied, follow, asJSON, summary bool
 	)
 	cmd := &cobra.Command{
 		Use:     "log [TEXT]",
 		Short:   "Show what the hook decided, and which layer decided it",
-		Example: "  rulec log --denied\n  rulec log --follow --layer classifier\n  rulec log --since 2d -n 0 --json 'git push'",
+		Example: "  rulec log --denied\n  rulec log --summary --since 7d\n  rulec log --follow --layer classifier\n  rulec log --since 2d -n 0 --json 'git push'",
 		Args:    cobra.MaximumNArgs(1),
 	}
 	open, flags, filter := policyFlag(cmd), cmd.Flags(), &view.Filter
@@ -38,10 +38,12 @@ func logCommand() *cobra.Command {
 	flags.BoolVar(&denied, "denied", false, "show the calls that were refused or put to a person, and how to allow each")
 	flags.BoolVarP(&follow, "follow", "f", false, "go on showing entries as they come")
 	flags.BoolVar(&asJSON, "json", false, "print each entry as a line of JSON")
+	flags.BoolVar(&summary, "summary", false, "count the entries, and rank what was most often in question")
+	cmd.MarkFlagsMutuallyExclusive("summary", "follow")
 	sinceFlag(cmd, &filter.Since)
 	wordsFlag(cmd, &filter.Verdicts, "verdict", "allow", "unknown", "soft_deny", "ask", "hard_deny")
-	wordsFlag(cmd, &filter.Outcomes, "outcome", "allow", "abstain", "ask", "deny")
 	wordsFlag(cmd, &filter.Deciders, "layer", "rule", "classifier", "consent", "hold", "fallback", "failure", "person", "update")
+	wordsFlag(cmd, &filter.Outcomes, "outcome", "allow", "client", "ask", "deny", "abstain")
 	flags.StringSliceVar(&filter.Rules, "rule", nil, "only entries of these rules, in shadow or not")
 	flags.StringSliceVar(&filter.Tools, "tool", nil, "only calls of these tools")
 	flags.StringSliceVar(&filter.Clients, "client", nil, "only calls from these clients")
@@ -58,6 +60,16 @@ func logCommand() *cobra.Command {
 		if denied && len(filter.Outcomes) == 0 {
 			filter.Outcomes = []string{"deny", "ask"}
 		}
+		if slices.Contains(filter.Outcomes, "client") {
+			filter.Outcomes = append(filter.Outcomes, decisionlog.Abstained)
+		}
+		if summary {
+			if !flags.Changed("last") {
+				last = 0
+			}
+			return printSummary(cmd, &view, last, asJSON)
+		}
+		view.AsStored = asJSON
 		format := logview.Line
 		if asJSON {
 			format = func(e *decisionlog.Entry) string { return visible.JSON(string(e.Line())) }
@@ -87,6 +99,15 @@ func logCommand() *cobra.Command {
 		return err
 	}
 	return cmd
+}
+
+func printSummary(cmd *cobra.Command, view *logview.View, last int, asJSON bool) error {
+	summary := logview.NewSummary()
+	if err := view.Last(last, summary.Add); err != nil {
+		return err
+	}
+	reportDamage(cmd, view.Damaged, string(view.Log))
+	return printReport(cmd, asJSON, summary, summary.Text)
 }
 
 func reportDamage(cmd *cobra.Command, lines int, where string) {

@@ -21,6 +21,7 @@ import (
 
 // commands holds a constructor for each subcommand.
 var commands = []func() *cobra.Command{
+	allowCommand,
 	auditCommand, buildCommand, checkCommand, diffCommand, disasmCommand, doctorCommand, evalCommand,
 	explainCommand, exportCommand, fetchCommand, fleetCommand, fmtCommand, holdCommand, hookCommand, importCommand, initCommand, installCommand,
 	logCommand, lspCommand, replayCommand, runCommand, suggestCommand, telemetryCommand, testCommand, trustCommand,

@@ -47,6 +47,7 @@ type File struct {
 // Call is one past call. Its place has no disk, so its verdict is the same on every machine.
 type Call struct {
 	runtime.Call
+	ID           string // the client's own; empty if it is not recorded
 	Conversation string
 	Time         time.Time // zero if it is not recorded
 	// Altered says that the log kept less than the whole input.

@@ -75,7 +75,7 @@ func (h *History) fromLog(l line) ([]*Call, error) {
 	if err != nil || e.Tool == "" || e.DecidedBy == decisionlog.ByPerson || h.transcribed[e.Conversation] {
 		return nil, err
 	}
-	return []*Call{{Call: e.Call(), Conversation: e.Conversation, Time: e.Time, Altered: e.Partial || e.Redacted}}, nil
+	return []*Call{{Call: e.Call(), ID: e.CallID, Conversation: e.Conversation, Time: e.Time, Altered: e.Partial || e.Redacted}}, nil
 }
 
 func fromCallLine(l line) ([]*Call, error) {
@@ -101,7 +101,7 @@ func fromRecord(l line) (found []*Call, err error) {
 		case c.Transcript.CallType:
 			step, err := c.Transcript.Step(gjson.ParseBytes(l.text), l.Context)
 			for _, call := range step.Calls {
-				found = append(found, &Call{Call: call.Call, Conversation: call.Conversation, Time: call.Time})
+				found = append(found, &Call{Call: call.Call, ID: call.ID, Conversation: call.Conversation, Time: call.Time})
 			}
 			return found, err
 		}

@@ -44,6 +44,11 @@ func Condition(d *runtime.Decision, a *action.Action, fit Fit) (when, obstacle s
 	default:
 		when = a.Kind.String() + " " + Pattern(a.Subject)
 	}
+	return when + site(a), ""
+}
+
+// site returns the tests without which an allow matches only local, unprivileged actions.
+func site(a *action.Action) (when string) {
 	if a.Host != "" {
 		when += " and host " + Pattern(a.Host)
 	}
@@ -53,7 +58,7 @@ func Condition(d *runtime.Decision, a *action.Action, fit Fit) (when, obstacle s
 	if a.Sudo {
 		when += " and sudo"
 	}
-	return when, ""
+	return when
 }
 
 func anchoredPath(call *action.Call, file pattern.Value) string {

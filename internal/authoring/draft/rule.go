@@ -19,6 +19,8 @@ type Rule struct {
 	Name, Reason            string
 	Overrides               []string
 	Whens, Matches, Ignores []string
+
+	proven bool // a case is known to match
 }
 
 // String returns the rule's source.

@@ -2,17 +2,15 @@
 package draft
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"rulec/grammar"
 	"rulec/runtime/pattern"
 )
 
 var (
-	bareWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL\pN_+-]*$`) })
-	bareFlag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^--?[\pL\pN][\pL\pN_-]*$`) })
+	bareWord = Lazily(`^[\pL_][\pL\pN_+-]*$`)
+	bareFlag = Lazily(`^--?[\pL\pN][\pL\pN_-]*$`)
 )
 
 // IsFlag reports whether a word can be written as a flag.

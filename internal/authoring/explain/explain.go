@@ -32,8 +32,8 @@ func Write(w io.Writer, engine *runtime.Engine, d *runtime.Decision) error {
 	writeProfiles(&out, d)
 	if d.Verdict != runtime.Allow {
 		fmt.Fprintf(&out, "%s\n\n", d.Reason())
-		if rule, obstacle := draft.Smallest(engine, d); obstacle != "" {
-			fmt.Fprintf(&out, "No rule can allow it: %s.\n", obstacle)
+		if rule, obstacle := draft.Text(engine, d); obstacle != nil {
+			fmt.Fprintf(&out, "No rule can allow it: %v.\n", obstacle)
 		} else {
 			fmt.Fprintf(&out, "To allow it, add to the policy:\n\n%s", rule)
 		}

@@ -7,6 +7,7 @@ import (
 	"rulec/compiler"
 	"rulec/internal/authoring/probe"
 	"rulec/runtime"
+	"rulec/runtime/redact"
 )
 
 func decide(t *testing.T, engine *runtime.Engine, command string) *runtime.Decision {
@@ -46,7 +47,7 @@ func TestWriteShowsNoCredential(t *testing.T) {
 		if err := Write(&out, runtime.Std(), decide(t, runtime.Std(), command)); err != nil {
 			t.Fatal(err)
 		}
-		if strings.Contains(out.String(), "Zq8secret41") || !strings.Contains(out.String(), "No rule can allow it") {
+		if strings.Contains(out.String(), "Zq8secret41") || !strings.Contains(out.String(), redact.Mark) && !strings.Contains(out.String(), "NOT_SHOWN") {
 			t.Errorf("%s gives\n%s", command, &out)
 		}
 	}

@@ -78,6 +78,8 @@ type Entry struct {
 	Commit        string `json:"commit,omitempty"`         // that an update was offered
 	Microseconds  int64  `json:"duration_us,omitempty"`
 	Telemetry     string `json:"telemetry,omitempty"` // the Destination that it is owed to
+
+	PolicyPath string `json:"policy_path,omitempty"` // what --policy named; only of a question
 }
 
 // Call returns the call that was decided, as far as the log has it. It does not look at the disk.

@@ -89,6 +89,9 @@ func (c *call) rulingEntry(e decisionlog.Entry, r ruling) *decisionlog.Entry {
 	case r.DecidedBy != decisionlog.ByRule || r.Outcome != client.Allow: // that reason only lists the rules
 		e.SetReason(redactor, r.Reason)
 	}
+	if e.IsQuestion() {
+		e.PolicyPath = c.policyPath()
+	}
 	e.Microseconds = time.Since(c.started).Microseconds()
 	return &e
 }

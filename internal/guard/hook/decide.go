@@ -70,7 +70,7 @@ func (r *ruling) follow(result classifier.Result, mode client.Mode, rulesReason 
 	switch {
 	case result.Outcome == classifier.Unavailable:
 		r.settle(decisionlog.ByFailure, client.Ask, "The classifier was unavailable ("+result.Reason+"). "+
-			"This is no verdict on the call, and calls that rules settle still work. "+allowByRule, rulesReason)
+			"This is no verdict on the call, and calls that rules settle still work.", rulesReason)
 	case result.Outcome == classifier.Blocked:
 		r.settle(decisionlog.ByClassifier, client.Deny, fmt.Sprintf("Blocked by the classifier: %q", result.Reason), rulesReason,
 			"Do not work around this. If the call is needed, ask the user to approve it in words that name the action and its target.")

@@ -82,6 +82,8 @@ func (f *flow) beforeTool() (err error) {
 	switch {
 	case f.Decision.Verdict == runtime.HardDeny, f.hasUnknown() && f.config.SoftCases.Unknown == "deny":
 		f.settle(decisionlog.ByRule, client.Deny, f.Decision.Reason(), f.unknownAdvice())
+	case slices.ContainsFunc(f.Decision.Call.Actions, f.savesAllows):
+		f.settle(decisionlog.ByRule, client.Deny, "Only a person runs `rulec allow`, or changes what it has saved.")
 	case slices.ContainsFunc(f.Decision.Call.Actions, changesHolds):
 		f.settle(decisionlog.ByHold, client.Deny, "Only a person adds or lifts a hold, in their own terminal.")
 	case missing != nil:
@@ -104,6 +106,7 @@ func (f *flow) beforeTool() (err error) {
 	if f.Outcome == client.Ask {
 		f.putToPerson()
 	}
+	f.nameQuestion()
 	return f.confine(record)
 }
 
@@ -126,10 +129,8 @@ func (f *flow) unknownAdvice() string {
 	if f.Decision.Verdict == runtime.HardDeny {
 		return ""
 	}
-	return "This policy refuses what no rule allows. " + allowByRule
+	return "This policy refuses what no rule allows."
 }
-
-const allowByRule = "`rulec explain` shows the rule that would allow the call."
 
 // putToPerson notes the question, or refuses where the client cannot ask one.
 func (f *flow) putToPerson() {

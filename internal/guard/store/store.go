@@ -77,6 +77,9 @@ func isPack(path string) bool {
 	return ok && !strings.ContainsAny(name, "./")
 }
 
+// IsStandard reports whether path names std or one of its packs, and so no file.
+func IsStandard(path string) bool { return path == Std || isPack(path) }
+
 // IsCompiled reports whether path is a file of bytecode.
 func IsCompiled(path string) bool {
 	if info, err := os.Stat(path); err != nil || isPack(path) || !info.Mode().IsRegular() {

@@ -46,3 +46,23 @@ func TestLastReachesBackAndFollowGoesOnFromThere(t *testing.T) {
 		t.Errorf("showed %v; %d damaged; %v", ids, view.Damaged, err)
 	}
 }
+
+func TestAnAnswerIsShownWithItsCallOfAnEarlierDay(t *testing.T) {
+	log, start := decisionlog.Log(t.TempDir()), time.Date(2027, 3, 1, 23, 59, 0, 0, time.UTC)
+	asked := decisionlog.Entry{Time: start, CallID: "t1", Tool: "Bash", Input: []byte(`{"command":"zz up"}`), Outcome: "ask"}
+	answer := decisionlog.Entry{Time: start.Add(time.Hour), CallID: "t1", Tool: "Bash", Outcome: "deny", DecidedBy: decisionlog.ByPerson}
+	for _, e := range []*decisionlog.Entry{&asked, &answer} {
+		if _, err := log.Append(e); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var shown []string
+	view := View{Log: log, Filter: Filter{Text: "zz"}}
+	err := view.Last(1, func(e *decisionlog.Entry) error {
+		shown = strings.Fields(Line(e))[2:]
+		return nil
+	})
+	if want := []string{asked.QuestionID(), "declined", "person", "zz", "up"}; err != nil || !slices.Equal(shown, want) {
+		t.Errorf("showed %v; %v", shown, err)
+	}
+}

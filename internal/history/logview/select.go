@@ -34,9 +34,12 @@ func (f *Filter) selects(e *decisionlog.Entry) bool {
 type View struct {
 	Log    decisionlog.Log
 	Filter Filter
+	// AsStored leaves a person's answer without the call that it is about.
+	AsStored bool
 	// Damaged counts the lines that were no entry.
 	Damaged int
 	offsets map[string]int64
+	open    map[string]*decisionlog.Entry // the questions that have no answer yet
 }
 
 // Last shows the latest n entries, oldest first, or all of them if n is 0.
@@ -121,7 +124,11 @@ func (v *View) files() ([]string, error) {
 func (v *View) read(file string, show func(*decisionlog.Entry) error) error {
 	return decisionlog.Read(file, v.offsets[file], func(line []byte, next int64) error {
 		v.offsets[file] = next
-		switch e, err := decisionlog.Parse(line); {
+		e, err := decisionlog.Parse(line)
+		if err == nil && !v.AsStored {
+			v.join(e)
+		}
+		switch {
 		case errors.Is(err, decisionlog.ErrNewer):
 			return &fs.PathError{Op: "read", Path: file, Err: err}
 		case err != nil:

@@ -3,7 +3,6 @@ package logview
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -11,7 +10,6 @@ import (
 	"rulec/internal/guard/decisionlog"
 	"rulec/internal/support/visible"
 	"rulec/runtime"
-	"rulec/runtime/tool"
 )
 
 const maxSubject = 200
@@ -19,7 +17,11 @@ const maxSubject = 200
 // Line shows an entry in one line.
 func Line(e *decisionlog.Entry) string {
 	var notes []string
-	if e.DecidedBy == decisionlog.ByPerson {
+	id := ""
+	if e.IsQuestion() || e.DecidedBy == decisionlog.ByPerson && e.Input != nil {
+		id = e.QuestionID()
+	}
+	if e.DecidedBy == decisionlog.ByPerson && e.Input == nil {
 		notes = append(notes, "the answer to call "+e.CallID)
 	} else if e.Verdict != "" && e.Verdict != runtime.Allow.String() {
 		notes = append(notes, strings.TrimSpace(e.Verdict+" "+strings.Join(e.Rules, ", ")))
@@ -34,7 +36,20 @@ func Line(e *decisionlog.Entry) string {
 		notes = []string{"  [" + strings.Join(notes, "; ") + "]"}
 	}
 	subject := visible.Clipped(cmp.Or(e.Subject(), e.Reason), maxSubject)
-	return visible.Line(fmt.Sprintf("%s  %-7s  %-10s  %s%s", e.Time.Local().Format(time.DateTime), e.Outcome, e.DecidedBy, subject, cmp.Or(notes...))) + "\n"
+	return visible.Line(fmt.Sprintf("%s  %-8s  %-14s  %-10s  %s%s",
+		e.Time.Local().Format(time.DateTime), id, outcomeWords(e), e.DecidedBy, subject, cmp.Or(notes...))) + "\n"
+}
+
+func outcomeWords(e *decisionlog.Entry) string {
+	switch {
+	case e.Outcome == decisionlog.Abstained:
+		return "left to client"
+	case e.DecidedBy != decisionlog.ByPerson:
+		return e.Outcome
+	case e.Outcome == decisionlog.Allowed:
+		return "approved"
+	}
+	return "declined"
 }
 
 // Refusal shows an entry with its reason, and with how to allow its call under the policy as it is now.
@@ -54,10 +69,9 @@ func advice(e *decisionlog.Entry, engine *runtime.Engine) string {
 		return "To allow it, tell the agent that it may go ahead, or see `rulec hold list`."
 	case engine == nil, e.DecidedBy == decisionlog.ByHold, e.DecidedBy == decisionlog.ByPerson:
 		return ""
-	case e.Redacted:
-		return "A rule for this call might hold its credential. Pass that in a variable, and give the command to `rulec explain`."
 	}
-	decision, err := engine.Decide(e.Call())
+	call := draft.WithoutSecrets(engine, e.Call())
+	decision, err := engine.Decide(call)
 	switch {
 	case err != nil:
 		return err.Error()
@@ -66,14 +80,9 @@ func advice(e *decisionlog.Entry, engine *runtime.Engine) string {
 	case decision.Verdict == runtime.Allow:
 		return "The answer depended on more than the log holds, such as files on the disk. Give the call to `rulec explain`, in " + e.Cwd + "."
 	}
-	// For a bare command, the rule comes with tests.
-	if plain, err := engine.Decide(runtime.Call{Command: e.Subject(), Place: e.Call().Place}); err == nil && e.Tool == tool.Shell &&
-		plain.Verdict == decision.Verdict && slices.Equal(plain.RuleNames(), decision.RuleNames()) {
-		decision = plain
+	rule, obstacle := draft.Text(engine, decision)
+	if obstacle != nil {
+		return "No rule can allow it: " + obstacle.Error() + "."
 	}
-	rule, obstacle := draft.Smallest(engine, decision)
-	if obstacle != "" {
-		return "No rule can allow it: " + obstacle + "."
-	}
-	return "To allow it, add to the policy:\n\n" + rule
+	return "To allow it, run `rulec allow " + e.QuestionID() + "`, or add to the policy:\n\n" + rule
 }

@@ -57,7 +57,7 @@ func clauseFor(policy *bytecode.File, d *runtime.Decision, a *action.Action) cla
 	return clause{}
 }
 
-func ruleName(words ...string) string { return strings.Join(parts(words...), "_") }
+func ruleName(words ...string) string { return strings.Join(draft.Parts(words...), "_") }
 
 func command(words ...string) string { return grammar.Quote(shellquote.Command(words...)) }
 
@@ -74,16 +74,16 @@ func undescribedRun(policy *bytecode.File, d *runtime.Decision, c *action.Comman
 		leading = args[:other]
 	}
 	words, fit := args, draft.Exact
-	if verb := slices.IndexFunc(leading, func(word string) bool { return slices.Contains(routineVerbs, word) }); verb >= 0 && verb < maxLeading {
+	if verb := slices.IndexFunc(leading, draft.RoutineVerbs.Has); verb >= 0 && verb < maxLeading {
 		// After a wrapper that nobody described, `ls` or `test` would be a program.
 		isProgram := func(word string) bool { _, known := policy.Program(word); return known }
-		if head := leading[:verb+1]; !slices.ContainsFunc(head, isProgram) && !interpreter().MatchString(c.Program) && !slices.Contains(args, "--") {
+		if head := leading[:verb+1]; !slices.ContainsFunc(head, isProgram) && !draft.IsInterpreter(c.Program) && !slices.Contains(args, "--") {
 			words, fit = head, draft.Open
 		}
 	}
 	all := append([]string{c.Program}, words...)
-	if fit == draft.Exact && (len(leading) < len(args) || len(args) > maxExact || interpreter().MatchString(c.Program) || c.Piped) ||
-		mentions(graveWords, all...) || mentions(launcherWords, all...) {
+	if fit == draft.Exact && (len(leading) < len(args) || len(args) > maxExact || draft.IsInterpreter(c.Program) || c.Piped) ||
+		draft.GraveWords.In(all...) || draft.LauncherWords.In(all...) {
 		return clause{}
 	}
 	when := draft.Run(d, &action.Command{Program: c.Program, Args: c.Args[:len(words)]}, fit)
@@ -115,7 +115,7 @@ func describedRun(d *runtime.Decision, c action.Command, script bool) clause {
 		spelling, _, _ := strings.Cut(strings.TrimSpace(option.Spellings), " ")
 		return !plainFlag().MatchString(spelling) || option.Given != pattern.Yes || option.HasValue && !spellable(string(option.Value))
 	}
-	if !c.Understood() || c.Loose || len(args) > maxArgs || mentions(graveWords, args...) ||
+	if !c.Understood() || c.Loose || len(args) > maxArgs || draft.GraveWords.In(args...) ||
 		!spellable(operands...) || slices.ContainsFunc(args, path.IsAbs) || slices.ContainsFunc(c.Options, unspellable) {
 		return clause{}
 	}
@@ -125,7 +125,7 @@ func describedRun(d *runtime.Decision, c action.Command, script bool) clause {
 
 func projectScript(file pattern.Value) clause {
 	name, inside := strings.CutPrefix(string(file), "{project}/")
-	if !inside || !spellable(name) || mentions(graveWords, name) || mentions(launcherWords, strings.TrimSuffix(path.Base(name), path.Ext(name))) {
+	if !inside || !spellable(name) || draft.GraveWords.In(name) || draft.LauncherWords.In(strings.TrimSuffix(path.Base(name), path.Ext(name))) {
 		return clause{}
 	}
 	return clause{"project_scripts", `script "{project}/` + draft.Pattern(name)[1:], command("./" + name), command("./" + name + ".old")}
@@ -135,7 +135,7 @@ func projectScript(file pattern.Value) clause {
 func readInHome(a *action.Action, file pattern.Value) clause {
 	name, inside := strings.CutPrefix(file.Prefix(), "~/")
 	top, _, _ := strings.Cut(strings.ToLower(name), "/")
-	if !inside || slices.Contains([]string{"library", "appdata", "documents", "desktop", "downloads"}, top) || mentions(graveWords, name) {
+	if !inside || slices.Contains([]string{"library", "appdata", "documents", "desktop", "downloads"}, top) || draft.GraveWords.In(name) {
 		return clause{}
 	}
 	example, below := "", ""
@@ -180,7 +180,7 @@ func request(a *action.Action) clause {
 	switch local := host == "localhost" || host == "127.0.0.1"; {
 	case a.Kind == action.Fetch && (public || nearby):
 		return clause{"read_sites", "fetch " + draft.Pattern(host) + within + ` and method in ["GET", "HEAD"]`, command("curl", site), command("curl", "-X", "DELETE", site)}
-	case a.Kind == action.Send && local && a.Request.Method == http.MethodPost && address.Port() != "" && strings.HasPrefix(address.Scheme, "http") && !mentions(graveWords, address.Path):
+	case a.Kind == action.Send && local && a.Request.Method == http.MethodPost && address.Port() != "" && strings.HasPrefix(address.Scheme, "http") && !draft.GraveWords.In(address.Path):
 		return clause{"post_to_local_servers", "send " + draft.Pattern(host) + within + ` and method "POST"`, command("curl", "-d", "x", site), command("curl", "-X", "DELETE", site)}
 	}
 	return clause{}
@@ -189,14 +189,14 @@ func request(a *action.Action) clause {
 // connectedTool allows one MCP tool whose name says that it only looks.
 func connectedTool(name string) clause {
 	server, tool, ok := strings.Cut(strings.TrimPrefix(name, "mcp__"), "__")
-	if !ok || !strings.HasPrefix(name, "mcp__") || !spellable(name) || mentions(graveWords, name) || mentions(launcherWords, tool) {
+	if !ok || !strings.HasPrefix(name, "mcp__") || !spellable(name) || draft.GraveWords.In(name) || draft.LauncherWords.In(tool) {
 		return clause{}
 	}
-	words := parts(tool)
-	if len(words) > 1 && slices.Contains(parts(server), words[0]) {
+	words := draft.Parts(tool)
+	if len(words) > 1 && slices.Contains(draft.Parts(server), words[0]) {
 		words = words[1:]
 	}
-	if len(words) == 0 || !slices.Contains(routineVerbs, words[0]) {
+	if len(words) == 0 || !draft.RoutineVerbs.Has(words[0]) {
 		return clause{}
 	}
 	return clause{ruleName("use", server), "tool " + draft.Pattern(name), draft.Word(name) + " {}", draft.Word("mcp__"+server+"__delete") + " {}"}

@@ -1,5 +1,6 @@
 // Package suggest finds the few narrow rules that would have allowed the most of a history's
-// unknown calls. It reads the history twice: to gather conditions, and to measure them.
+// unknown calls, and of the soft denies that a person keeps approving. It reads the history to
+// gather conditions, and again to measure them.
 package suggest
 
 import (
@@ -74,6 +75,14 @@ func Run(policy *runtime.Engine, sources *compiler.Policy, h *history.History, o
 	for _, rule := range policy.Policy().Rules() {
 		taken[rule.Name()] = true
 	}
+	approved, err := habits(policy, h, options.Min)
+	if err != nil {
+		return nil, err
+	}
+	if err := result.addHabits(approved, taken, options.Top); err != nil {
+		return nil, err
+	}
+	options.Top -= len(result.Rules)
 	for _, pick := range s.choose(options) {
 		name := pick.clauses[0].rule
 		for n := 2; taken[name]; n++ {
@@ -88,6 +97,32 @@ func Run(policy *runtime.Engine, sources *compiler.Policy, h *history.History, o
 		result.Rules = append(result.Rules, Rule{name, pick.saves, text})
 	}
 	return result, nil
+}
+
+// addHabits comes first, since each of those calls did interrupt a person. A call may need several rules.
+func (r *Result) addHabits(approved []*habit, taken map[string]bool, top int) error {
+	given := map[string]bool{}
+	for _, one := range approved {
+		fresh := slices.DeleteFunc(slices.Clone(one.rules), func(rule draft.Rule) bool { return given[kindOf(rule)] })
+		if len(r.Rules)+len(fresh) > top {
+			continue
+		}
+		r.Saved += one.approved
+		for i, rule := range draft.Named(fresh, func(name string) bool { return taken[name] }) {
+			text, err := draft.Source([]draft.Rule{rule})
+			if err != nil {
+				return err
+			}
+			saves := 0
+			if i == len(fresh)-1 {
+				saves = one.approved
+			}
+			heading := fmt.Sprintf("# A person approved this %d times, and never declined it.\n", one.approved)
+			taken[rule.Name], given[kindOf(rule)] = true, true
+			r.Rules = append(r.Rules, Rule{rule.Name, saves, heading + text})
+		}
+	}
+	return nil
 }
 
 // gather returns the conditions that recur in the calls of which every unknown action has one.

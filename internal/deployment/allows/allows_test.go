@@ -1,0 +1,43 @@
+package allows
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"rulec/internal/guard/decisionlog"
+	"rulec/internal/guard/store"
+	"rulec/runtime"
+	"rulec/runtime/tool"
+)
+
+func TestTheManagedLayerHasTheLastWord(t *testing.T) {
+	const deny = "soft_deny flushing { when run zz flush }\n"
+	for managed, want := range map[string]string{
+		deny: "forbids exceptions to flushing",
+		deny + `layers { overridable ["flushing"] }`: "",
+		"layers { below tighten }":                   "only tighten",
+		"use std":                                    "",
+	} {
+		home, folder := t.TempDir(), t.TempDir()
+		t.Setenv("HOME", home)
+		t.Setenv("USERPROFILE", home)
+		if err := os.WriteFile(filepath.Join(folder, "fleet.gate"), []byte(managed), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		e := &decisionlog.Entry{Cwd: t.TempDir(), Verdict: runtime.Unknown.String(), Outcome: decisionlog.Asked}
+		e.SetCall(runtime.Std().Redactor(), tool.Shell, tool.Input("command", "zz flush"))
+		trial, err := newTrial(e, "", "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		trial.origin.Managed = folder
+		_, err = trial.propose(store.InProject)
+		_, refused := errors.AsType[Obstacle](err)
+		if want == "" && err != nil || want != "" && (!refused || !strings.Contains(err.Error(), want)) {
+			t.Errorf("under %q: %v, want %q", managed, err, want)
+		}
+	}
+}
