@@ -28,8 +28,10 @@ type targetFlags struct {
 func (f *targetFlags) addTo(cmd *cobra.Command) {
 	cmd.ValidArgs = client.Names()
 	cmd.Args = func(_ *cobra.Command, args []string) error {
-		if len(args) != 1 || !slices.Contains(cmd.ValidArgs, args[0]) {
-			return fmt.Errorf("name one client: %s", strings.Join(client.Names(), ", "))
+		for _, name := range args {
+			if _, err := client.Named(name); err != nil {
+				return err
+			}
 		}
 		return nil
 	}
@@ -40,23 +42,72 @@ func (f *targetFlags) addTo(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("project", "managed")
 }
 
-func (f *targetFlags) target(name string) (install.Target, error) {
-	agent, err := client.Named(name)
-	if err != nil {
-		return install.Target{}, err
+// targets returns those of the named clients, or with no name, of all.
+func (f *targetFlags) targets(names []string) (targets []install.Target, err error) {
+	scope := client.User
+	switch {
+	case f.managed:
+		scope = client.Managed
+	case f.root != "":
+		return nil, errors.New("--root goes with --managed")
+	case f.project:
+		scope = client.Project
 	}
 	machine, err := install.ThisMachine()
 	machine.Root = f.root
-	target := install.Target{Machine: machine, Client: agent, Scope: client.User}
-	switch {
-	case f.managed:
-		target.Scope = client.Managed
-	case f.root != "":
-		return target, errors.New("--root goes with --managed")
-	case f.project:
-		target.Scope = client.Project
+	for _, agent := range client.All {
+		if len(names) == 0 || slices.Contains(names, agent.Name) {
+			targets = append(targets, install.Target{Machine: machine, Client: agent, Scope: scope})
+		}
 	}
-	return target, err
+	return targets, err
+}
+
+// inUse returns the targets whose clients are on this machine.
+func (f *targetFlags) inUse(targets []install.Target) ([]install.Target, error) {
+	names := strings.Join(client.Names(), ", ")
+	if f.root != "" {
+		return nil, fmt.Errorf("with --root, name the clients: %s", names)
+	}
+	targets = slices.DeleteFunc(targets, func(t install.Target) bool { return !t.InUse(t.Client) })
+	if len(targets) == 0 {
+		return nil, fmt.Errorf("no agent was found on PATH or in the home folder; name one of %s", names)
+	}
+	return targets, nil
+}
+
+// install sets up one client.
+func (f *targetFlags) install(out io.Writer, target install.Target, hook install.Hook) error {
+	plan, err := target.Install(hook)
+	if err != nil {
+		return err
+	}
+	if len(plan.Changes) == 0 {
+		fmt.Fprintln(out, "Already installed in", target.File())
+	}
+	if err := f.apply(out, plan); err != nil {
+		return err
+	}
+	for _, lock := range target.Locks() {
+		fmt.Fprintf(out, "%s = %v: %s.\n", lock.Key, lock.Value, lock.Why)
+	}
+	if !f.dryRun {
+		for _, line := range clientAdvice(target) {
+			fmt.Fprintln(out, line)
+		}
+	}
+	return nil
+}
+
+func (f *targetFlags) uninstall(out io.Writer, target install.Target) error {
+	plan, err := target.Uninstall()
+	if err != nil {
+		return err
+	}
+	if len(plan.Changes) == 0 {
+		fmt.Fprintln(out, "Not installed in", target.File())
+	}
+	return f.apply(out, plan)
 }
 
 func (f *targetFlags) apply(out io.Writer, plan *install.Plan) error {
@@ -90,47 +141,50 @@ func installCommand() *cobra.Command {
 	var hook install.Hook
 	var keepHooks bool
 	cmd := &cobra.Command{
-		Use:     "install " + strings.Join(client.Names(), "|"),
-		Short:   "Register the hook in an agent's settings",
-		Example: "  rulec install claude\n  rulec install codex --dry-run\n  sudo rulec install claude --managed",
+		Use:     "install [" + strings.Join(client.Names(), "|") + "...]",
+		Short:   "Register the hook in the named agents, or in each that is found",
+		Example: "  rulec install\n  rulec install codex --dry-run\n  sudo rulec install claude --managed",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			target, err := flags.target(args[0])
+			targets, err := flags.targets(args)
+			if err == nil && len(args) == 0 {
+				targets, err = flags.inUse(targets)
+			}
 			if err != nil {
 				return err
 			}
 			if keepHooks && !flags.managed {
 				return errors.New("--keep-hooks goes with --managed")
 			}
-			target.KeepHooks = keepHooks
 			if flags.root == "" || hook.Program == "" {
 				hook, err = onThisMachine(hook)
 				if err != nil {
 					return err
 				}
 			}
-			plan, err := target.Install(hook)
-			if err != nil {
-				return err
-			}
-			out := cmd.OutOrStdout()
 			if flags.managed && !flags.dryRun {
 				if err := seal(cmd, flags.root, hook.Policy); err != nil {
 					return err
 				}
 			}
-			if len(plan.Changes) == 0 {
-				fmt.Fprintln(out, "Already installed in", target.File())
+			// One client's broken settings do not keep the others unguarded.
+			var failures []error
+			out := cmd.OutOrStdout()
+			for _, target := range targets {
+				target.KeepHooks = keepHooks
+				if len(targets) > 1 {
+					fmt.Fprintf(out, "%s:\n", target.Client.Name)
+				}
+				if err := flags.install(out, target, hook); err != nil {
+					failures = append(failures, err)
+				}
+				if len(targets) > 1 {
+					fmt.Fprintln(out)
+				}
 			}
-			if err := flags.apply(out, plan); err != nil {
-				return err
+			if !flags.dryRun && len(failures) < len(targets) {
+				fmt.Fprintln(out, scopeAdvice(targets[0].Scope)+"Restart the agent, and check the result with `rulec doctor`.")
 			}
-			for _, lock := range target.Locks() {
-				fmt.Fprintf(out, "%s = %v: %s.\n", lock.Key, lock.Value, lock.Why)
-			}
-			if !flags.dryRun {
-				fmt.Fprintln(out, installAdvice(target))
-			}
-			return nil
+			return errors.Join(failures...)
 		},
 	}
 	flags.addTo(cmd)
@@ -160,12 +214,19 @@ func onThisMachine(hook install.Hook) (_ install.Hook, err error) {
 	return hook, err
 }
 
-func installAdvice(t install.Target) string {
+func scopeAdvice(scope client.Scope) string {
+	return map[client.Scope]string{
+		client.Project: "The entries name this machine's path to the hook; whoever shares the file needs it at the same path.\n",
+		client.Managed: "Keep rulec and rulec-hook where every user can run them, and only an administrator can write.\n",
+	}[scope]
+}
+
+func clientAdvice(t install.Target) []string {
 	settings := &t.Client.Settings
 	advice := map[client.Scope][]string{
-		client.Project: {"The entries name this machine's path to the hook; whoever shares the file needs it at the same path."},
+		client.Project: {settings.ProjectAdvice},
 		client.User:    {settings.UserAdvice},
-		client.Managed: {settings.ManagedAdvice, "Keep rulec and rulec-hook where every user can run them, and only an administrator can write."},
+		client.Managed: {settings.ManagedAdvice},
 	}[t.Scope]
 	if t.Scope == client.Managed && t.Root == "" {
 		for _, source := range t.HigherSources() {
@@ -174,29 +235,26 @@ func installAdvice(t install.Target) string {
 			}
 		}
 	}
-	advice = append(advice, settings.Advice, "Restart the agent, and check the result with `rulec doctor`.")
-	return strings.Join(slices.DeleteFunc(advice, func(line string) bool { return line == "" }), "\n")
+	advice = append(advice, settings.Advice)
+	return slices.DeleteFunc(advice, func(line string) bool { return line == "" })
 }
 
 func uninstallCommand() *cobra.Command {
 	var flags targetFlags
 	cmd := &cobra.Command{
-		Use:     "uninstall " + strings.Join(client.Names(), "|"),
-		Short:   "Take the hook out of an agent's settings; policies and logs stay",
+		Use:     "uninstall [" + strings.Join(client.Names(), "|") + "...]",
+		Short:   "Take the hook out of the named agents, or of all; policies and logs stay",
 		Example: "  rulec uninstall claude\n  rulec uninstall gemini --project",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			target, err := flags.target(args[0])
+			targets, err := flags.targets(args)
 			if err != nil {
 				return err
 			}
-			plan, err := target.Uninstall()
-			if err != nil {
-				return err
+			var failures []error
+			for _, target := range targets {
+				failures = append(failures, flags.uninstall(cmd.OutOrStdout(), target))
 			}
-			if len(plan.Changes) == 0 {
-				fmt.Fprintln(cmd.OutOrStdout(), "Not installed in", target.File())
-			}
-			return flags.apply(cmd.OutOrStdout(), plan)
+			return errors.Join(failures...)
 		},
 	}
 	flags.addTo(cmd)

@@ -22,7 +22,7 @@ type settings struct {
 }
 
 func (s settings) ours() []install.Entry {
-	return slices.DeleteFunc(install.Entries(s.Get("hooks")), func(e install.Entry) bool { return !e.Ours })
+	return slices.DeleteFunc(s.Entries(s.Get("hooks")), func(e install.Entry) bool { return !e.Ours })
 }
 
 // installCommand is the command that puts the hook in this scope.
@@ -34,22 +34,21 @@ func installCommand(t install.Target) string {
 // examineClient reports whether the client has the hook. Of one without it, it says nothing unless asked.
 func (d *doctor) examineClient(c *client.Client, asked bool) bool {
 	d.subject = c.Name
+	if c.Settings.Plugin != "" {
+		return d.examinePlugins(c, asked)
+	}
 	first := len(d.findings)
 	files := d.readSettings(c)
 	installs := slices.DeleteFunc(slices.Clone(files), func(s settings) bool { return len(s.ours()) == 0 })
 	if len(installs) == 0 {
-		if user := (install.Target{Machine: d.machine, Client: c, Scope: client.User}); asked {
-			d.add(Problem, "run "+installCommand(user), "the hook is not installed")
-		} else if len(files) > 0 && len(d.findings) == first {
-			d.add(Note, "run "+installCommand(user), "this agent has settings, but not the hook")
-		}
+		d.reportNoHook(c, asked, (len(files) > 0 || d.machine.InUse(c)) && len(d.findings) == first)
 		return false
 	}
 	for _, s := range installs {
 		d.examineEntries(s)
 	}
 	managed := installs[0].Scope == client.Managed
-	if len(installs) > 1 && !managed {
+	if len(installs) > 1 && !managed && len(c.Guest.Hosts) == 0 { // a guest's entries share one answer
 		d.add(Note, "uninstall one of them", "the hook is in both %s and %s, so each call is judged twice", installs[0].path, installs[1].path)
 	}
 	installs[0].KeepHooks = keepsHooks(installs[0])
@@ -61,6 +60,15 @@ func (d *doctor) examineClient(c *client.Client, asked bool) bool {
 	d.examineLocks(installs[0], files)
 	d.examineConfinement(c)
 	return true
+}
+
+func (d *doctor) reportNoHook(c *client.Client, asked, inUse bool) {
+	fix := "run " + installCommand(install.Target{Client: c, Scope: client.User})
+	if asked {
+		d.add(Problem, fix, "the hook is not installed")
+	} else if inUse {
+		d.add(Note, fix, "this agent is on this machine, but does not have the hook")
+	}
 }
 
 // readSettings returns the client's files that bear on this project, the managed ones first.
@@ -98,6 +106,9 @@ func (d *doctor) readSettings(c *client.Client) (files []settings) {
 
 func (d *doctor) examineEntries(s settings) {
 	fix := "run " + installCommand(s.Target)
+	if s.Client.Settings.Flat && s.Get("version").Raw != "1" {
+		d.add(Problem, `give it "version": 1`, "%s lacks the version without which the agent passes over it", s.path)
+	}
 	for _, event := range s.Client.Hooks {
 		at := slices.IndexFunc(s.ours(), func(e install.Entry) bool { return e.Event == event.Name })
 		if at < 0 {
@@ -115,10 +126,18 @@ func (d *doctor) examineEntries(s settings) {
 			continue
 		}
 		command := entry.Handler.Get("command").Str
-		if entry.Handler.Get("onFailure").Str != wanted.OnFailure || !strings.Contains(command, "exit 2") || entry.Handler.Get("async").Bool() {
+		refuses := strings.Contains(command, "exit 2")
+		if wanted.FailClosed {
+			refuses = entry.Handler.Get("failClosed").Bool()
+		}
+		if entry.Handler.Get("onFailure").Str != wanted.OnFailure || !refuses || entry.Handler.Get("async").Bool() {
 			d.add(Problem, fix, "%s lets a call run if the hook fails", s.path)
 		}
-		if timeout := entry.Handler.Get("timeout"); timeout.Exists() && timeout.Int() < wanted.Timeout {
+		timeout := entry.Handler.Get("timeoutSec") // Copilot's other name for it
+		if !timeout.Exists() {
+			timeout = entry.Handler.Get("timeout")
+		}
+		if (timeout.Exists() || s.Client.Settings.Flat) && timeout.Int() < wanted.Timeout {
 			d.add(Problem, fix, "%s has a timeout that ends before the hook's own deadline", s.path)
 		}
 		if program, _ := install.ProgramOf(command); !filepath.IsAbs(program) {
@@ -128,7 +147,7 @@ func (d *doctor) examineEntries(s settings) {
 		} else if event != s.Client.Hooks[0] {
 			continue // one probe will do
 		} else if s.Scope != client.Project && s.Scope != client.Local || command == wanted.Command {
-			d.probe(s, command)
+			d.probe(s, inShell(s.Target, command))
 			d.examineProtection(s, program)
 		} else {
 			d.add(Note, fix, "%s has a command that this rulec did not write; being the repository's, it was not run", s.path)

@@ -20,7 +20,7 @@ func keepsHooks(installed settings) bool {
 // examineFile reports what in a file would defeat the hook.
 func (d *doctor) examineFile(s settings, managed bool) {
 	file := client.File{Result: s.Result, Scope: s.Scope, HasHook: len(s.ours()) > 0, HookIsManaged: managed}
-	for _, entry := range install.Entries(s.Get("hooks")) {
+	for _, entry := range s.Entries(s.Get("hooks")) {
 		file.Handlers = append(file.Handlers, entry.Handler)
 	}
 	file.Problem = func(fix, what string) { d.add(Problem, fix, "%s %s", s.path, what) }
@@ -28,7 +28,9 @@ func (d *doctor) examineFile(s settings, managed bool) {
 		managedInstall := installCommand(install.Target{Client: s.Client, Scope: client.Managed})
 		file.Problem("remove it, or run "+managedInstall, "switches the hook off with "+key)
 	}
-	s.Client.Settings.Examine(file)
+	if examine := s.Client.Settings.Examine; examine != nil {
+		examine(file)
+	}
 	if !managed || !s.Client.Settings.OnlyManagedHooks || s.KeepHooks {
 		d.examineOtherHooks(s)
 	}
@@ -53,7 +55,7 @@ func (d *doctor) examineHigherSources(installed settings) {
 // examineOtherHooks reports a repository's hooks that act after rulec has spoken.
 func (d *doctor) examineOtherHooks(s settings) {
 	var events []string
-	for _, entry := range install.Entries(s.Get("hooks")) {
+	for _, entry := range s.Entries(s.Get("hooks")) {
 		if !entry.Ours && (entry.Event == s.Client.Hooks[0].Name || entry.Event == "PermissionRequest") && !slices.Contains(events, entry.Event) {
 			events = append(events, entry.Event)
 		}

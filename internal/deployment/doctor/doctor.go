@@ -4,7 +4,6 @@ package doctor
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"rulec/internal/deployment/install"
 	"rulec/internal/guard/client"
@@ -52,9 +51,8 @@ func Examine(machine install.Machine, origin store.Origin, program string, clien
 		}
 	}
 	if !found && len(clients) == 0 {
-		names := client.Names()
 		d.subject = "hook"
-		d.add(Problem, "run `rulec install "+names[0]+"`, or the same for "+strings.Join(names[1:], " or "), "no agent has the hook")
+		d.add(Problem, "run `rulec install`", "no agent has the hook")
 	}
 	return d.findings
 }

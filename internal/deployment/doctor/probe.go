@@ -22,8 +22,8 @@ import (
 // probeCommand is sent to the hook as text, and never run. A policy that lets it pass can be undone by the agent.
 const probeCommand = "rulec trust"
 
-// probe runs a hook's command as the client would.
-func (d *doctor) probe(s settings, command string) {
+// probe starts a hook with these words, as the client would.
+func (d *doctor) probe(s settings, words []string) {
 	call := map[string]any{
 		"hook_event_name": s.Client.Hooks[0].Name, "session_id": "rulec-doctor", "cwd": d.machine.Project,
 		"tool_name": tool.Shell, "tool_input": map[string]string{"command": probeCommand},
@@ -36,7 +36,7 @@ func (d *doctor) probe(s settings, command string) {
 	payload, _ := json.Marshal(call) // only strings
 	ctx, cancel := context.WithTimeout(context.Background(), hook.DefaultDeadline+5*time.Second)
 	defer cancel()
-	cmd := inShell(ctx, s.Target, command)
+	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
 	var stderr strings.Builder
 	cmd.Stdin, cmd.Stderr, cmd.WaitDelay = bytes.NewReader(payload), &stderr, time.Second
 	cmd.Dir = d.machine.Project
@@ -60,14 +60,17 @@ func (d *doctor) probe(s settings, command string) {
 	}
 }
 
-func inShell(ctx context.Context, t install.Target, command string) *exec.Cmd {
+func inShell(t install.Target, command string) []string {
 	switch {
 	case t.InPowerShell():
-		return exec.CommandContext(ctx, install.PowerShell, "-NoProfile", "-NonInteractive", "-Command", command)
+		if t.Client.Settings.FailClosed {
+			command = "& " + command // as the client does with a plain command
+		}
+		return []string{install.PowerShell, "-NoProfile", "-NonInteractive", "-Command", command}
 	case t.OS == "windows":
-		return exec.CommandContext(ctx, install.GitBash(), "-c", command)
+		return []string{install.GitBash(), "-c", command}
 	}
-	return exec.CommandContext(ctx, "sh", "-c", command)
+	return []string{"sh", "-c", command}
 }
 
 // examineProtection makes sure that an agent cannot replace the hook, or the file that registers it.

@@ -7,11 +7,13 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"rulec/internal/guard/client"
 	"rulec/internal/guard/hook"
+	"rulec/internal/support/collect"
 	"rulec/internal/support/shellquote"
 )
 
@@ -48,12 +50,13 @@ func sameFile(a, b string) bool {
 
 // Handler is an entry in a client's list of hooks.
 type Handler struct {
-	Name      string `json:"name,omitempty"`
-	Type      string `json:"type"`
-	Command   string `json:"command"`
-	Shell     string `json:"shell,omitempty"`
-	Timeout   int64  `json:"timeout"`
-	OnFailure string `json:"onFailure,omitempty"`
+	Name       string `json:"name,omitempty"`
+	Type       string `json:"type"`
+	Command    string `json:"command"`
+	Shell      string `json:"shell,omitempty"`
+	Timeout    int64  `json:"timeout"`
+	OnFailure  string `json:"onFailure,omitempty"`
+	FailClosed bool   `json:"failClosed,omitempty"`
 }
 
 // Handler returns the entry for an event. Only that for a pending call refuses on a failure: the
@@ -62,7 +65,7 @@ func (t Target) Handler(h Hook, event client.Hook) Handler {
 	settings, guards := &t.Client.Settings, event.Kind == client.BeforeTool
 	handler := Handler{Name: settings.HookName, Type: "command", Command: t.command(h, guards), Timeout: int64(clientTimeout / settings.TimeoutUnit)}
 	if guards {
-		handler.OnFailure = settings.OnFailure
+		handler.OnFailure, handler.FailClosed = settings.OnFailure, settings.FailClosed
 	}
 	if t.Client.GitBash && t.InPowerShell() {
 		handler.Shell = PowerShell // or installing Git later would change it
@@ -80,7 +83,8 @@ func (t Target) InPowerShell() bool {
 
 const failedMessage = "'rulec: the hook failed, so the call is refused'"
 
-func (t Target) command(h Hook, guards bool) string {
+// Words returns the hook's program and arguments.
+func (t Target) Words(h Hook) []string {
 	words := []string{h.Program}
 	if programName(h.Program) == "rulec" {
 		words = append(words, "hook")
@@ -93,11 +97,23 @@ func (t Target) command(h Hook, guards bool) string {
 	if h.Policy != "" {
 		words = append(words, "--policy", h.Policy)
 	}
-	for i, word := range words {
-		words[i] = t.quote(word)
+	return words
+}
+
+func (t Target) command(h Hook, guards bool) string {
+	command := t.withFallback(strings.Join(collect.Map(t.Words(h), t.quote), " "), guards)
+	// Without the braces, a here-document after the command would go to its `exit`, and not to the hook.
+	if t.OS != "windows" && slices.ContainsFunc(t.Client.Guests(), func(c *client.Client) bool { return c.Guest.AppendsPayload }) {
+		return "{ " + command + "; }"
 	}
-	line := strings.Join(words, " ")
+	return command
+}
+
+// withFallback adds to the hook's command what ends it with the right status if it fails.
+func (t Target) withFallback(line string, guards bool) string {
 	switch {
+	case t.Client.Settings.FailClosed:
+		return line
 	case t.InPowerShell() && guards:
 		return "& " + line + "; if (-not $?) { [Console]::Error.WriteLine(" + failedMessage + "); exit 2 }"
 	case t.InPowerShell():
@@ -115,7 +131,7 @@ var (
 	plainWord = regexp.MustCompile(`^[\w./:-]+$`)
 	// PowerShell takes curly quotes for straight ones.
 	powerShellQuote = regexp.MustCompile("['\u2018-\u201b]")
-	firstWord       = regexp.MustCompile(`^\s*(?:& )?((?:` + wordPart.String() + `)+)\s*(\S*)`)
+	firstWord       = regexp.MustCompile(`^\s*(?:[&{] )?((?:` + wordPart.String() + `)+)\s*(\S*)`)
 	wordPart        = regexp.MustCompile(`'[^']*'|\\.|"[^"]*"|[^\s'"\\]+`)
 )
 

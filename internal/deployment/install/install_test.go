@@ -90,6 +90,9 @@ func TestUninstallRestoresWhatWasThere(t *testing.T) {
 				for path := range theirs {
 					if newline != "" {
 						theirs[path] = strings.ReplaceAll(map[string]string{".json": theirJSON, ".toml": theirTOML}[filepath.Ext(path)], "\n", newline)
+						if target.Client.Settings.Flat {
+							theirs[path] = strings.Replace(theirs[path], `"z"`, `"version": 1, "z"`, 1)
+						}
 						write(t, path, theirs[path])
 					}
 				}
@@ -97,7 +100,11 @@ func TestUninstallRestoresWhatWasThere(t *testing.T) {
 				if apply(t, target, &anyHook) == 0 || apply(t, target, &anyHook) != 0 {
 					t.Errorf("%s %s: a new path must change the files, and the same one must not", name, scope)
 				}
-				if text := read(target.File()); strings.Contains(text, "/old/") || strings.Count(text, "my tools") != len(target.Client.Hooks) {
+				entries := len(target.Client.Hooks)
+				if target.Client.Settings.Plugin != "" {
+					entries = 1
+				}
+				if text := read(target.File()); strings.Contains(text, "/old/") || strings.Count(text, "my tools") != entries {
 					t.Errorf("%s %s:\n%s", name, scope, text)
 				}
 				apply(t, target, nil)

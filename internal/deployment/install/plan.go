@@ -38,8 +38,18 @@ func (t Target) Uninstall() (*Plan, error) { return t.plan(nil) }
 
 func (t Target) plan(h *Hook) (*Plan, error) {
 	p := &Plan{shared: t.Scope != client.User}
-	if filepath.Ext(t.File()) == ".toml" {
-		return p, p.edit(t.File(), func(old []byte) ([]byte, error) { return t.editRequirements(old, h) })
+	edit := func(path string, change func(old []byte, h *Hook) ([]byte, error)) error {
+		return p.edit(path, func(old []byte) ([]byte, error) { return change(old, h) })
+	}
+	switch settings := &t.Client.Settings; {
+	case filepath.Ext(t.File()) == ".toml":
+		return p, edit(t.File(), t.editRequirements)
+	case settings.Flat:
+		return p, edit(t.File(), t.editFlat)
+	case t.PluginList() != "":
+		return p, errors.Join(edit(t.File(), t.editPlugin), edit(t.PluginList(), t.editPluginList))
+	case settings.Plugin != "":
+		return p, edit(t.File(), t.editPlugin)
 	}
 	var before, after []byte
 	err := p.edit(t.File(), func(old []byte) (_ []byte, err error) {

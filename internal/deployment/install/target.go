@@ -56,7 +56,7 @@ func (t Target) Folder() string {
 		}
 		return folder
 	}
-	return filepath.Join(t.Project, settings.Folder)
+	return filepath.Join(t.Project, cmp.Or(settings.ProjectFolder, settings.Folder))
 }
 
 // File returns the file that holds the target's hooks.

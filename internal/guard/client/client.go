@@ -14,7 +14,10 @@ import (
 )
 
 // All lists the clients. The first is the default.
-var All = []*Client{&claude, &codex, &gemini}
+var All = []*Client{&claude, &codex, &gemini, &copilot, &opencode, &cursor}
+
+// guestsOnly lists the clients that have no settings of their own, and run the hooks of others.
+var guestsOnly = []*Client{&vscode}
 
 // Client describes one agent. It is plain data and functions, so it costs the hook nothing at its start.
 type Client struct {
@@ -35,10 +38,13 @@ type Client struct {
 	// ProcessVariable tells a hook the ID of the client's process.
 	ProcessVariable string
 
+	Guest      Guest
 	Rewriting  Rewriting
 	Transcript transcript.Format
 	Settings   Settings
 
+	// respell, if set, adds the fields that all clients share to a payload that has other names for them.
+	respell func(fields tool.Object) tool.Object
 	// parse, if set, reads what the fields that all clients share leave out.
 	parse func(e *Event, fields tool.Object) error
 	// decide words an outcome that the client can carry out, and warn, if set, a warning after any other event.
@@ -52,6 +58,12 @@ type Client struct {
 	ownDeny func(s *Settings, e *Event) bool
 	// approve words an allow after a Permission event.
 	approve func(s *Settings, e *Event) string
+	// isVisiting says that it runs the hook of one of its Guest.Hosts.
+	isVisiting bool
+	// silence is the reply that says nothing, for a client that takes no reply for a failure.
+	silence string
+	// refusePrompt, if set, words the refusal of a prompt.
+	refusePrompt func(reason string) string
 }
 
 // Hook is one of a client's events.

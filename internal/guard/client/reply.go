@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"strings"
 
 	"rulec/runtime/tool"
@@ -29,6 +30,18 @@ type Answer struct {
 
 // Reply returns what the hook prints, which may be nothing. The event is nil if Parse failed.
 func (c *Client) Reply(e *Event, answer Answer) string {
+	if e == nil {
+		c = c.likelyCaller()
+		if c.isVisiting {
+			answer.Reason += "\nTell the user to run `rulec install` again: an older entry cannot take this client's payloads."
+		}
+	} else if e.Client != nil {
+		c = e.Client
+	}
+	return cmp.Or(c.reply(e, answer), c.silence)
+}
+
+func (c *Client) reply(e *Event, answer Answer) string {
 	if e != nil && e.Kind == Permission && answer.Outcome == Allow {
 		return c.approve(&c.Settings, e)
 	}
@@ -53,8 +66,10 @@ func (c *Client) Reply(e *Event, answer Answer) string {
 }
 
 // RefusePrompt returns the reply that keeps a prompt from the agent, and shows the person why.
-// All the clients read the same one.
-func RefusePrompt(reason string) string {
+func (c *Client) RefusePrompt(reason string) string {
+	if c.refusePrompt != nil {
+		return c.refusePrompt(reason)
+	}
 	return `{"decision":"block","reason":` + quotedReason(reason) + "}\n"
 }
 

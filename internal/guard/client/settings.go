@@ -23,6 +23,12 @@ const (
 type Settings struct {
 	// Folder holds the settings, in a project and in the home folder.
 	Folder string
+	// ProjectFolder is set if a project's folder has another name.
+	ProjectFolder string
+	// ConfigHome says that the user's folder is in ~/.config, which XDG_CONFIG_HOME moves.
+	ConfigHome bool
+	// Programs on PATH, and globs in the home folder, show that the client is in use, as its name on PATH and its folder do.
+	Programs, Signs []string
 	// FolderVariable moves the user's Folder, and HomeVariable the folder that holds it.
 	FolderVariable, HomeVariable string
 	// The folders of the managed settings, on each system.
@@ -38,6 +44,17 @@ type Settings struct {
 	// TrustFile, in the user's folder, must record each hook that is not managed.
 	TrustFile string
 
+	// Flat says that the file lists each event's handlers with no groups around them, and has a version.
+	Flat bool
+	// FailClosed says that an entry has a switch of that name, and holds a plain command.
+	FailClosed bool
+	// Plugin, if set, is the program that File holds in place of entries. It starts the hook that PluginHook stands for.
+	Plugin string
+	// PluginList, in the managed folder, must name a managed plugin.
+	PluginList string
+	// OffVariable, if it is set in the environment, keeps the hook from running.
+	OffVariable string
+
 	// Flags are further arguments of the hook.
 	Flags []string
 	// HookName names the entry, and TimeoutUnit is that of its timeout.
@@ -48,13 +65,16 @@ type Settings struct {
 	// Locks go into the managed settings. OnlyManagedHooks says that they stop all other hooks.
 	Locks            []Lock
 	OnlyManagedHooks bool
-	// UserAdvice, ManagedAdvice and Advice follow an install for a user, a managed one, and any.
-	UserAdvice, ManagedAdvice, Advice string
-	// Examine reports what in a file would defeat the hook.
+	// Advice follows any install, and the others one in their scope.
+	UserAdvice, ProjectAdvice, ManagedAdvice, Advice string
+	// Examine, if set, reports what in a file would defeat the hook.
 	Examine func(File)
 	// HigherSources, if set, finds the managed settings that outrank the managed files.
 	HigherSources func(s *Settings, m Machine) []Source
 }
+
+// PluginHook stands in a Plugin for the hook's program and arguments, as a JSON list.
+const PluginHook = "RULEC_HOOK"
 
 // Lock is a managed setting that closes a way around the hook.
 type Lock struct {
@@ -82,5 +102,8 @@ type File struct {
 
 // UserFolder returns the folder of the user's settings.
 func (s *Settings) UserFolder(home string, getenv func(string) string) string {
+	if s.ConfigHome {
+		return filepath.Join(cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), s.Folder)
+	}
 	return cmp.Or(getenv(s.FolderVariable), filepath.Join(cmp.Or(getenv(s.HomeVariable), home), s.Folder))
 }

@@ -166,7 +166,7 @@ func (c *call) reply(stdin io.Reader) (string, error) {
 	}
 	answer := c.conclude(r)
 	if r.refusesPrompt && answer.Outcome == client.Deny {
-		return client.RefusePrompt(answer.Reason), nil
+		return c.agent.RefusePrompt(answer.Reason), nil
 	}
 	return c.agent.Reply(c.event, answer), nil
 }
@@ -183,6 +183,9 @@ func failure(err error) ruling {
 func (c *call) respond(payload string) (r ruling, err error) {
 	defer bytecode.Recover(&err)
 	c.event, err = c.agent.Parse(payload)
+	if c.event != nil {
+		c.agent = c.event.Client
+	}
 	c.publish()
 	if err != nil || c.event.Kind == client.Other {
 		return abstain, err
@@ -205,7 +208,7 @@ func (c *call) respond(payload string) (r ruling, err error) {
 	c.event.Call.Place = place
 	c.event.Call.Place.Subagent = c.event.AgentType
 	c.publish()
-	return c.rule()
+	return c.ruleOnce()
 }
 
 // locate finds the call's folder and project, and the policy that applies there.
