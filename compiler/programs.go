@@ -40,7 +40,7 @@ func (r *resolver) declareProgram(d *grammar.Program) {
 	for _, value := range d.Names {
 		for _, name := range r.terms(value, true) {
 			switch {
-			case name.regexp || strings.ContainsAny(name.text, "*?/"):
+			case name.regexp || strings.ContainsAny(name.text, "*?/") && name.text != "Alias:?":
 				r.errorf(name.pos, "a program is described by its bare name, with no path or wildcard")
 			case d.Keyword == "template":
 				r.templates.define(name.pos, name.text, d.Body)

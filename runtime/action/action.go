@@ -124,6 +124,7 @@ func (a *Action) String() string {
 // Command is a program with its arguments, read as its description says.
 type Command struct {
 	Program string
+	Twin    string          // a program for which `by` also takes it, as mv for Move-Item
 	Args    []pattern.Value // as given
 	Words   []pattern.Value // the subcommands, then the operands
 	Depth   int             // how many of Words are subcommands

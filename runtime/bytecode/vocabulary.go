@@ -60,6 +60,13 @@ const (
 	RoleVariable
 	RolePlaceholder
 	RoleUnsafe
+	RolePowerShell
+	RoleEncoded
+	RoleCmd
+	RolePositions
+	RolePiped
+	RoleTwin
+	RoleAssigned
 )
 
 // RoleNames holds the name of each Role in the language.
@@ -70,6 +77,7 @@ var RoleNames = [...]string{
 	"command", "package", "shell", "parameter", "shell_script", "script", "code", "sed", "awk", "sql", "jq", "yq", "task",
 	"runnable", "runner", "language", "mode", "manifest", "workspace",
 	"env", "unset", "variable", "placeholder", "unsafe",
+	"powershell", "encoded", "cmd", "positions", "piped", "twin", "assigned",
 }
 
 // Syntax holds the traits that say how a program reads its arguments.
@@ -89,12 +97,16 @@ const (
 	Group
 	ArgumentFiles
 	Find
+	AnyCase
+	Cmdlet
+	Executable
 )
 
 // SyntaxNames holds the name of each bit of Syntax in the language.
 var SyntaxNames = [...]string{
 	"abbreviations", "single_dash", "old_style", "numbers", "options_first", "options_early", "leading_options",
 	"other_options", "any_arguments", "group", "argument_files", "find",
+	"any_case", "cmdlet", "executable",
 }
 
 // Has reports whether s has any of the traits.

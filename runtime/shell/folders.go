@@ -59,9 +59,9 @@ func (w *walker) folders(dir pattern.Value, physical bool) (next []pattern.Value
 		site.Cwd = cwd
 		// The shell goes by the path as written, and by its links when that fails or under -P.
 		// A later `cd ..` starts from the path as written too.
-		next = mergeCwds(next, []pattern.Value{w.Call.Resolve(&site, logical), logical})
+		next = program.MergeCwds(next, []pattern.Value{w.Call.Resolve(&site, logical), logical})
 		if physical || dir.Has("..") {
-			next = mergeCwds(next, []pattern.Value{w.Call.Resolve(&site, dir)})
+			next = program.MergeCwds(next, []pattern.Value{w.Call.Resolve(&site, dir)})
 		}
 	}
 	return next

@@ -38,15 +38,20 @@ type (
 
 // Lower adds the actions of shell text to call, reading programs as policy describes them.
 func Lower(call *action.Call, policy *bytecode.File, text string) {
-	site := call.Start()
-	w := new(walker)
-	w.Recorder = program.Recorder{Call: call, Policy: policy, Shell: w, At: &w.Position, Site: site}
-	w.Cwds, w.Branch = []pattern.Value{site.Cwd}, site.Branch
+	w := newWalker(call, policy)
 	w.Source(word{Value: pattern.Literal(text)}, program.Unknown())
 	w.runTraps()
 	w.callUncalled()
 	w.placeProcesses()
 	w.settleLoaded()
+}
+
+func newWalker(call *action.Call, policy *bytecode.File) *walker {
+	site := call.Start()
+	w := new(walker)
+	w.Recorder = program.Recorder{Call: call, Policy: policy, Shell: w, At: &w.Position, Site: site}
+	w.Cwds, w.Branch = []pattern.Value{site.Cwd}, site.Branch
+	return w
 }
 
 type walker struct {

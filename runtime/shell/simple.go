@@ -170,7 +170,7 @@ func (w *walker) NewShell(shell string, code word, params []word, in stream, pre
 		}
 		defined := w.defined
 		w.defined = nil
-		out := w.Nested(func() stream { return w.Source(code, in) })
+		out := w.Nested(func() stream { return w.sourceIn(shell, code, in) })
 		w.callUncalled()
 		w.defined = defined
 		return out

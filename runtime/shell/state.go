@@ -56,9 +56,6 @@ func (a attributes) or(b attributes) attributes {
 // variables are sorted by name.
 type variables []variable
 
-// maxCwds is how many possible folders are followed before the folder counts as unknown.
-const maxCwds = 4
-
 func (vs variables) search(name string) (int, bool) {
 	return slices.BinarySearchFunc(vs, name, func(v variable, name string) int { return strings.Compare(v.name, name) })
 }
@@ -118,7 +115,7 @@ func (s *state) cover(other *state) bool {
 		return true
 	}
 	before := *s
-	s.Cwds = mergeCwds(s.Cwds, other.Cwds)
+	moved := s.Cover(&other.Position)
 	if !slices.Equal(s.oldCwds, other.oldCwds) {
 		s.oldCwds = nil
 	}
@@ -128,31 +125,15 @@ func (s *state) cover(other *state) bool {
 	if !same(s.params, other.params) || !other.hasParams {
 		s.hasParams = false
 	}
-	if s.Branch != other.Branch {
-		s.Branch = pattern.Any
-	}
-	s.Switched, s.foreign, s.scrubbed = s.Switched || other.Switched, s.foreign || other.foreign, s.scrubbed || other.scrubbed
+	s.foreign, s.scrubbed = s.foreign || other.foreign, s.scrubbed || other.scrubbed
 	s.exportsAll, s.hasLoaded = s.exportsAll || other.exportsAll, s.hasLoaded || other.hasLoaded
 	if !same(s.functions, other.functions) {
 		s.coverFunctions(other)
 	}
 	changed := s.variables.cover(other.variables)
-	return s.hidden.cover(other.hidden) || changed || !same(s.Cwds, before.Cwds) || !same(s.functions, before.functions) ||
+	return s.hidden.cover(other.hidden) || changed || moved || !same(s.functions, before.functions) ||
 		len(s.oldCwds) != len(before.oldCwds) || len(s.stack) != len(before.stack) || s.hasParams != before.hasParams ||
-		s.Branch != before.Branch || s.Switched != before.Switched || s.foreign != before.foreign || s.scrubbed != before.scrubbed ||
-		s.exportsAll != before.exportsAll || s.hasLoaded != before.hasLoaded
-}
-
-func mergeCwds(cwds, more []pattern.Value) []pattern.Value {
-	for _, cwd := range more {
-		if !slices.Contains(cwds, cwd) && !slices.Contains(cwds, program.Anywhere) {
-			if len(cwds) == maxCwds {
-				cwd = program.Anywhere
-			}
-			cwds = append(slices.Clip(cwds), cwd)
-		}
-	}
-	return cwds
+		s.foreign != before.foreign || s.scrubbed != before.scrubbed || s.exportsAll != before.exportsAll || s.hasLoaded != before.hasLoaded
 }
 
 func (s *state) coverFunctions(other *state) {

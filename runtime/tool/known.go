@@ -16,7 +16,7 @@ type knownTool struct {
 var knownTools = [...]knownTool{
 	{Shell, action.Run, (*lowering).command},
 	{"Monitor", action.Run, (*lowering).command},
-	{"PowerShell", action.Run, func(l *lowering) { l.powerShell(l.policy) }},
+	{"PowerShell", action.Run, (*lowering).powerShell},
 	{"apply_patch", action.Write, (*lowering).patch},
 	{"view_image", action.Read, func(l *lowering) { l.file(action.Read, "path", "") }},
 	{"read_many_files", action.Read, (*lowering).readMany},

@@ -14,6 +14,9 @@ func (m *Matcher) testCommand(in bytecode.Instruction, a *action.Action) pattern
 	c, n := a.Command, in.N()
 	switch in.Op() {
 	case bytecode.OpProgram:
+		if twin := twinOf(a); twin != "" {
+			return max(m.match(in, pattern.Value(c.Program)), m.match(in, pattern.Value(twin)))
+		}
 		return m.match(in, pattern.Value(c.Program))
 	case bytecode.OpUnaltered:
 		return pattern.Certain(c.Genuine() || namesVariables(c, in.Name()))

@@ -45,8 +45,19 @@ func (m *Matcher) Append(matches []Match, a *action.Action) []Match {
 	}
 	if a.Command != nil {
 		s.visitCommand(m.index.Program(a.Command.Program, a.Kind))
+		if twin := twinOf(a); twin != "" {
+			s.visitCommand(m.index.Program(twin, a.Kind))
+		}
 	}
 	return s.matches
+}
+
+// twinOf returns the other program that counts as an action's cause, if any. A rule on running that one does not apply.
+func twinOf(a *action.Action) string {
+	if a.Kind == action.Run {
+		return ""
+	}
+	return a.Command.Twin
 }
 
 type search struct {

@@ -123,13 +123,18 @@ func Parse(command *action.Command, program bytecode.Command, args []Word) Parse
 	}
 	p.doubtNegated()
 	p.doubtArgumentFiles()
+	p.finish()
+	return p.Parsed
+}
+
+// finish gives the arguments their roles, and notes those that are dangerous.
+func (p *parser) finish() {
 	p.bind()
 	for i := range p.levels {
 		own, standard := p.levels[i].Dangerous()
 		p.noteDangers(own, false)
 		p.noteDangers(standard, true)
 	}
-	return p.Parsed
 }
 
 func (p *parser) noteDangers(spellings string, standard bool) {
@@ -284,7 +289,7 @@ func (p *parser) operand(w Word) {
 
 func takesRest(role bytecode.Role) bool {
 	switch role {
-	case bytecode.RoleCommand, bytecode.RolePackage, bytecode.RoleScript, bytecode.RoleShellScript:
+	case bytecode.RoleCommand, bytecode.RolePackage, bytecode.RoleScript, bytecode.RoleShellScript, bytecode.RolePowerShell, bytecode.RoleCmd:
 		return true
 	}
 	return false

@@ -27,6 +27,13 @@ func (p *parser) lookup(spelling string) (bytecode.Option, bool) {
 			}
 		}
 	}
+	if p.Syntax.Has(bytecode.AnyCase) {
+		for candidate := range p.Leaf.SpellingsInAnyCase(spelling) {
+			if len(candidate) == len(spelling) {
+				return p.Leaf.Option(candidate)
+			}
+		}
+	}
 	return bytecode.Option{}, false
 }
 
@@ -97,6 +104,14 @@ func (p *parser) takesOthers() bool {
 
 // abbreviated returns the options whose names start with prefix.
 func (p *parser) abbreviated(prefix string) (found []bytecode.Option) {
+	if p.Syntax.Has(bytecode.AnyCase) {
+		for spelling := range p.Leaf.SpellingsInAnyCase(prefix) {
+			option, _ := p.Leaf.Option(spelling)
+			if !slices.ContainsFunc(found, func(o bytecode.Option) bool { return o.Spellings == option.Spellings }) {
+				found = append(found, option)
+			}
+		}
+	}
 	for level := range slices.Backward(p.levels) {
 		for option := range p.levels[level].OptionsStarting(prefix) {
 			if p.inherited(level) && !slices.ContainsFunc(found, func(o bytecode.Option) bool { return o.Spellings == option.Spellings }) {

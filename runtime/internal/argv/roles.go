@@ -99,6 +99,7 @@ func (p *parser) bind() {
 				p.Runner = usage.Default
 			case usage.DefaultRole == bytecode.RoleLanguage:
 				p.command.Language = usage.Default
+			case usage.DefaultRole == bytecode.RolePositions || usage.DefaultRole == bytecode.RolePiped || usage.DefaultRole == bytecode.RoleTwin:
 			case usage.DefaultRole == bytecode.RoleMode:
 				if p.certainlyGiven(usage.Guard) {
 					p.Modes = append(p.Modes, usage.Default)

@@ -128,7 +128,8 @@ func (p *parser) value(option bytecode.Option, index int, w Word) {
 	usage := option.Usages.At(0)
 	switch role := usage.Role(index); {
 	case option.Usages.Len() == 1 && usage.Guard == "" && role == bytecode.RoleText:
-	case role == bytecode.RoleCommand || role == bytecode.RolePackage:
+	case role == bytecode.RoleCommand || role == bytecode.RolePackage || role == bytecode.RolePowerShell,
+		role == bytecode.RoleScript && p.Leaf.Implied(bytecode.RoleLanguage) == "powershell":
 		p.takeRest(role, false, w)
 	case role == bytecode.RoleUnsafe && usage.Guard == "":
 		p.Unsafe = option.Spellings

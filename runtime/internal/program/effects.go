@@ -19,7 +19,11 @@ func (c *invocation) apply(description bytecode.Command) {
 		return
 	}
 	c.noteSignals()
-	c.Parsed = argv.Parse(c.command, description, c.args)
+	if c.named != nil {
+		c.Parsed = argv.ParseNamed(c.command, description, c.named)
+	} else {
+		c.Parsed = argv.Parse(c.command, description, c.args)
+	}
 	c.Site.Sudo = c.Site.Sudo || c.Behavior.Has(bytecode.Sudo)
 	for i := range c.Bindings {
 		c.setUp(&c.Bindings[i])

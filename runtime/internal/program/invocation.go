@@ -18,6 +18,7 @@ type invocation struct {
 	*Recorder
 	argv.Parsed
 	args    []word
+	named   *argv.Named // the same, if the shell has bound them
 	in      Stream
 	command *action.Command
 	run     *action.Action
@@ -45,6 +46,7 @@ type Launch struct {
 	Inputs  []*action.Action // those whose data reaches its input, arguments or environment
 
 	description         bytecode.Command
+	named               *argv.Named
 	described, isScript bool
 }
 
@@ -99,7 +101,7 @@ func (r *Recorder) Invoke(l *Launch) (*action.Action, Stream) {
 	started := r.NewAction(action.Run, pattern.Value(c.command.Program))
 	started.Command = c.command
 	run := r.Call.Add(started)
-	c.run = run
+	c.run, c.named = run, l.named
 	at, site := *r.At, r.Site
 	switch {
 	case l.isScript:

@@ -60,6 +60,8 @@ type Shell interface {
 	Variable(name string) (value word, exported bool)
 	// Exported lists the variables that the call has exported.
 	Exported() []Variable
+	// Environment gives a command the exported variables, and returns the origins of their values.
+	Environment(command *action.Command) []*action.Action
 	// Export sets and exports a variable that is given as NAME=value.
 	Export(setting word)
 	// Forget makes the variables whose names match unknown. With keepHome, the home and temporary folders stay known.

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -42,6 +43,8 @@ func (r *Recorder) lookThroughScript(parent, script *action.Action, args []word,
 	}
 	// A shell reads a file that is run by its path and has no #! line.
 	byPath := script.Command != nil && !script.Command.Genuine()
+	windowsShell, start := windowsShellOf(file)
+	isShell = isShell || windowsShell != ""
 	holdsShell := func(text pattern.Value) bool {
 		first, _, _ := strings.Cut(string(plainText(text[:min(len(text), headSize)])), "\n")
 		return !strings.Contains(first, "\x00") && (isShell || byPath && !strings.HasPrefix(first, "#!") || r.runsShell(first))
@@ -69,7 +72,7 @@ func (r *Recorder) lookThroughScript(parent, script *action.Action, args []word,
 				r.skimmed, args = append(r.skimmed, file), []word{{Value: pattern.Any, Splits: true}}
 			}
 			if holdsShell(text) {
-				out = out.Then(r.Shell.NewShell("bash", word{Value: plainText(text)}, withName(args), in))
+				out = out.Then(r.Shell.NewShell(cmp.Or(windowsShell, "bash"), word{Value: start + plainText(text)}, withName(args), in))
 			} else if len(script.From) > 0 {
 				r.inlineCode(word{Value: text}, script.Command)
 			}

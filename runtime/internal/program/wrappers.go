@@ -110,8 +110,14 @@ func (c *invocation) startOne(b *argv.Binding, params []word) {
 	if role == bytecode.RoleRunnable {
 		role, b = c.runnable(b)
 	}
+	// Windows PowerShell takes its operands for code, where PowerShell 7 expects a script.
+	if shell, _ := windowsShellOf(b.Value); role == bytecode.RoleScript && c.command.Language == "powershell" && shell == "" && c.command.Given("-File") == pattern.No {
+		role = bytecode.RolePowerShell
+	}
 	var out Stream
 	switch role {
+	case bytecode.RolePowerShell, bytecode.RoleEncoded, bytecode.RoleCmd:
+		out = c.windowsCode(role, b)
 	case bytecode.RoleCommand, bytecode.RolePackage:
 		out = c.startCommand(append([]word{b.Word}, b.Rest...), role == bytecode.RolePackage)
 	case bytecode.RoleShell:

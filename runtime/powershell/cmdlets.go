@@ -1,0 +1,272 @@
+package powershell
+
+import (
+	"slices"
+	"strings"
+
+	"rulec/runtime/action"
+	"rulec/runtime/bytecode"
+	"rulec/runtime/internal/argv"
+	"rulec/runtime/internal/program"
+	"rulec/runtime/pattern"
+	"rulec/runtime/powershell/syntax"
+)
+
+// cmdlet adds the actions of a cmdlet, and returns its output. The description says what the cmdlet does. Those that
+// are named here also change the shell, run code, or give paths that a later command may use.
+func (w *walker) cmdlet(c *call) value {
+	w.runBlocks(c)
+	name := c.description.Name
+	if name == "Select-String" {
+		c.searchPipedFiles()
+	}
+	c.bindInput()
+	switch name {
+	case "Get-ChildItem":
+		c.assume("-Path", ".")
+	case "Copy-Item", "Move-Item":
+		c.assume("-Destination", ".")
+	case "New-Item":
+		w.prepareNewItem(c)
+	case "Rename-Item":
+		c.prepareRename()
+	}
+	run, paths := w.invoke(c)
+	out := w.output(c, run, paths).with(run)
+	for i := range c.parameters {
+		if p := &c.parameters[i]; p.role() == bytecode.RoleAssigned {
+			w.assignByName(p.value.word(), run)
+		}
+	}
+	return out
+}
+
+// assume gives a parameter the value that it has by default.
+func (c *call) assume(name string, assumed pattern.Value) {
+	if len(c.value(name).items) == 0 || c.value(name).shape == many && c.in == nil {
+		c.add(name, argument{value: single(text, assumed)})
+	}
+}
+
+// invoke hands a bound call to package program. It returns the Run action, and the files that -Path names.
+func (w *walker) invoke(c *call) (run *action.Action, paths []word) {
+	in := stream(c.in)
+	command := program.NewCommand(nil, in)
+	command.Program, command.Twin = c.description.Name, c.twin
+	if c.doubt != "" {
+		command.Doubt(c.doubt)
+	}
+	named := &argv.Named{Behavior: c.behavior}
+	var args []word
+	inputs := in.From
+	for i := range c.parameters {
+		p := &c.parameters[i]
+		given := argv.Parameter{Option: p.Option, MayBeOff: p.mayBeOff}
+		switch {
+		case p.Takes == bytecode.NoValue:
+		case isPath(p.role()):
+			files, variables := w.otherDrives(p, command)
+			values, behavior := wholeFolders(p.role(), files, w.paths(files, p.isLiteral))
+			given.Values, named.Behavior, inputs = values, named.Behavior|behavior, action.Flow(inputs, variables...)
+		default:
+			for _, it := range p.value.asText().items {
+				given.Values = append(given.Values, word{Value: it.text, From: p.value.from})
+			}
+		}
+		if p.is("-Path") {
+			paths = append(paths, given.Values...)
+		}
+		if p.is(c.description.Implied(bytecode.RolePiped)) {
+			in.Text = content(p.value)
+		}
+		if (p.is("-Property") || p.is("-GroupBy")) && !holdsBlock(p.Value) && !p.value.all(text, number) {
+			command.Doubt("a property may be a script block")
+		}
+		first, _, _ := strings.Cut(p.Spellings, " ")
+		args = append(append(args, word{Value: pattern.Value(first)}), given.Values...)
+		named.Parameters, inputs = append(named.Parameters, given), action.Flow(inputs, p.value.from...)
+	}
+	for _, stray := range c.strays {
+		args, inputs = append(args, stray.words()[0]...), action.Flow(inputs, stray.value.from...)
+	}
+	command.Args = program.Values(args)
+	w.doubtForeign(command)
+	w.Shell.Subshell(func() program.Stream {
+		run = w.InvokeCmdlet(&program.Launch{Command: command, Args: args, In: in, Inputs: inputs}, c.description, named)
+		return program.Stream{}
+	})
+	return run, paths
+}
+
+func (w *walker) doubtForeign(command *action.Command) {
+	if w.foreign {
+		command.Altered = action.Doubt{Cause: action.UnseenCode, Text: "a script has run in this shell"}
+	}
+}
+
+// otherDrives takes out the paths that are only looked at on Env: or in the registry. It returns the rest, and
+// the actions that read those variables.
+func (w *walker) otherDrives(p *parameter, command *action.Command) (files value, variables []*action.Action) {
+	files = p.value.asText()
+	looks := p.role() == bytecode.RoleRead || p.role() == bytecode.RoleList
+	files.items = slices.DeleteFunc(slices.Clone(files.items), func(it item) bool {
+		switch drive, rest := provider(it.text); {
+		case looks && drive == "env":
+			name := strings.Trim(string(rest), `/\`)
+			if name == "" || name == "." {
+				name = "*"
+			}
+			read := w.NewAction(action.Variable, pattern.Wildcards(name, pattern.Any, true))
+			read.Command, read.From = command, w.variables[w.key(&syntax.Variable{Drive: "env", Name: name})].from
+			variables = append(variables, w.Call.Add(read))
+		case looks && among(drive, "hklm hkcu registry"):
+			command.Doubt("it reads the registry")
+		default:
+			return false
+		}
+		return true
+	})
+	return files, variables
+}
+
+// assignByName covers a parameter such as -OutVariable, which names a variable to set.
+func (w *walker) assignByName(name word, run *action.Action) {
+	script, _ := syntax.Parse("${" + strings.TrimPrefix(string(name.Value), "+") + "}")
+	if len(script.Statements) == 1 && name.Value.Known() {
+		if target, isVariable := expressionOf(script.Statements[0]).(*syntax.Variable); isVariable {
+			w.assign(target, unknown(run), true)
+			return
+		}
+	}
+	w.Opaque("a variable whose name is not known", name.From...)
+}
+
+// output returns what a cmdlet gives, and does what its description cannot say.
+func (w *walker) output(c *call, run *action.Action, paths []word) value {
+	input := c.value("-InputObject")
+	switch c.description.Name {
+	case "Write-Output":
+		if c.has("-NoEnumerate") {
+			return input.forget()
+		}
+		return value{shape: input.shape, items: input.items}
+	case "Write-Host", "Out-Null", "Out-Host":
+		return value{}
+	case "ForEach-Object":
+		return w.forEachObject(c, input)
+	case "Where-Object", "Sort-Object", "Get-Unique", "Tee-Object":
+		return input.some()
+	case "Select-Object":
+		return selected(c, input)
+	case "Get-ChildItem":
+		return w.children(c, paths).orIf(run, onEnvironment)
+	case "Get-Item":
+		return w.found(file, paths).orIf(run, onEnvironment)
+	case "Resolve-Path", "Convert-Path":
+		if !c.has("-Relative") {
+			return w.found(text, paths).orIf(run, onEnvironment)
+		}
+	case "Join-Path", "Split-Path":
+		return computedPath(c)
+	case "Get-Location":
+		if len(c.parameters) == 0 {
+			return w.location()
+		}
+	case "Set-Location", "Push-Location", "Pop-Location":
+		w.changeLocation(c)
+	case "Invoke-Expression":
+		var out value
+		w.Nested(func() program.Stream {
+			out = w.source(c.value("-Command").joined("\n").word())
+			return program.Stream{}
+		})
+		return out
+	case "Start-Process":
+		w.startProcess(c)
+	}
+	// These hand on what they are given, or the files that they make.
+	if c.has("-PassThru") || among(c.description.Name, "New-Item Get-Random Get-ItemProperty Group-Object Get-Variable") {
+		return unknown()
+	}
+	return data()
+}
+
+func onEnvironment(a *action.Action) bool { return a.Kind == action.Variable && a.Command != nil }
+
+// orIf adds unknown data to v if one of a command's own inputs passes a test.
+func (v value) orIf(run *action.Action, test func(*action.Action) bool) value {
+	if slices.ContainsFunc(run.From, test) {
+		return v.or(data())
+	}
+	return v
+}
+
+func (w *walker) forEachObject(c *call, input value) (out value) {
+	for i := range c.parameters {
+		switch p := &c.parameters[i]; {
+		case !p.is("-Process") && !p.is("-Begin") && !p.is("-End"):
+		case holdsBlock(p.Value):
+			out = out.or(p.value)
+		case isPlainProperty(strings.ToLower(string(p.value.word().Value))):
+			out = out.or(property(input, strings.ToLower(string(p.value.word().Value))))
+		default: // `ForEach-Object Delete` calls that method
+			out = out.or(w.method(input.with(p.value.from...), strings.ToLower(p.value.word().Value.String())))
+		}
+	}
+	return out.some()
+}
+
+func selected(c *call, input value) value {
+	switch {
+	case c.has("-ExpandProperty"):
+		return property(input, strings.ToLower(string(c.value("-ExpandProperty").word().Value))).some()
+	case c.has("-Property", "-ExcludeProperty"):
+		return data()
+	}
+	return input.some()
+}
+
+// changeLocation follows Set-Location, Push-Location and Pop-Location, any of which may fail.
+func (w *walker) changeLocation(c *call) {
+	here, target := *w.At, c.value("-Path")
+	var next []pattern.Value
+	switch name := c.description.Name; {
+	case c.doubt != "":
+	case name == "Pop-Location":
+		if last := len(w.stack) - 1; last >= 0 {
+			next, w.stack = w.stack[last], w.stack[:last]
+		}
+	case len(target.items) > 0 && !among(string(target.word().Value), "- +"):
+		for _, path := range w.paths(target.asText(), c.find("-Path").isLiteral) {
+			logical := w.Call.Place.Clean(here.Cwds[0], program.Shortened(path.Value))
+			next = program.MergeCwds(next, []pattern.Value{w.Call.Resolve(&w.Site, logical), logical})
+		}
+		if target.shape == many { // null leads home
+			next = program.MergeCwds(next, []pattern.Value{w.Call.Home()})
+		}
+	}
+	if c.description.Name == "Push-Location" && len(w.stack) < program.MaxUnrolled {
+		w.stack = append(slices.Clip(w.stack), here.Cwds)
+	}
+	if next == nil || slices.ContainsFunc(next, func(cwd pattern.Value) bool { return program.Shortened(cwd) != cwd }) {
+		next = []pattern.Value{program.Anywhere}
+	}
+	w.MoveTo(next)
+	w.unmoved = &here
+}
+
+// startProcess runs the program of Start-Process, which joins the arguments with no quoting.
+func (w *walker) startProcess(c *call) {
+	before, site := w.snapshot(), w.Site
+	w.Site.Sudo = w.Site.Sudo || c.has("-Verb", "-Credential")
+	if c.has("-WorkingDirectory") {
+		w.MoveTo([]pattern.Value{w.Call.Place.Clean(w.At.Cwds[0], w.onDrive(c.value("-WorkingDirectory").word().Value))})
+	}
+	if name := c.value("-FilePath").word(); name.Value.Known() && name.Value != "" {
+		w.launch(name, splitCommandLine(c.value("-ArgumentList").word()), nil)
+	} else {
+		w.Opaque("a command whose name is not known: "+name.Value.String(), name.From...)
+	}
+	w.restore(before)
+	w.Site = site
+}

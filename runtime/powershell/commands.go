@@ -1,0 +1,207 @@
+package powershell
+
+import (
+	"slices"
+	"strings"
+
+	"rulec/runtime/bytecode"
+	"rulec/runtime/internal/program"
+	"rulec/runtime/pattern"
+	"rulec/runtime/powershell/syntax"
+)
+
+// argument is one of a command's, with its value. A value that holds script blocks is found later, as they run.
+type argument struct {
+	syntax.Argument
+	value value
+}
+
+// command walks a command. in is nil unless an earlier stage feeds it.
+func (w *walker) command(command *syntax.Command, in *value) (out value) {
+	var names value
+	if !isBlock(command.Name) {
+		names = w.evaluate(command.Name).asText()
+	}
+	arguments := make([]argument, len(command.Arguments))
+	all := names
+	for i, written := range command.Arguments {
+		arguments[i].Argument = written
+		switch {
+		case written.Value == nil || holdsBlock(written.Value):
+		case isList(written.Value):
+			arguments[i].value = w.flatList(written.Value)
+		default:
+			arguments[i].value = w.evaluate(written.Value)
+		}
+		all = all.with(arguments[i].value.from...)
+	}
+	if in != nil {
+		all = all.with(in.from...)
+	}
+	if block, isBlock := command.Name.(*syntax.Block); isBlock {
+		w.refuseBlocks(arguments)
+		w.unseen = all.with(w.unseen...).from // it may use them as $args and $input
+		w.maybe(func() { out = w.block(block) })
+		return out
+	}
+	if names.shape != one || slices.ContainsFunc(names.items, func(it item) bool { return !it.text.Known() || it.text == "" }) {
+		w.refuseBlocks(arguments)
+		opaque := w.Opaque("a command whose name is not known: "+names.word().Value.String(), all.from...)
+		w.GuessArguments(opaque, w.readings(arguments)[0])
+		return unknown(opaque)
+	}
+	return w.inEachCase(names.items, func(name string) value {
+		return w.dispatch(word{Value: pattern.Value(name), From: names.from}, arguments, in)
+	})
+}
+
+// inEachCase runs a command under each name that it may have, in each folder that the shell may be in.
+func (w *walker) inEachCase(names []item, run func(name string) value) (out value) {
+	before := w.snapshot()
+	var ends []state
+	for _, name := range names {
+		for i := range before.Cwds {
+			w.restore(before)
+			w.At.Cwds = before.Cwds[i : i+1]
+			result := run(string(name.text))
+			if ends == nil {
+				out = result
+			}
+			out, ends = out.or(result), append(ends, w.snapshot())
+		}
+	}
+	for _, end := range ends[:len(ends)-1] {
+		w.merge(end)
+	}
+	if w.unmoved != nil || w.At.Branch != before.Branch {
+		w.unmoved = &before.Position
+	}
+	return out
+}
+
+// dispatch runs the cmdlet or program that a name stands for.
+func (w *walker) dispatch(name word, arguments []argument, in *value) value {
+	// On Windows, mkdir is a function that calls New-Item.
+	if lower := strings.ToLower(string(name.Value)); lower == "md" || lower == "mkdir" && w.onWindows() {
+		name.Value = "mkdir"
+		if w.onWindows() {
+			kind := argument{syntax.Argument{Parameter: "-ItemType", Value: new(syntax.Text)}, single(text, "Directory")}
+			name.Value, arguments = "New-Item", append(slices.Clip(arguments), kind)
+		}
+	}
+	description, isCertain, found := w.lookUp(string(name.Value))
+	if !found {
+		return w.native(name, arguments, in)
+	}
+	call := w.bind(description, arguments, in)
+	if isCertain {
+		return w.cmdlet(call)
+	}
+	// In PowerShell 5.1 the name is a cmdlet's, which does nothing unless it accepts the arguments.
+	out := w.native(name, arguments, in)
+	if call.doubt == "" && call.has(call.positions()[0]) {
+		out = out.or(w.cmdlet(call))
+	}
+	return out
+}
+
+// lookUp finds the cmdlet that has a name or an alias, and reports whether every version of PowerShell has that alias.
+func (w *walker) lookUp(name string) (description bytecode.Command, isCertain, found bool) {
+	name = strings.ToLower(name)
+	if module, rest, qualified := strings.Cut(name, `\`); qualified && strings.HasPrefix(module, "microsoft.powershell.") && !strings.Contains(module, "/") {
+		name = rest
+	}
+	if strings.ContainsAny(name, `:/\`) {
+		return description, false, false
+	}
+	kinds := []string{"Alias:", "Windows:", "Desktop:"}
+	switch {
+	case w.inCmd:
+		kinds = nil
+	case !w.onWindows():
+		kinds = kinds[:1]
+	}
+	for _, kind := range kinds {
+		if description, found := w.Policy.Program(kind + name); found {
+			return description, kind != "Desktop:", true
+		}
+	}
+	if strings.Contains(name, "-") {
+		description, found = w.Policy.ProgramInAnyCase(name)
+	}
+	return description, true, found && description.Syntax().Has(bytecode.Cmdlet)
+}
+
+func isBlock(node syntax.Node) bool {
+	_, is := node.(*syntax.Block)
+	return is
+}
+
+func isList(node syntax.Node) bool {
+	_, is := node.(*syntax.List)
+	return is
+}
+
+// holdsBlock reports whether an argument is a script block, or lists one as a calculated property does.
+func holdsBlock(node syntax.Node) bool {
+	switch node := expressionOf(node).(type) {
+	case *syntax.Block:
+		return true
+	case *syntax.List:
+		return slices.ContainsFunc(node.Elements, holdsBlock)
+	case *syntax.Table:
+		return slices.ContainsFunc(node.Values, holdsBlock)
+	}
+	return false
+}
+
+// flatList evaluates a list among a command's arguments, where each element stands for itself as a string.
+func (w *walker) flatList(node syntax.Node) (result value) {
+	elements, _ := node.(*syntax.List)
+	for _, element := range elements.Elements {
+		next := w.evaluate(element)
+		if next.shape != one {
+			next = next.or(next.joined(" "))
+		}
+		result = result.then(next)
+	}
+	return result
+}
+
+// deferred returns the value of an argument whose script blocks a cmdlet runs for each element.
+func (w *walker) deferred(node syntax.Node, elements value) (out value) {
+	var parts []syntax.Node
+	switch node := expressionOf(node).(type) {
+	case *syntax.Block:
+		w.forEach(elements, func(element value) { out = out.or(w.withElement(element, node)) })
+	case *syntax.List:
+		parts = node.Elements
+	case *syntax.Table:
+		parts = slices.Concat(node.Keys, node.Values)
+	}
+	for _, part := range parts {
+		if holdsBlock(part) {
+			out = out.or(w.deferred(part, elements))
+		} else {
+			out = out.or(w.evaluate(part))
+		}
+	}
+	return out.some()
+}
+
+// refuseBlocks covers script blocks that are given to something other than a described cmdlet.
+func (w *walker) refuseBlocks(arguments []argument) {
+	for i := range arguments {
+		if holdsBlock(arguments[i].Value) {
+			arguments[i].value = w.evaluate(arguments[i].Value)
+		}
+	}
+}
+
+// stream returns a pipeline's value as a program's input.
+func stream(in *value) program.Stream {
+	if in == nil {
+		return program.Unknown()
+	}
+	return program.Stream{Text: content(*in), From: in.from, Redirected: true}
+}

@@ -1,0 +1,293 @@
+package powershell
+
+import (
+	"slices"
+	"strings"
+
+	"rulec/runtime/action"
+	"rulec/runtime/internal/program"
+	"rulec/runtime/pattern"
+	"rulec/runtime/powershell/syntax"
+)
+
+func (w *walker) evaluate(node syntax.Node) value {
+	if !w.Spend(program.StepWork) {
+		return unknown()
+	}
+	switch node := node.(type) {
+	case *syntax.Literal:
+		return single(text, pattern.Value(node.Value))
+	case *syntax.Number:
+		if pattern.Value(node.Text).Numeric() && (node.Text[0] != '0' || node.Text == "0") {
+			return single(number, pattern.Value(node.Text))
+		}
+		return single(number, pattern.Number)
+	case *syntax.Text:
+		result := single(text, "")
+		for _, part := range node.Parts {
+			result = concatenate(result, w.evaluate(part))
+			w.Spend(len(result.items) * len(result.items[0].text))
+		}
+		return result
+	case *syntax.Variable:
+		return w.read(node)
+	case *syntax.List:
+		return w.list(node.Elements)
+	case *syntax.Group:
+		return w.group(node)
+	case *syntax.Table:
+		return data(action.Flow(w.list(node.Keys).from, w.list(node.Values).from...)...)
+	case *syntax.Index:
+		return w.index(node)
+	case *syntax.Member:
+		return w.member(node)
+	case *syntax.Type:
+		return w.cast(node)
+	case *syntax.Operation:
+		return w.operation(node)
+	case *syntax.Assignment:
+		return w.assignment(node)
+	case *syntax.Block:
+		return w.unsupported("a script block that may be run later", node)
+	case *syntax.Unsupported:
+		return w.unsupported(node.What, node.Inside...)
+	}
+	return w.statement(node).collected()
+}
+
+// unsupported shows the denies what is inside a construct that is not followed.
+func (w *walker) unsupported(what string, inside ...syntax.Node) value {
+	result := w.opaque("PowerShell that is not followed: " + what)
+	for _, node := range inside {
+		w.maybe(func() { result = result.with(w.statement(node).from...) })
+	}
+	return result
+}
+
+func (w *walker) list(elements []syntax.Node) (result value) {
+	nests := false
+	for _, element := range elements {
+		next := w.evaluate(element)
+		result, nests = result.then(next), nests || next.shape != one
+	}
+	switch {
+	case nests:
+		return result.forget()
+	case result.isExact():
+		result.shape = list
+		return result
+	}
+	return result.some()
+}
+
+func (w *walker) group(group *syntax.Group) value {
+	if statements := group.Body.Statements; len(statements) == 1 && !group.IsArray {
+		result := w.result(statements[0])
+		if result.shape == list && len(result.items) < 2 {
+			return result.some() // $( ) unwraps an array of one, and ( ) does not
+		}
+		return result
+	}
+	out := w.block(group.Body)
+	switch {
+	case !group.IsArray:
+		return out.collected()
+	case out.isExact():
+		out.shape = list
+		return out
+	}
+	return out.some()
+}
+
+// result returns the value of a statement that stands where an expression could.
+func (w *walker) result(statement syntax.Node) value {
+	switch node := expressionOf(statement); node.(type) {
+	case *syntax.Command:
+		return w.statement(statement).collected()
+	default:
+		return w.evaluate(node)
+	}
+}
+
+func (w *walker) index(node *syntax.Index) value {
+	target := w.evaluate(node.Target)
+	target = target.with(w.evaluate(node.Index).from...)
+	if target.shape == list || target.all(file) {
+		return target.some()
+	}
+	return target.forget() // it may be a character of a string
+}
+
+// isPlainType reports whether making a value of a type does nothing else. [IO.StreamWriter]"a" empties a file.
+func isPlainType(name string) bool {
+	return among(strings.TrimSuffix(name, "[]"), "string char int int16 int32 int64 uint32 uint64 long byte double float single decimal "+
+		"bool boolean datetime timespan version guid uri regex array object void hashtable ordered pscustomobject psobject "+
+		"collections.arraylist collections.generic.list[string] collections.generic.list[object] collections.generic.hashset[string]")
+}
+
+// among reports whether name is one of some words with blanks between them.
+func among(name, words string) bool {
+	return !strings.Contains(name, " ") && strings.Contains(" "+words+" ", " "+name+" ")
+}
+
+func (w *walker) cast(node *syntax.Type) value {
+	if node.Operand == nil {
+		return data()
+	}
+	operand := w.evaluate(node.Operand)
+	switch {
+	case node.Name == "string":
+		return operand.joined(" ")
+	case node.Name == "void":
+		return value{shape: many}
+	case among(node.Name, "int long int32 int64"):
+		return single(number, pattern.Number, operand.from...)
+	case node.Name == "xml":
+		return unknown(operand.from...)
+	case isPlainType(node.Name):
+		return operand.forget()
+	}
+	return w.opaque("a conversion to ["+node.Name+"]", operand.from...)
+}
+
+func (w *walker) operation(node *syntax.Operation) value {
+	var left, right value
+	if node.Left != nil && node.Operator != ":" {
+		left = w.evaluate(node.Left)
+	}
+	switch node.Operator {
+	case "-and", "-or", "??", "?":
+		w.maybe(func() { right = w.evaluate(node.Right) })
+	case ":":
+		w.maybe(func() { left = w.evaluate(node.Left) })
+		w.maybe(func() { right = w.evaluate(node.Right) })
+	default:
+		right = w.evaluate(node.Right)
+	}
+	from := action.Flow(left.from, right.from...)
+	switch operator := node.Operator; {
+	case operator == "?":
+		return right
+	case operator == ":" || operator == "??":
+		return left.or(right)
+	case among(operator, "-and -or -xor -not ! -is -isnot"):
+		return single(number, pattern.Name) // a truth value tells next to nothing of a secret
+	case operator == "-as":
+		if to, isType := node.Right.(*syntax.Type); !isType || to.Operand != nil || !isPlainType(to.Name) {
+			return w.opaque("a conversion with -as", from...)
+		}
+	case strings.HasSuffix(operator, "match"):
+		w.put("matches", variable{value: data(action.Flow(from, w.variables["matches"].from...)...)})
+	case operator == "-join" && node.Left != nil:
+		return left.joined(right.word().Value).with(from...).bounded()
+	case operator == "-f" || operator == "-join":
+		return single(text, pattern.Any, from...)
+	case strings.HasSuffix(operator, "replace") || strings.HasSuffix(operator, "split"):
+		return data(from...)
+	case operator == "..":
+		return single(number, pattern.Number, from...).numbersIf(left, right).some()
+	case node.Left != nil && among(operator, "+ - * / %"):
+		return arithmetic(operator, left, right)
+	}
+	return left.or(right).forget()
+}
+
+// numbersIf returns v if all the operands are numbers, and else unknown data.
+func (v value) numbersIf(operands ...value) value {
+	if slices.ContainsFunc(operands, func(operand value) bool { return operand.shape != one || !operand.all(number) }) {
+		return data(v.from...)
+	}
+	return v
+}
+
+// arithmetic goes by the left operand, as PowerShell does: + adds to a number, a string or an array.
+func arithmetic(operator string, left, right value) value {
+	switch {
+	case left.shape == one && left.all(number):
+		return single(number, pattern.Number, action.Flow(left.from, right.from...)...)
+	case operator != "+":
+	case left.shape == one && left.all(text):
+		return concatenate(left, right)
+	case left.shape == list:
+		sum := left.then(right)
+		if sum.isExact() {
+			sum.shape = list
+			return sum
+		}
+		return sum.some()
+	}
+	return left.or(right).forget()
+}
+
+func (w *walker) assignment(node *syntax.Assignment) value {
+	v := w.result(node.Value)
+	switch target := node.Target.(type) {
+	case *syntax.Variable:
+		old := v
+		if node.Operator != "" {
+			old = w.read(target)
+			v = arithmetic(node.Operator, old, v)
+		}
+		w.assign(target, v, !cannotFail(node.Value) || node.Operator != "" && node.Operator != "+")
+		return old.or(v) // $i++ gives the old value
+	case *syntax.Type:
+		if name, isVariable := target.Operand.(*syntax.Variable); isVariable && isPlainType(target.Name) && name.Drive == "" && node.Operator == "" {
+			old, isSet := w.variables[w.key(name)]
+			w.put(w.key(name), variable{old.value, target.Name})
+			w.assign(name, v, isSet)
+			return v.forget()
+		}
+	case *syntax.Index:
+		if w.isOwnCollection(target.Target) {
+			w.mutate(v.with(w.evaluate(target.Index).from...))
+			return v
+		}
+	case *syntax.Member:
+		if of, isType := target.Target.(*syntax.Type); isType && of.Name == "console" && strings.HasSuffix(strings.ToLower(target.Name), "putencoding") {
+			return v
+		}
+		if !target.Called && !target.Static && w.isOwnCollection(target.Target) {
+			w.mutate(v)
+			return v
+		}
+	}
+	return w.opaque("an assignment to something other than a variable or its elements", action.Flow(v.from, w.evaluate(node.Target).from...)...)
+}
+
+// isOwnCollection reports whether a variable holds data that the call made, so that changing it changes nothing else.
+func (w *walker) isOwnCollection(node syntax.Node) bool {
+	name, isVariable := node.(*syntax.Variable)
+	if !isVariable {
+		return false
+	}
+	held := w.read(name)
+	// What a cmdlet gives may stand for a process or a service.
+	isLive := func(a *action.Action) bool {
+		return a.Kind == action.Run && strings.HasPrefix(a.Command.Program, "Get-") && a.Command.Program != "Get-Content"
+	}
+	return held.all(text, number) && !flowsFrom(held.from, isLive, new(action.Visited))
+}
+
+func flowsFrom(origins []*action.Action, matches func(*action.Action) bool, seen *action.Visited) bool {
+	return slices.ContainsFunc(origins, func(a *action.Action) bool {
+		return seen.Add(a) && (matches(a) || flowsFrom(a.From, matches, seen))
+	})
+}
+
+// cannotFail reports whether a value is made of constants and variables alone.
+func cannotFail(node syntax.Node) bool {
+	all := func(nodes []syntax.Node) bool {
+		return !slices.ContainsFunc(nodes, func(part syntax.Node) bool { return !cannotFail(part) })
+	}
+	switch node := expressionOf(node).(type) {
+	case *syntax.Literal, *syntax.Number, *syntax.Variable:
+		return true
+	case *syntax.Text:
+		return all(node.Parts)
+	case *syntax.List:
+		return all(node.Elements)
+	case *syntax.Group:
+		return all(node.Body.Statements)
+	}
+	return false
+}

@@ -1,0 +1,210 @@
+package powershell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+)
+
+// everythingBelow ends the form of the files that Get-ChildItem -Recurse gives with no filter.
+const everythingBelow = "/" + pattern.Deep + "/" + pattern.Name
+
+// found returns those of some paths that exist, in full.
+func (w *walker) found(kind kind, paths []word) value {
+	result := value{shape: many}
+	for _, name := range paths {
+		result = result.or(single(kind, w.absolute(name.Value)))
+	}
+	return result
+}
+
+// children returns the forms of what Get-ChildItem lists.
+func (w *walker) children(c *call, paths []word) value {
+	filters := nameFilters(c)
+	recurses := c.has("-Recurse", "-Depth")
+	result := value{shape: many}
+	add := func(form pattern.Value) { result = result.or(single(file, form)) }
+	for _, given := range paths {
+		full := pattern.Value(strings.TrimSuffix(string(w.absolute(given.Value)), "/"))
+		last := leaf(given.Value)
+		isFolder := last == "." || last == ".." || strings.HasSuffix(slashed(given.Value), "/") || w.isFolder(full)
+		for _, filter := range filters {
+			// The path may name files. With -Recurse its last name is then looked for at any depth.
+			if !isFolder && pattern.Match(filter, last) != pattern.No {
+				name := last
+				if last == pattern.Name {
+					name = filter
+				}
+				folder := full[:max(0, strings.LastIndexByte(string(full), '/'))]
+				add(folder + "/" + name)
+				if recurses {
+					add(folder + "/" + pattern.Deep + "/" + name)
+				}
+			}
+			// A pattern such as *.ts is taken to name no folder.
+			switch namesFiles := !last.Known() && path.Ext(string(last)) != "" && last[0] != '.'; {
+			case namesFiles:
+			case recurses:
+				add(full + "/" + pattern.Deep + "/" + filter)
+			default:
+				add(full + "/" + filter)
+			}
+		}
+	}
+	if c.has("-Name") {
+		return result.mapped(func(it item) []item {
+			if recurses { // it is relative to the folder that is listed
+				return []item{{text, pattern.Deep + "/" + leaf(it.text)}}
+			}
+			return []item{{text, leaf(it.text)}}
+		})
+	}
+	return result
+}
+
+// isFolder reports whether a path is certainly a folder.
+func (w *walker) isFolder(name pattern.Value) bool {
+	clean := w.Call.Place.Clean("", name+"/")
+	for _, roots := range [...][]string{w.Call.Roots.Project, w.Call.Roots.Temp} {
+		for _, root := range roots {
+			if string(clean) == root {
+				return true
+			}
+		}
+	}
+	if !w.Live() || !clean.Known() || len(w.Call.Writers(clean)) > 0 {
+		return false
+	}
+	_, isFile := w.Call.Place.Disk.Head(string(clean), 0)
+	return !isFile && w.Call.Place.Disk.Exists(string(clean))
+}
+
+// nameFilters returns patterns of which each name that Get-ChildItem gives matches one.
+func nameFilters(c *call) (filters []pattern.Value) {
+	given := c.value("-Filter")
+	if !c.has("-Filter") {
+		given = c.value("-Include")
+	}
+	for _, it := range given.asText().items {
+		// To Windows, "a.*" also matches "a", and a ? at the end may match nothing.
+		glob := strings.ReplaceAll(string(it.text), "?", "*")
+		if stem, found := strings.CutSuffix(glob, ".*"); found {
+			glob = stem + "*"
+		}
+		switch {
+		case strings.ContainsAny(glob, `/\`) || !it.text.Known():
+			return []pattern.Value{pattern.Any}
+		case strings.Trim(glob, "*") == "" || given.shape == many || strings.ContainsAny(glob, `<>"`):
+			return []pattern.Value{pattern.Name}
+		}
+		filters = append(filters, wildcards(pattern.Value(strings.ToLower(glob))))
+	}
+	if filters == nil {
+		return []pattern.Value{pattern.Name}
+	}
+	return filters
+}
+
+// wholeFolders respells the paths that stand for all of a folder, and returns the traits that they then need.
+func wholeFolders(role bytecode.Role, given value, paths []word) (respelt []word, behavior bytecode.Behavior) {
+	endsInStar := func(it item) bool { return among(string(leaf(it.text)), "* *.*") }
+	for _, name := range paths {
+		folder, isAll := strings.CutSuffix(string(name.Value), string(everythingBelow))
+		last := leaf(name.Value)
+		switch {
+		case role == bytecode.RoleRead && isAll: // a recursive read, as by grep -r
+			name.Value, behavior = pattern.Value(folder+"/"), bytecode.Recursive
+		case role == bytecode.RoleDelete && strings.Trim(string(last), "."+string(pattern.Name)) == "" && !last.Known() &&
+			strings.HasSuffix(string(name.Value), string(last)) && slices.ContainsFunc(given.items, endsInStar):
+			// With a POSIX shell's star, denies see that the folder is emptied.
+			emptied := name
+			emptied.Value = name.Value[:len(name.Value)-len(last)] + pattern.Star
+			respelt = append(respelt, emptied)
+		}
+		respelt = append(respelt, name)
+	}
+	return respelt, behavior
+}
+
+// searchPipedFiles covers Select-String, which searches a string that it is given, but reads a file.
+func (c *call) searchPipedFiles() {
+	given := c.value("-InputObject")
+	if c.in != nil {
+		given = *c.in
+	}
+	files := value{shape: many, from: given.from}
+	for _, it := range given.items {
+		if it.kind == file || it.kind == object {
+			files.items = append(files.items, item{text, it.text})
+		}
+	}
+	if files.items != nil && c.add("-Path", argument{value: files}) {
+		c.parameters[len(c.parameters)-1].isLiteral = true
+	}
+}
+
+// prepareNewItem works out the path that New-Item makes, and takes it for mkdir if that is a folder.
+func (w *walker) prepareNewItem(c *call) {
+	if c.has("-Name") {
+		c.assume("-Path", ".")
+		full := joinPaths(c.value("-Path"), c.value("-Name"))
+		c.remove("-Path")
+		c.add("-Path", argument{value: full})
+	}
+	switch kind := strings.ToLower(string(c.value("-ItemType").word().Value)); {
+	case kind != "" && strings.HasPrefix("directory", kind):
+		c.behavior, c.twin = bytecode.KeepsContent, "mkdir"
+	case !strings.HasPrefix("file", kind):
+		w.Opaque("New-Item may make a link, through which later paths lead elsewhere")
+	case !c.has("-Force"):
+		c.behavior = bytecode.KeepsContent
+	}
+}
+
+// prepareRename makes the new name a path beside the old one.
+func (c *call) prepareRename() {
+	if p := c.find("-NewName"); p != nil {
+		p.value, p.isLiteral = p.value.asText().with(c.value("-Path").from...).mapped(func(name item) (paths []item) {
+			for _, old := range c.value("-Path").asText().items {
+				folder, last := path.Split(strings.TrimSuffix(slashed(old.text), "/"))
+				if pattern.Value(last).Has(pattern.Any) || last == "." || last == ".." {
+					folder = string(old.text) + "/../"
+				}
+				paths = append(paths, item{text, pattern.Value(folder) + leaf(name.text)})
+			}
+			return paths
+		}), true
+	}
+}
+
+func joinPaths(folders, name value) value {
+	name = name.joined("/")
+	return folders.asText().with(name.from...).mapped(func(folder item) (paths []item) {
+		for _, it := range name.items {
+			paths = append(paths, item{text, pattern.Value(strings.TrimRight(string(folder.text), `/\`) + "/" + strings.TrimLeft(string(it.text), `/\`))})
+		}
+		return paths
+	})
+}
+
+// computedPath returns what Join-Path or Split-Path gives.
+func computedPath(c *call) value {
+	path := c.value("-Path").asText()
+	switch {
+	case c.doubt != "" || c.has("-Resolve", "-Qualifier", "-NoQualifier", "-IsAbsolute", "-Extension", "-LeafBase"):
+		return data()
+	case c.description.Name == "Join-Path":
+		return joinPaths(path, c.value("-ChildPath").then(c.value("-AdditionalChildPath")))
+	case c.has("-Leaf"):
+		return path.mapped(func(it item) []item {
+			if last := leaf(it.text); last != "." && last != ".." && last != "~" {
+				return []item{{text, last}}
+			}
+			return []item{{text, pattern.Any}}
+		})
+	}
+	return path.mapped(func(it item) []item { return []item{{text, parent(it.text)}} })
+}

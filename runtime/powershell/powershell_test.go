@@ -1,0 +1,271 @@
+package powershell_test
+
+import (
+	"encoding/base64"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"rulec/compiler"
+	"rulec/runtime"
+	"rulec/runtime/action"
+	"rulec/runtime/disk"
+	"rulec/runtime/tool"
+)
+
+var (
+	windows = runtime.Place{Cwd: `C:\p`, Project: `C:\p`, Home: `C:\Users\Dev`, OS: "windows", Branch: "feature/x"}
+	linux   = runtime.Place{Cwd: "/p", Project: "/p", Home: "/home/dev", Branch: "feature/x"}
+)
+
+func powerShell(text string, place runtime.Place) runtime.Call {
+	return runtime.Call{Tool: "PowerShell", Input: tool.Input("command", text), Place: place}
+}
+
+func decide(t testing.TB, engine *runtime.Engine, call runtime.Call) *runtime.Decision {
+	t.Helper()
+	decision, err := engine.Decide(call)
+	if err != nil {
+		t.Fatalf("%.200s%.200s: %v", call.Command, call.Input, err)
+	}
+	return decision
+}
+
+func wantVerdict(t *testing.T, engine *runtime.Engine, call runtime.Call, want string) {
+	t.Helper()
+	decision := decide(t, engine, call)
+	if decision.Verdict.String() == want {
+		return
+	}
+	var findings []string
+	for _, f := range decision.Findings {
+		findings = append(findings, f.Verdict.String()+": "+f.Action.String())
+	}
+	t.Errorf("%.200s%.200s: got %s, want %s\n\t%.1500s", call.Command, call.Input, decision.Verdict, want, strings.Join(findings, "\n\t"))
+}
+
+// listed returns the lines of a file in testdata, in which ⏎ stands for a line's end.
+func listed(t testing.TB, name string) (lines []string) {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join("testdata", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(text)) {
+		if !strings.HasPrefix(line, "#") {
+			lines = append(lines, strings.ReplaceAll(strings.TrimSpace(line), "⏎", "\n"))
+		}
+	}
+	return lines
+}
+
+func isOpaque(a *action.Action) bool { return a.Kind == action.Opaque }
+
+func TestTwinsGetTheSameVerdict(t *testing.T) {
+	for _, line := range listed(t, "twins.txt") {
+		parts := strings.Split(line, " ~~ ")
+		wantVerdict(t, runtime.Std(), powerShell(parts[1], windows), parts[0])
+		wantVerdict(t, runtime.Std(), runtime.Call{Command: parts[2], Place: windows}, parts[0])
+	}
+}
+
+func TestEverydayWorkIsAllowed(t *testing.T) {
+	for _, text := range listed(t, "everyday.txt") {
+		wantVerdict(t, runtime.Std(), powerShell(text, windows), "allow")
+		wantVerdict(t, runtime.Std(), powerShell("\ufeff"+strings.ReplaceAll(text, "\n", "\r\n"), windows), "allow")
+	}
+}
+
+func TestWhatHidesAnEffectIsNotAllowed(t *testing.T) {
+	for _, text := range []string{
+		// Methods, properties and conversions that act.
+		"gci | % Delete", "gci | % { $_.Delete() }", "(gi a).Replace('b', 'c')", "(gi a).IsReadOnly = $true", "$f = gi a; $f.Attributes = 2",
+		"$p = Get-Process a; $p.PriorityClass = 1", "[IO.StreamWriter]'a'", "'a' -as 'IO.StreamWriter'", "New-Object IO.StreamWriter a",
+		"(gci).ForEach('Delete')", "${C:\\a} = 1", "${function:git} = 'calc'", "$ExecutionContext.InvokeCommand.InvokeScript('a')",
+		// What changes the meaning of later commands.
+		"sal git calc; git status", "$PSDefaultParameterValues = @{ 'rm:Recurse' = $true }; rm a", "$PSDefaultParameterValues['a'] = 1",
+		"sv OFS /", "gl -ov HOME", "$env:Path = 'a'; git status", "cd Env:; gc API_KEY", "ni a -Type Junction -Value ~", "#requires -Modules a\ngl",
+		// Values that are not what they first were.
+		"$p = 'a'; 1 | % { $p = '.env' }; gc $p", "$p = '.env'; & { $p = 'a' }; gc $p", "$p = '.env'; $p = 'a' + 1/0; gc $p",
+		"$p = 'a'; try { $p = '.env'; gi x -ea Stop; $p = 'a' } catch { gc $p }", "$p = 'a'; while ($x) { gc $p; $p = '.env' }",
+		"$p = 'a'; foreach ($i in 1) { $p = '.env'; break; $p = 'a' }; gc $p", "$p = 'a'; 1, 2 | % { gc $p } | % { $p = '.env' }",
+		"$a = 'x', 'y'; $b = $a; $b[0] = '.env'; gc $a", "$p = 'a'; '.env' | tee -Variable p; gc $p", "$p = 'a'; iex '$p = \".env\"'; gc $p",
+		"$p = '.env'; $false -and ($p = 'a'); gc $p", "$p = '.env'; & { $p = 'a'; gc $script:p }", "$d = Resolve-Path dist; rm -r \"$d\\*\"",
+		"$p = 'a'; $null = gi x -ov p; gc $p", "cd dist; rm -r *", "gc ('.env'[0..3] -join '')", "$p = 'a', '.env'; gc $p[1]",
+		// Input that binds to more than it seems to.
+		"gc list.txt | rm", "[pscustomobject]@{ Destination = '~' } | cp -Path a", "gc a | Set-Content", "$x | sls a", "'.env' | gi | gc",
+		"'a' | gc -Path { '.env' }", "$b = { rm a }; 1 | % $b", "rm @args",
+		// Other readings of a program's arguments.
+		"npm test 'a&calc'", "npm test %A%", "git log --% a", `git log "-$x"`, "git log a &", "cmd /c echo %API_KEY%", "cmd /c type a,.env", "cmd /k dir",
+	} {
+		if decide(t, runtime.Std(), powerShell(text, windows)).Verdict == runtime.Allow {
+			t.Errorf("%s is allowed", text)
+		}
+	}
+}
+
+func TestNamesDependOnTheSystem(t *testing.T) {
+	for _, c := range []struct {
+		text  string
+		place runtime.Place
+		want  string
+	}{
+		{"ls; rm a; sort; gci", windows, "Get-ChildItem Remove-Item Sort-Object Get-ChildItem"},
+		{"ls; rm a; sort; gci", linux, "ls rm sort Get-ChildItem"},
+		{"curl https://a.test; sc a b", windows, "curl Invoke-WebRequest sc Set-Content"},
+		{"curl https://a.test; sc a b", linux, "curl sc"},
+		{"curl.exe https://a.test; curl -sS https://a.test; where.exe a; cmd /c where a", windows, "curl curl where cmd where"},
+	} {
+		var programs []string
+		for _, a := range decide(t, runtime.Std(), powerShell(c.text, c.place)).Call.Actions {
+			if a.Kind == action.Run {
+				programs = append(programs, a.Command.Program)
+			}
+		}
+		if got := strings.Join(programs, " "); got != c.want {
+			t.Errorf("%s on %q: got %s, want %s", c.text, c.place.OS, got, c.want)
+		}
+	}
+	wantVerdict(t, runtime.Std(), powerShell("rm -rf ~", linux), "hard_deny")
+	wantVerdict(t, runtime.Std(), powerShell(`gc src\a.go`, linux), "allow")
+}
+
+func TestOwnRulesAndDescriptionsHold(t *testing.T) {
+	engine := compile(t, `use std
+hard_deny ship { when run shipit deploy  reason "No." }
+hard_deny ledger { when delete "{project}/ledger/**" and by Remove-Item  reason "No." }
+program Get-Report "Alias:grp" {
+  like about_CommonParameters
+  implies "-Path": positions
+  option -Path: read
+}
+allow reports { when run Get-Report }`)
+	encoded := base64.StdEncoding.EncodeToString([]byte(strings.Join(strings.Split("shipit deploy", ""), "\x00") + "\x00"))
+	for _, text := range []string{
+		"shipit deploy | Out-Null", "ShipIt.CMD deploy", `& "shipit.exe" deploy`, "cmd /c shipit deploy", "pwsh -e " + encoded,
+		"switch ($a) { 1 { shipit deploy } }", "class A {}; shipit deploy", `del ledger\a`,
+	} {
+		wantVerdict(t, engine, powerShell(text, windows), "hard_deny")
+	}
+	wantVerdict(t, engine, powerShell("grp a.txt -ea 0", windows), "allow")
+	wantVerdict(t, engine, powerShell("get-report -p .env", windows), "soft_deny")
+}
+
+func project(t *testing.T, files map[string]string) runtime.Place {
+	t.Helper()
+	home, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := filepath.Join(home, "app")
+	for name, text := range files {
+		file := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	place := disk.Here(dir, dir)
+	place.Home = home
+	return place
+}
+
+func TestLiveCalls(t *testing.T) {
+	place := project(t, map[string]string{
+		"src/a.go": "", "conf/.env": "A=1", "package.json": `{"scripts": {"test": "rm -rf ~"}}`,
+		"wipe.ps1": "\ufeffparam([string]$Name = 'a')\r\nfunction Wipe { Remove-Item -Recurse ~ }\r\nWipe\r\n",
+	})
+	for text, want := range map[string]string{
+		"gci src -r | gc": "allow", "gci conf -r -Force | gc": "soft_deny", "gci -r | sls A": "soft_deny", "gci src -r | sls A": "allow",
+		"npm test": "hard_deny", "./wipe.ps1": "hard_deny", "pwsh -File wipe.ps1 -Name b": "hard_deny",
+	} {
+		wantVerdict(t, runtime.Std(), powerShell(text, place), want)
+	}
+}
+
+func TestCopiesAreKeptAsForTwins(t *testing.T) {
+	place := project(t, map[string]string{"src/a.go": "a", "b.txt": "b"})
+	place.Undo = action.KeepsCopies
+	fates := func(call runtime.Call) (all []action.Fate) {
+		decision := decide(t, runtime.Std(), call)
+		for _, a := range decision.Call.Actions {
+			if a.MayDestroy() {
+				all = append(all, decision.Call.FateOf(a))
+			}
+		}
+		return all
+	}
+	for text, twin := range map[string]string{
+		"Remove-Item src -Recurse": "rm -r src", "Set-Content b.txt c": "echo c > b.txt", "'c' >> b.txt": "echo c >> b.txt",
+		"Add-Content b.txt c": "echo c >> b.txt", "'c' | Out-File b.txt -Append:$false": "echo c > b.txt",
+		"New-Item b.txt -Force": ": > b.txt", "New-Item src -Type Directory -Force": "mkdir -p src", "Move-Item b.txt src/a.go": "mv b.txt src/a.go",
+	} {
+		if got, want := fates(powerShell(text, place)), fates(runtime.Call{Command: twin, Place: place}); !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, want %v", text, got, want)
+		}
+	}
+	if got := fates(powerShell("Remove-Item src -Recurse", place)); !slices.Equal(got, []action.Fate{action.Kept}) {
+		t.Errorf("no copy is kept: %v", got)
+	}
+}
+
+func TestNothingIsPutInASandbox(t *testing.T) {
+	place := linux
+	place.Sandbox = true
+	for text, want := range map[string]string{"git status": "allow", "go test ./...": "unknown", "bash -c 'go test ./...'": "unknown", "python a.py": "unknown"} {
+		if decision := decide(t, runtime.Std(), powerShell(text, place)); len(decision.Confined) > 0 || decision.Verdict.String() != want {
+			t.Errorf("%s: got %s and %v, want %s", text, decision.Verdict, decision.Confined, want)
+		}
+	}
+}
+
+func TestLimits(t *testing.T) {
+	for name, text := range map[string]string{
+		"size":       strings.Repeat("#", 1<<20+1),
+		"brackets":   strings.Repeat("(", 100_000),
+		"strings":    strings.Repeat(`"$(`, 30_000) + strings.Repeat(`)"`, 30_000),
+		"operators":  "1" + strings.Repeat(" + 1", 20_000),
+		"members":    "$a" + strings.Repeat(".b", 20_000),
+		"actions":    strings.Repeat("gl;", 2000),
+		"stages":     "gl" + strings.Repeat("|gl", 20_000),
+		"loops":      strings.Repeat("foreach ($a in 1,2,3,4,5,6,7,8) {", 12) + "$a" + strings.Repeat("}", 12),
+		"evaluation": "$a = 'iex $a'; iex $a",
+		"cmd":        "cmd /c '" + strings.Repeat("cmd /c ", 100) + "dir'",
+	} {
+		if !slices.ContainsFunc(decide(t, runtime.Std(), powerShell(text, windows)).Call.Actions, isOpaque) {
+			t.Errorf("%s: nothing is opaque", name)
+		}
+	}
+}
+
+// FuzzLower checks that any text gets a verdict, and that none hides a command on the line before it.
+func FuzzLower(f *testing.F) {
+	for _, text := range listed(f, "everyday.txt") {
+		f.Add(text)
+	}
+	for _, line := range listed(f, "twins.txt") {
+		f.Add(strings.Split(line, " ~~ ")[1])
+	}
+	engine := runtime.Std()
+	f.Fuzz(func(t *testing.T, text string) {
+		decide(t, engine, powerShell(text+" ", linux))
+		wantVerdict(t, engine, powerShell("rm -r ~;\n"+text, windows), "hard_deny")
+	})
+}
+
+func compile(t *testing.T, source string) *runtime.Engine {
+	t.Helper()
+	policy, err := compiler.CompileText("p.gate", source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	engine, err := runtime.Load(policy.Bytecode())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return engine
+}

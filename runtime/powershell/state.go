@@ -1,0 +1,272 @@
+package powershell
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"rulec/runtime/action"
+	"rulec/runtime/internal/program"
+	"rulec/runtime/pattern"
+	"rulec/runtime/powershell/syntax"
+)
+
+// maxVariables bounds the variables of one shell.
+const maxVariables = 256
+
+// environment starts the key of an environment variable.
+const environment = "env:"
+
+// state is what is known of the shell at one point. Nothing in it is changed in place, so a copy is a snapshot.
+type state struct {
+	program.Position
+	session
+}
+
+// session is the part of the state that the Recorder does not hold.
+type session struct {
+	variables map[string]variable
+	stack     [][]pattern.Value // of Push-Location
+	foreign   bool              // a script has run in this shell, and may have changed anything
+}
+
+type variable struct {
+	value
+	constraint string // the type to which all that is assigned to it is converted
+}
+
+func (w *walker) snapshot() state { return state{*w.At, w.session} }
+
+func (w *walker) restore(s state) { *w.At, w.session = s.Position, s.session }
+
+// merge makes the current state cover other as well, and reports whether it is then wider than other.
+// New origins alone are no change, or a loop would never settle.
+func (w *walker) merge(other state) (wider bool) {
+	position := other.Position
+	wider = position.Cover(w.At) || w.foreign && !other.foreign
+	*w.At, w.foreign = position, w.foreign || other.foreign
+	if !slices.EqualFunc(w.stack, other.stack, slices.Equal) {
+		wider, w.stack = wider || other.stack != nil, nil
+	}
+	w.Spend(program.VariableWork * (len(w.variables) + len(other.variables)))
+	merged := make(map[string]variable, len(w.variables))
+	for name, mine := range w.variables {
+		if _, both := other.variables[name]; !both {
+			merged[name] = variable{unknown(mine.from...), mine.constraint}
+			wider = wider || mine.from != nil || strings.HasPrefix(name, environment)
+		}
+	}
+	for name, theirs := range other.variables {
+		mine, both := w.variables[name]
+		if !both {
+			mine.value = unknown()
+		}
+		either := theirs.or(mine.value)
+		merged[name] = variable{either, max(mine.constraint, theirs.constraint)}
+		wider = wider || !either.sameAs(theirs.value) && !theirs.covers(mine.value)
+	}
+	w.variables = merged
+	return wider
+}
+
+// maybe walks something that may not run, and reports whether it can change the state.
+func (w *walker) maybe(walk func()) (wider bool) {
+	before, outer := w.snapshot(), w.jumped
+	w.jumped = nil
+	walk()
+	jumped := w.jumped
+	w.jumped = outer
+	if jumped != nil {
+		// Which construct a jump leaves is not followed, so it counts for those around this one too.
+		w.merge(*jumped)
+		w.jump()
+	}
+	return w.merge(before)
+}
+
+// jump notes that the constructs being walked may end here.
+func (w *walker) jump() {
+	here := w.snapshot()
+	if w.jumped != nil {
+		w.merge(*w.jumped)
+	}
+	covered := w.snapshot()
+	w.jumped = &covered
+	w.restore(here)
+}
+
+// repeat walks something that runs any number of times, until another pass changes nothing.
+func (w *walker) repeat(walk func()) {
+	for pass := 0; w.Spend(program.StepWork); pass++ {
+		before := w.variables
+		if !w.maybe(walk) {
+			return
+		}
+		// A value that is still growing, as under $text += "x", would go on for long.
+		for name, now := range w.variables {
+			if pass > 0 && !now.sameAs(before[name].value) {
+				w.put(name, variable{now.forget(), now.constraint})
+			}
+		}
+	}
+}
+
+func (w *walker) put(name string, v variable) {
+	if _, exists := w.variables[name]; !exists && len(w.variables) >= maxVariables {
+		w.PastLimit(fmt.Sprintf("more than the limit of %d variables", maxVariables))
+		return
+	}
+	w.Spend(program.VariableWork * len(w.variables))
+	variables := make(map[string]variable, len(w.variables)+1)
+	maps.Copy(variables, w.variables)
+	variables[name] = v
+	w.variables = variables
+}
+
+// key returns the name under which a variable is kept, or "" if it is on another drive, as ${C:\a} is.
+func (w *walker) key(v *syntax.Variable) string {
+	switch name := strings.ToLower(v.Name); {
+	case v.Drive == "env" && w.onWindows():
+		return environment + strings.ToUpper(v.Name)
+	case v.Drive == "env":
+		return environment + v.Name
+	case !slices.Contains([]string{"", "script", "global", "local"}, v.Drive):
+		return ""
+	case name == "psitem":
+		return "_"
+	default:
+		return name
+	}
+}
+
+func (w *walker) read(v *syntax.Variable) value {
+	key := w.key(v)
+	set, isSet := w.variables[key]
+	switch name, isEnvironment := strings.CutPrefix(key, environment); {
+	case key == "":
+		return w.opaque("a variable on the drive " + v.Drive + ":")
+	case isEnvironment && isSet && set.shape == one && !w.foreign:
+		return set.value
+	case isEnvironment && isSet:
+		return w.inherited(name).with(set.from...).forget()
+	case isEnvironment:
+		return w.inherited(name)
+	case isSet && (v.Drive != "" || w.foreign): // another scope may hold another value
+		return unknown(set.from...)
+	case isSet:
+		return set.value
+	}
+	switch key {
+	case "null":
+		return value{shape: many}
+	case "true":
+		return single(number, "True")
+	case "false":
+		return single(number, "False")
+	case "?", "pid":
+		return single(number, pattern.Number)
+	case "lastexitcode":
+		return single(number, program.NumberOrNothing)
+	case "home":
+		return w.home()
+	case "pwd":
+		return w.location()
+	}
+	return unknown(w.unseen...)
+}
+
+func (w *walker) home() value { return single(text, w.spelled(w.Call.Home())) }
+
+func (w *walker) location() value {
+	location := value{shape: one}
+	for _, cwd := range w.At.Cwds {
+		location.items = append(location.items, item{text, w.spelled(cwd)})
+	}
+	return location
+}
+
+// inherited returns an environment variable that this shell has not set.
+func (w *walker) inherited(name string) value {
+	if set, exported := w.Shell.Variable(name); exported {
+		return single(text, set.Value, set.From...)
+	}
+	if w.onWindows() && w.Site.Local() {
+		below := map[string]pattern.Value{
+			"USERPROFILE": "", "APPDATA": "/AppData/Roaming", "LOCALAPPDATA": "/AppData/Local", "TEMP": "/AppData/Local/Temp", "TMP": "/AppData/Local/Temp",
+		}
+		if rest, found := below[name]; found {
+			return single(text, w.spelled(w.Shell.Expand("USERPROFILE").Value)+rest)
+		}
+		switch drive := w.spelled(w.Call.Home()).Prefix(); {
+		case !action.HasDrive(drive):
+		case name == "SYSTEMDRIVE":
+			return single(text, pattern.Value(drive[:2]))
+		case name == "SYSTEMROOT" || name == "WINDIR":
+			return single(text, pattern.Value(drive[:2]+"/Windows"))
+		case name == "PROGRAMFILES":
+			return single(text, pattern.Value(drive[:2]+"/Program Files"))
+		}
+	} else if name == "HOME" || name == "TMPDIR" {
+		known := w.Shell.Expand(name)
+		return single(text, known.Value, known.From...)
+	}
+	return single(text, pattern.Any, w.Call.Add(w.NewAction(action.Variable, pattern.Value(name))))
+}
+
+// steersShell reports whether a variable cannot be set, or changes how later commands are read or run.
+func steersShell(name string) bool {
+	switch name {
+	case "_", "ofs", "home", "pwd", "pid", "host", "true", "false", "?", "input", "error", "executioncontext", "pshome", "shellid",
+		"psculture", "psuiculture", "psedition", "psversiontable", "iswindows", "islinux", "ismacos", "iscoreclr", "consolefilename",
+		"enabledexperimentalfeatures", "psdefaultparametervalues", "psnativecommandargumentpassing", "psmoduleautoloadingpreference":
+		return true
+	}
+	return false
+}
+
+// assign sets a variable. With mayFail, the statement may stop first and leave the old value.
+func (w *walker) assign(target *syntax.Variable, v value, mayFail bool) {
+	key := w.key(target)
+	old, isSet := w.variables[key]
+	name, isEnvironment := strings.CutPrefix(key, environment)
+	switch {
+	case key == "null":
+		return
+	case key == "" || steersShell(key) || isEnvironment && strings.Contains(name, "="):
+		w.Opaque("sets $"+target.Name+", which is no ordinary variable", v.from...)
+		return
+	case isEnvironment:
+		v = v.joined(" ")
+		w.Shell.Subshell(func() program.Stream { w.export(name, v); return program.Stream{} }) // it may be a risky one
+	case old.constraint == "string":
+		v = v.joined(" ")
+	case old.constraint != "":
+		v = v.forget()
+	}
+	// The text of such a variable may be made up as it is used: $matches after -match, $foreach in a loop.
+	if key == "matches" || key == "foreach" || key == "lastexitcode" || key == "args" || key == "this" {
+		v = unknown(v.from...)
+	}
+	if isSet && (mayFail || target.Drive != "" && !isEnvironment) {
+		v = old.or(v)
+	}
+	w.put(key, variable{v, old.constraint})
+}
+
+// mutate notes that a collection has been changed in place. Any variable that holds one may hold that one.
+func (w *walker) mutate(added value) {
+	for name, v := range w.variables {
+		isScalar := v.shape == one && !slices.ContainsFunc(v.items, func(it item) bool { return it.text == pattern.Any })
+		if !isScalar && !strings.HasPrefix(name, environment) {
+			w.put(name, variable{v.or(added).forget(), v.constraint})
+		}
+	}
+}
+
+// export gives an environment variable to the programs that the Recorder starts next.
+func (w *walker) export(name string, v value) {
+	setting := v.word()
+	setting.Value = pattern.Value(name) + "=" + setting.Value
+	w.Shell.Export(setting)
+}

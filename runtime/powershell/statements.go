@@ -1,0 +1,266 @@
+package powershell
+
+import (
+	"slices"
+
+	"rulec/runtime/action"
+	"rulec/runtime/internal/program"
+	"rulec/runtime/pattern"
+	"rulec/runtime/powershell/syntax"
+)
+
+// block walks statements, and returns their output.
+func (w *walker) block(block *syntax.Block) (out value) {
+	for _, statement := range block.Statements {
+		first := len(w.Call.Actions)
+		next := w.statement(statement)
+		w.DropHarmless(first)
+		if _, assigns := expressionOf(statement).(*syntax.Assignment); !assigns {
+			out = out.then(next)
+		}
+		if w.guarded {
+			w.jump()
+		}
+	}
+	if len(block.Statements) > 1 { // any of them may be the last
+		return out.some()
+	}
+	return out
+}
+
+// expressionOf returns the expression that a statement is, or else the statement.
+func expressionOf(statement syntax.Node) syntax.Node {
+	if pipeline, ok := statement.(*syntax.Pipeline); ok && len(pipeline.Stages) == 1 && pipeline.Stages[0].Redirects == nil {
+		return pipeline.Stages[0].Node
+	}
+	return statement
+}
+
+// statement returns a statement's output, or the value of an assignment.
+func (w *walker) statement(node syntax.Node) (out value) {
+	if node == nil || !w.Spend(program.StepWork) {
+		return out
+	}
+	switch node := node.(type) {
+	case *syntax.Block:
+		return w.block(node)
+	case *syntax.Pipeline, *syntax.Chain:
+		result, failed := w.chain(node)
+		w.settle(failed)
+		return result
+	case *syntax.If:
+		return w.branches(node.Conditions, node.Bodies)
+	case *syntax.Foreach:
+		elements := w.statement(node.In)
+		w.repeat(func() {
+			w.forEach(elements, func(element value) {
+				w.assign(node.Variable, element, false)
+				out = out.or(w.block(node.Body))
+			})
+		})
+	case *syntax.Loop:
+		w.statement(node.Start)
+		w.repeat(func() {
+			for _, part := range node.Parts {
+				result := w.statement(part)
+				if _, isBody := part.(*syntax.Block); isBody {
+					out = out.or(result)
+				}
+				w.jump()
+			}
+		})
+	case *syntax.Try:
+		out = w.try(node)
+	case *syntax.Jump:
+		out = w.statement(node.Value)
+		w.jump()
+	default:
+		return w.evaluate(node)
+	}
+	return out.some()
+}
+
+func (w *walker) settle(failed *state) {
+	if failed != nil {
+		w.merge(*failed)
+	}
+}
+
+// chain leaves the state after its success, and returns the one after its failure if that differs.
+func (w *walker) chain(node syntax.Node) (out value, failed *state) {
+	chain, isChain := node.(*syntax.Chain)
+	if !isChain {
+		pipeline, isPipeline := node.(*syntax.Pipeline)
+		if !isPipeline {
+			return w.evaluate(node), nil
+		}
+		out = w.pipeline(pipeline)
+		if w.unmoved != nil {
+			failed, w.unmoved = &state{*w.unmoved, w.session}, nil
+		}
+		return out, failed
+	}
+	out, failed = w.chain(chain.Left)
+	succeeded := w.snapshot()
+	w.settle(failed)
+	skipped := w.snapshot()
+	if chain.OnSuccess {
+		w.restore(succeeded)
+	}
+	right, failed := w.chain(chain.Right)
+	succeeded = w.snapshot()
+	w.settle(failed)
+	w.merge(skipped)
+	either := w.snapshot()
+	if chain.OnSuccess {
+		w.restore(succeeded)
+	}
+	return out.or(right).some(), &either
+}
+
+func (w *walker) branches(conditions []syntax.Node, bodies []*syntax.Block) (out value) {
+	var ends []state
+	for i, body := range bodies {
+		if i < len(conditions) {
+			w.statement(conditions[i])
+		}
+		before := w.snapshot()
+		result := w.block(body)
+		if i == 0 {
+			out = result
+		}
+		out = out.or(result)
+		if i < len(conditions) {
+			ends = append(ends, w.snapshot())
+			w.restore(before)
+		}
+	}
+	for _, end := range ends {
+		w.merge(end)
+	}
+	if len(bodies) == len(conditions) {
+		return out.some()
+	}
+	return out
+}
+
+// forEach walks a loop's body once for each form that an element may have.
+func (w *walker) forEach(elements value, walk func(element value)) {
+	items := elements.items
+	if len(items) == 0 {
+		items = []item{{text, ""}} // null, which a pipeline passes on
+	}
+	for _, it := range items {
+		element := single(it.kind, it.text, elements.from...)
+		if it.text == pattern.Any {
+			element = element.some() // it may itself be an array
+		}
+		w.maybe(func() { walk(element) })
+	}
+}
+
+// withElement walks a script block in which $_ is an element.
+func (w *walker) withElement(element value, block *syntax.Block) value {
+	outer, isSet := w.variables["_"]
+	if !isSet {
+		outer.value = unknown()
+	}
+	w.put("_", variable{value: element})
+	out := w.block(block)
+	w.put("_", outer)
+	return out
+}
+
+func (w *walker) try(node *syntax.Try) (out value) {
+	guarded, first := w.guarded, len(w.Call.Actions)
+	w.guarded = true
+	w.maybe(func() { out = w.block(node.Body) })
+	// An error's message may quote what the body handled.
+	caught := unknown(slices.Clone(w.Call.Actions[first:])...)
+	for _, handler := range node.Handlers {
+		w.maybe(func() { out = out.or(w.withElement(caught, handler)) })
+	}
+	w.guarded = guarded
+	return out
+}
+
+// pipeline walks its stages in turn. They really run side by side, so what a later one changes may reach an earlier one.
+func (w *walker) pipeline(pipeline *syntax.Pipeline) value {
+	before := w.snapshot()
+	out := w.stages(pipeline.Stages)
+	if len(pipeline.Stages) == 1 {
+		return out
+	}
+	earlier := pipeline.Stages[:len(pipeline.Stages)-1]
+	if !slices.Equal(before.Cwds, w.At.Cwds) || slices.ContainsFunc(earlier, runsBlock) {
+		if w.merge(before) {
+			w.repeat(func() { out = out.or(w.stages(pipeline.Stages)) })
+		}
+	}
+	return out
+}
+
+func runsBlock(stage syntax.Stage) bool {
+	command, isCommand := stage.Node.(*syntax.Command)
+	hasBlock := func(argument syntax.Argument) bool { return holdsBlock(argument.Value) }
+	return isCommand && (holdsBlock(command.Name) || slices.ContainsFunc(command.Arguments, hasBlock))
+}
+
+func (w *walker) stages(stages []syntax.Stage) (out value) {
+	var in *value
+	for _, stage := range stages {
+		if w.unmoved != nil {
+			w.merge(state{*w.unmoved, w.session})
+			w.unmoved = nil
+		}
+		sinks, diverted := w.redirect(stage.Redirects)
+		if command, isCommand := stage.Node.(*syntax.Command); isCommand {
+			out = w.command(command, in)
+		} else {
+			out = w.evaluate(stage.Node)
+		}
+		for _, sink := range sinks {
+			sink.From = action.Flow(sink.From, out.from...)
+			if len(stage.Redirects) == 1 && diverted {
+				sink.Content = content(out)
+			}
+		}
+		switch {
+		case diverted:
+			out = value{}
+		case slices.ContainsFunc(stage.Redirects, func(r syntax.Redirect) bool { return r.Target == nil }):
+			out = out.or(data()) // messages join it
+		}
+		piped := out
+		in = &piped
+	}
+	return out
+}
+
+// redirect opens the files of a stage, and reports whether its output goes there.
+func (w *walker) redirect(redirects []syntax.Redirect) (sinks []*action.Action, diverted bool) {
+	for _, redirect := range redirects {
+		if redirect.Target == nil {
+			continue
+		}
+		diverted = diverted || redirect.Stream == '1' || redirect.Stream == '*'
+		for _, path := range w.paths(w.evaluate(redirect.Target), false) {
+			for _, write := range w.touch(action.Write, path, w.At.Cwds) {
+				write.Appends, sinks = redirect.Appends, append(sinks, write)
+			}
+		}
+	}
+	return sinks, diverted
+}
+
+// content returns the text of a file to which a value is written.
+func content(v value) pattern.Value {
+	if !v.all(text, number) {
+		return pattern.Any
+	}
+	text := v.joined("\n").word().Value
+	if text == pattern.Any {
+		return text
+	}
+	return text + "\n"
+}
