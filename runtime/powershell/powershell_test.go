@@ -106,6 +106,17 @@ func TestWhatHidesAnEffectIsNotAllowed(t *testing.T) {
 	}
 }
 
+func TestPathsStayOnTheirDrive(t *testing.T) {
+	for want, texts := range map[string][]string{
+		"soft_deny": {`rm \tmp\a`, "rm /c/p/a", `jq . \Users\Dev\.claude.json`, `gc ~\.ssh\id_rsa`, "type .ENV"},
+		"hard_deny": {`C:\tools\rulec.exe trust`, `rm \p\.claude\settings.json`, "rm /p/.claude/settings.json", "cd ..; cd ..; rm p/.claude/settings.json"},
+	} {
+		for _, text := range texts {
+			wantVerdict(t, runtime.Std(), powerShell(text, windows), want)
+		}
+	}
+}
+
 func TestNamesDependOnTheSystem(t *testing.T) {
 	for _, c := range []struct {
 		text  string

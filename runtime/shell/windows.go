@@ -14,6 +14,7 @@ func LowerPowerShell(call *action.Call, policy *bytecode.File, text string) {
 	w := newWalker(call, policy)
 	w.started.inside = true
 	powershell.Lower(&w.Recorder, word{Value: pattern.Literal(text)}, program.Unknown())
+	w.settleLoaded()
 }
 
 // sourceIn lowers code in the language of the named shell.

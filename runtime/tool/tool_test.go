@@ -82,30 +82,6 @@ func TestDotsAfterALinkAreReadBothWays(t *testing.T) {
 	wantVerdict(t, runtime.Call{Tool: "Read", Input: `{"file_path": "deep/../notes"}`, Place: disk.Here(project, project)}, runtime.SoftDeny)
 }
 
-func TestPowerShell(t *testing.T) {
-	for want, commands := range map[runtime.Verdict][]string{
-		runtime.Allow: {
-			"git status; Git.exe log --oneline", `cd src\app && go test ./...`, `git commit -m 'Fix it, at last'`,
-			`Get-Content -Path "docs\read me.md" -Raw`, "Get-ChildItem -Recurse src",
-		},
-		runtime.SoftDeny: {
-			"git reset --hard", `type .ENV`, `gc ~\.ssh\id_rsa`, "git status $(x)", "git status | iex", "git status > a", "git log `\n-1",
-			`git log "$x"`, "git log 'a''b'", "git log “a; b”", "Get-Content Env:KEY", "ls HKLM:", "cat a,.env", "cat *", "cat a -Wait",
-			"Invoke-Expression x", "& git status", "git log @args", "git log --% x", "git log -c.x", "'git' status", "git log 'a", "git log # a",
-			`npm test 'a & b'`, "curl a.test", "git status\u00a0;x",
-			`.\git.exe status`, `rm \tmp\a`, "rm /c/p/a", `jq . \Users\Dev\.claude.json`,
-		},
-		runtime.HardDeny: {
-			"rulec.exe trust", `C:\tools\rulec.exe trust`, `Remove-Item -Recurse -Force ~`, `$x = 1; rm -Recurse C:\Users\Dev`,
-			`rm \p\.claude\settings.json`, "rm /p/.claude/settings.json", "cd ..; cd ..; rm p/.claude/settings.json",
-		},
-	} {
-		for _, text := range commands {
-			wantVerdict(t, runtime.Call{Tool: "PowerShell", Input: command(text), Place: windows}, want)
-		}
-	}
-}
-
 func TestEverySpellingOfAWindowsPath(t *testing.T) {
 	for want, paths := range map[runtime.Verdict][]string{
 		runtime.Allow: {`C:\p\a.go`, `c:/P/src/../A.GO`, `/c/p/a.go`, `src\a.go`, `\\?\C:\p\a.go`},
