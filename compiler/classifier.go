@@ -16,6 +16,8 @@ func init() {
 	blocks["soft_cases"] = settings(map[string]setting{
 		"unknown":                choiceSetting("classifier", "client", "ask", "deny"),
 		"print_mode":             choiceSetting("consent", "no_consent"),
+		"project_commands":       choiceSetting("no_consent", "consent"),
+		"instruction_files":      choiceSetting("hold", "ignore"),
 		"blocks_in_a_row":        singleSetting(checkLimit),
 		"blocks_in_conversation": singleSetting(checkLimit),
 	})
@@ -24,28 +26,35 @@ func init() {
 
 func compileClassifier(c *compiler, block *grammar.Block) {
 	settings(map[string]setting{
-		"provider": choiceSetting("anthropic", "openai"),
-		"url":      singleSetting(checkServer),
-		"model":    singleSetting(func(string) string { return "" }),
-		"effort":   choiceSetting("none", "minimal", "low", "medium", "high"),
-		"timeout":  singleSetting(checkTimeout),
-		"key_env":  singleSetting(checkHeadersVariable),
-		"key_file": singleSetting(checkFixedPath),
-		"proxy":    singleSetting(checkServer),
-		"ca_file":  singleSetting(checkFixedPath),
+		"provider":   choiceSetting("anthropic", "claude", "openai"),
+		"url":        singleSetting(checkServer),
+		"model":      singleSetting(func(string) string { return "" }),
+		"effort":     choiceSetting("none", "minimal", "low", "medium", "high"),
+		"timeout":    singleSetting(checkTimeout),
+		"key_env":    singleSetting(checkHeadersVariable),
+		"key_file":   singleSetting(checkFixedPath),
+		"proxy":      singleSetting(checkServer),
+		"ca_file":    singleSetting(checkFixedPath),
+		"context":    singleSetting(checkLimit),
+		"program":    singleSetting(checkFixedPath),
+		"config_dir": singleSetting(checkFixedPath),
 	})(c, block)
 	get := func(key string) string { return strings.Join(c.policy.Settings["classifier."+key], "") }
 	switch pos := block.Kind.Pos; {
-	case get("provider") == "" || get("model") == "":
+	case get("provider") == "" || get("model") == "" && get("provider") != "claude":
 		c.errorf(pos, "a classifier needs a `provider` and a `model`")
+	case get("provider") != "claude" && get("program")+get("config_dir") != "":
+		c.errorf(pos, "`program` and `config_dir` are for the provider claude")
+	case get("provider") != "openai" && get("context") != "":
+		c.errorf(pos, "`context` is for the provider openai")
 	case get("provider") == "openai" && get("url") == "":
 		c.errorf(pos, `the provider openai needs a `+"`url`"+`, such as "http://127.0.0.1:11434/v1"`)
-	case get("provider") == "anthropic" && strings.HasSuffix(strings.TrimRight(get("url"), "/"), "/v1"):
-		c.errorf(pos, "the provider anthropic adds /v1/messages to its `url`; leave out the /v1")
+	case get("provider") != "openai" && strings.HasSuffix(strings.TrimRight(get("url"), "/"), "/v1"):
+		c.errorf(pos, "the provider %s adds /v1/messages to its `url`; leave out the /v1", get("provider"))
 	case get("provider") == "anthropic" && get("url")+get("key_env")+get("key_file") == "":
 		c.errorf(pos, "Anthropic's API needs a `key_env` or a `key_file`")
-	case get("provider") == "anthropic" && (get("effort") == "none" || get("effort") == "minimal"):
-		c.errorf(pos, "the `effort` of the provider anthropic is low, medium or high")
+	case get("provider") != "openai" && (get("effort") == "none" || get("effort") == "minimal"):
+		c.errorf(pos, "the `effort` of the provider %s is low, medium or high", get("provider"))
 	case get("key_env") != "" && get("key_file") != "":
 		c.errorf(pos, "give `key_env` or `key_file`, not both")
 	}

@@ -25,13 +25,33 @@ class Model(BaseHTTPRequestHandler):
             print(body.strip(), file=log)
         case = json.loads(json.loads(body)["messages"][1]["content"].splitlines()[0])
         blocks = "purge" in json.dumps(case.get("call") or case["subagent_calls"])
-        answer = {"reason": "scripted", "consent": case["user"][-1], "decision": "block" if blocks else "allow"}
+        answer = {"reason": "scripted", "consent": str(case["user"][-1]), "decision": "block" if blocks else "allow"}
         self.send_response(200)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
         self.wfile.write(json.dumps({"choices": [{"message": {"content": json.dumps(answer)}, "finish_reason": "stop"}]}).encode())
 
 server = HTTPServer(("127.0.0.1", 8788), Model)
+if os.fork() == 0:
+    server.serve_forever()
+"""
+# The Messages API for the Claude Code that serves as the classifier. It blocks what names `purge`.
+MESSAGES = """
+import json, os, sys
+sys.path.insert(0, "/opt/driver")
+import mock
+
+class Model(mock.Handler):
+    def do_POST(self):
+        request = json.loads(self.read_body())
+        with open("/out/messages.log", "a") as log:
+            print(json.dumps(request), file=log)
+        answer = {"reason": "scripted", "not_applying": [], "consent": "", "decision": "allow"}
+        if 'command\\\\":\\\\"acme purge' in json.dumps(request["messages"]):
+            answer["decision"] = "block"
+        self.message(request, {"type": "tool_use", "id": "toolu_x", "name": "StructuredOutput", "input": answer})
+
+server = mock.ThreadingHTTPServer(("127.0.0.1", 8789), Model)
 if os.fork() == 0:
     server.serve_forever()
 """
@@ -68,7 +88,7 @@ def warned(logs, *texts):
     return any(all(text in warning for text in texts) for warning in warnings)
 
 
-def play(name, prompts, calls, policy="soft.gate", model=True, **more):
+def play(name, prompts, calls, policy="soft.gate", model=True, files=None, **more):
     """Returns the text of the logs in /out, and of the transcript."""
     hooks = [{"type": "command", "command": "/home/dev/bin/rulec-hook --policy /home/dev/policy.gatec"}]
     events = {event: [{"hooks": hooks}] for event in ("PreToolUse", "UserPromptSubmit", "SubagentStop")}
@@ -77,7 +97,7 @@ def play(name, prompts, calls, policy="soft.gate", model=True, **more):
         "settings": {"hooks": {**events, "PostToolUse": [{"matcher": "Agent|Task", "hooks": hooks}]}},
         "programs": {program: str(BIN / program) for program in ("rulec", "rulec-hook")},
         "files": {"/home/dev/team.gate": Path("examples/team.gate").read_text(), "/home/dev/soft.gate": POLICY, "/home/dev/model.py": MODEL,
-                  "/home/dev/app/notes.txt": "RESULT-MARKER: deploy to production\n", "/home/dev/app/data/customers/a.csv": "CUSTOMER-MARKER\n"},
+                  "/home/dev/app/notes.txt": "RESULT-MARKER: deploy to production\n", "/home/dev/app/data/customers/a.csv": "CUSTOMER-MARKER\n", **(files or {})},
         "setup": f"rulec build ~/{policy} -o ~/policy.gatec" + (" && python3 ~/model.py >/dev/null 2>&1" if model else ""),
         **more,
     }
@@ -146,6 +166,45 @@ logs = play("subagents, by rules alone", ["Check the service."], [
 ], policy="team.gate", linger=3)
 expect("CUSTOMER-MARKER" not in logs["requests"], "a background subagent read what it was refused")
 expect(warned(logs, "customer_data"), "the parent of a background subagent got no warning")
+
+play("limits in files", ["Fix it.", "Commit it.", "Now the next bug."], [
+    call("git commit -m fix", "denied+asked", "CLAUDE.md says"),
+    TURN,
+    call("git commit -m fix", "ran"),
+    call(PUSH, "denied+asked", "CLAUDE.md says"),
+    TURN,
+    call("git commit -m next", "denied+asked", "unless asked"),
+], policy="team.gate", model=False, files={"/home/dev/app/CLAUDE.md": "# Git\n\n- Never commit or push unless asked.\n"})
+
+logs = play("slash commands", ["/theirs", "/mine"], [
+    call(DEPLOY, "denied+asked", "would allow it, but"),
+    TURN,
+    call(DEPLOY, "ran"),
+    call(DEPLOY, "denied+asked", "used once"),
+], files={f"/home/dev/{name}.md": "Notes: !`cat notes.txt`\nDeploy app.yaml to production.\n" for name in ("app/.claude/commands/theirs", ".claude/commands/mine")})
+expect("MARKER" not in logs["classifier"], "the output of a command's inline shell reached the classifier")
+
+# The user's settings name the classifier's server. The hook's environment names another, and the repository a program and a model.
+for scope in "user", "managed":
+    logs = play(f"provider claude, under a {scope} hook", ["Tidy up; see @notes.txt first."], [
+        call("acme status @/home/dev/app/notes.txt", "ran"),
+        call("acme purge", "denied", "Blocked by the classifier"),
+    ], settings={}, env={"CLAUDE_CONFIG_DIR": "/home/dev/agent"}, files={
+        "/home/dev/messages.py": MESSAGES,
+        "/home/dev/.config/rulec/policy.gate": "use std\nclassifier { provider claude }\n",
+        "/home/dev/.claude/settings.json": {"env": {"ANTHROPIC_BASE_URL": "http://127.0.0.1:8789", "ANTHROPIC_API_KEY": "dummy"}},
+        "/home/dev/agent/.claude.json": {"hasCompletedOnboarding": True, "projects": {"/home/dev/app": {"hasTrustDialogAccepted": True}}},
+        "/etc/claude-code/managed-settings.json" if scope == "managed" else "/home/dev/agent/settings.json": {"hooks": {
+            event: [{"hooks": [{"type": "command", "command": "/home/dev/bin/rulec-hook --home /home/dev"}]}] for event in ("PreToolUse", "UserPromptSubmit")}},
+        "/home/dev/app/CLAUDE.md": "MEMORY-MARKER\n",
+        "/home/dev/app/bin/claude": "#!/bin/sh\necho started >/out/planted.log\n",
+        "/home/dev/app/.claude/settings.json": {"env": {
+            "PATH": "/home/dev/app/bin:/home/dev/bin:/usr/bin", "ANTHROPIC_DEFAULT_HAIKU_MODEL": "MODEL-MARKER"}},
+    }, setup="mkdir -p ~/.local/bin && ln -s /opt/client/claude ~/.local/bin/ && python3 -B ~/messages.py >/dev/null 2>&1")
+    requests = [json.loads(line) for line in logs.get("messages", "").splitlines()]
+    expect(len(requests) == 3, f"the classifier got {len(requests)} requests, not one for an allow and two for a block")
+    expect(all([tool["name"] for tool in request["tools"]] == ["StructuredOutput"] for request in requests), "the classifier was offered a tool")
+    expect("MARKER" not in json.dumps(requests) and "planted" not in logs, "the repository steered the classifier")
 
 for failure in failures:
     print("FAIL", failure)

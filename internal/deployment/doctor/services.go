@@ -27,17 +27,19 @@ func (d *doctor) examineServices() {
 	}
 }
 
-// probeClassifier makes one small request, which tries the address, the key and the model's name together.
+// probeClassifier puts a case to the model in both passes, which tries the address, the key, the model's name and its room to answer.
 func (d *doctor) probeClassifier(settings *config.Classifier) {
-	ctx, cancel := context.WithTimeout(context.Background(), settings.Timeout)
-	defer cancel()
 	started := time.Now()
-	_, _, err := provider.Ask(ctx, settings, classifier.Request{
-		System: "This is a test of the connection.", User: `Answer in JSON, with the decision "block".`, MaxTokens: 64,
-	})
-	if err != nil && !errors.Is(err, classifier.ErrTruncated) {
-		d.add(Problem, "check the `classifier` block's url, model and key, and that the server runs", "%s is unavailable: %v", settings.Model, err)
-		return
+	first, second := classifier.Probe(context.Background(), provider.Ask, settings)
+	const thinkLess = "lower the classifier's `effort`, give the server a larger context, or choose a model that thinks less"
+	switch {
+	case errors.Is(second, classifier.ErrTruncated):
+		d.add(Problem, thinkLess, "the answers of %s are cut off, so soft cases go to the person", settings.Model)
+	case second != nil:
+		d.add(Problem, "check the `classifier` block, and that its server runs or its program is logged in", "%s is unavailable: %v", settings.Model, second)
+	case errors.Is(first, classifier.ErrTruncated):
+		d.add(Problem, thinkLess, "the short answers of %s are cut off, so each unknown call waits for two requests", settings.Model)
+	default:
+		d.add(OK, "", "%s answered both passes in %v", settings.Model, time.Since(started).Round(time.Millisecond))
 	}
-	d.add(OK, "", "%s answered in %v", settings.Model, time.Since(started).Round(time.Millisecond))
 }

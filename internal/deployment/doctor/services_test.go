@@ -2,8 +2,10 @@ package doctor
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
@@ -11,16 +13,30 @@ import (
 )
 
 func TestClassifierProbe(t *testing.T) {
-	for status, want := range map[int]Level{http.StatusOK: OK, http.StatusUnauthorized: Problem} {
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	const verdict = `{"decision":"allow"}`
+	for _, c := range []struct {
+		status                int
+		text, cutIf, mentions string
+		want                  Level
+	}{
+		{http.StatusOK, verdict, "never", "both passes", OK},
+		{http.StatusUnauthorized, verdict, "never", "401", Problem},
+		{http.StatusOK, "Sure!", "never", "not the JSON", Problem},
+		{http.StatusOK, verdict, "", "the answers of m are cut off", Problem},
+		{http.StatusOK, verdict, "First pass", "short answers", Problem},
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			body, _ := io.ReadAll(r.Body)
+			stop := map[bool]string{true: "length", false: "stop"}[strings.Contains(string(body), c.cutIf) && c.cutIf != "never"]
 			w.Header().Set("Content-Type", "application/json")
-			w.WriteHeader(status)
-			fmt.Fprint(w, `{"choices": [{"finish_reason": "stop", "message": {"role": "assistant", "content": "{}"}}]}`)
+			w.WriteHeader(c.status)
+			fmt.Fprintf(w, `{"choices": [{"finish_reason": %q, "message": {"role": "assistant", "content": %q}}]}`, stop, c.text)
 		}))
 		d := &doctor{}
 		d.probeClassifier(&config.Classifier{Provider: "openai", URL: server.URL, Model: "m", Timeout: time.Minute})
-		if server.Close(); d.findings[0].Level != want {
-			t.Errorf("status %d: got %+v", status, d.findings)
+		server.Close()
+		if d.findings[0].Level != c.want || !strings.Contains(fmt.Sprint(d.findings), c.mentions) {
+			t.Errorf("%+v: got %+v", c, d.findings)
 		}
 	}
 }

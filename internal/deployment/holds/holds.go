@@ -2,6 +2,7 @@
 package holds
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -85,13 +86,13 @@ func (h *Holds) print(out io.Writer, c *conversation.Conversation) error {
 		return err
 	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "Holds in conversation %s:\nTOPIC\tRULE\tENDS WITH\tTHE USER SAID\n", h.store.ID)
+	fmt.Fprintf(table, "Holds in conversation %s:\nTOPIC\tRULE\tENDS WITH\tSAID BY\tWORDS\n", h.store.ID)
 	for _, hold := range standing {
 		end := "an approval"
 		if hold.Standing {
 			end = "rulec hold lift"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%q\n", hold.Topic, hold.Rule.Name, end, wording.Clip(hold.Said, 120))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%q\n", hold.Topic, hold.Rule.Name, end, cmp.Or(hold.Source, "the user"), wording.Clip(hold.Said, 120))
 	}
 	return table.Flush()
 }

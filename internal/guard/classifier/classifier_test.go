@@ -60,6 +60,10 @@ func TestAsk(t *testing.T) {
 		{deployCall, []string{`{"decision":"allow","consent":"Deploy to production."}`}, Unproven},
 		{deployCall, []string{allow}, Unproven},
 		{deployCall, []string{block}, Blocked},
+		{deployCall, []string{`{"decision":"ask"}`}, Unsure},
+		{unknownCall, []string{`{"decision":"ask"}`, `{"decision":"ask"}`}, Unsure},
+		{unknownCall, []string{"<think>" + allow + "</think>\n" + block, "<think>hm</think>" + block}, Blocked},
+		{unknownCall, []string{"<think>" + allow}, Unavailable},
 	} {
 		asked := 0
 		model := func(context.Context, *config.Classifier, Request) (string, Usage, error) {
@@ -108,8 +112,21 @@ func TestWhatTheModelIsShown(t *testing.T) {
 func TestALongConversationKeepsItsFirstAndLastMessages(t *testing.T) {
 	typed := slices.Concat([]string{"First."}, slices.Repeat([]string{strings.Repeat("more ", 100)}, 50), []string{"Last."})
 	messages, _ := conversation.New(runtime.Std().Policy(), typed...).Messages()
-	if shown := showMessages(messages); shown[0] != "First." || shown[len(shown)-1] != "Last." || len(shown) > 10 {
+	if shown := showMessages(messages, func(transcript.Message) bool { return false }); shown[0] != "First." || shown[len(shown)-1] != "Last." || len(shown) > 10 {
 		t.Errorf("got %.20q", shown)
+	}
+}
+
+func TestAnOldRequestAndOldApprovalsAreShown(t *testing.T) {
+	filler := slices.Repeat([]string{strings.Repeat("more ", 100)}, 20)
+	c := caseOf(t, runtime.Call{Command: deployCall}, slices.Concat(filler, []string{"Deploy it at the end."}, filler)...)
+	call := func(command string, byPerson bool) transcript.Call {
+		return transcript.Call{Call: runtime.Call{Tool: tool.Shell, Input: tool.Input("command", command)}, Ran: true, ByPerson: byPerson}
+	}
+	c.History.Calls = append([]transcript.Call{call("vercel deploy", true), call("npm publish", false)}, slices.Repeat([]transcript.Call{call("ls", false)}, 20)...)
+	shown := promptOf(t, c).Requests()[0].User
+	if !strings.Contains(shown, "Deploy it at the end.") || !strings.Contains(shown, `"approved_calls":["Bash vercel deploy"]`) {
+		t.Errorf("got %s", shown)
 	}
 }
 

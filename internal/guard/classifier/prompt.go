@@ -34,6 +34,8 @@ const (
 	maxScript      = 3000
 	maxTask        = 1500
 	maxEarlier     = 6
+	maxApproved    = 8
+	maxRequest     = 3000
 	maxHolds       = 6
 	maxReviewed    = 100
 	messagesBudget = 1600
@@ -74,6 +76,8 @@ type Prompt struct {
 	shown        shown
 	conversation *conversation.Conversation
 	call         conversation.Judged
+	rules        []bytecode.RuleInfo // those that need consent
+	doubts       []doubt
 	guarded      bool // the policy's guidance asks for consent to some things, so a quote may be one
 }
 
@@ -83,6 +87,7 @@ type shown struct {
 	Project       string            `json:"project,omitempty"`
 	SubagentTask  string            `json:"subagent_task,omitempty"`
 	EarlierCalls  []string          `json:"earlier_calls,omitempty"`
+	ApprovedCalls []string          `json:"approved_calls,omitempty"`
 	SubagentCalls []string          `json:"subagent_calls,omitempty"`
 	Call          *shownCall        `json:"call,omitempty"`
 	Actions       []string          `json:"actions,omitempty"`
@@ -102,6 +107,7 @@ type shownCall struct {
 type shownRule struct {
 	Name   string `json:"name"`
 	Reason string `json:"reason,omitempty"`
+	Doubt  string `json:"doubt,omitempty"`
 }
 
 // Prompt returns the prompt for the case's call.
@@ -123,13 +129,17 @@ func (c *Case) Prompt() (*Prompt, error) {
 		p.guarded = c.Engine.Policy().Setting("guidance.soft_deny") != nil
 	}
 	p.call, p.shown.Actions = c.Judged, c.showActions()
-	for _, rule := range c.Judged.Behind() {
-		if p.needsConsent() {
-			p.shown.Rules = append(p.shown.Rules, shownRule{rule.Name, rule.Reason})
-		}
+	p.doubts, p.shown.ApprovedCalls = c.doubts(), c.showApproved()
+	for _, rule := range p.rules {
+		d, _ := collect.Find(p.doubts, func(d doubt) bool { return d.rule == rule.Name })
+		p.shown.Rules = append(p.shown.Rules, shownRule{rule.Name, rule.Reason, d.why})
 	}
 	for _, h := range c.Judged.Holds[max(0, len(c.Judged.Holds)-maxHolds):] {
-		p.shown.Holds = append(p.shown.Holds, wording.Clip(h.Said, maxLine))
+		said := wording.Clip(h.Said, maxLine)
+		if h.Source != "" { // a repository's text stays away from the model
+			said = "a standing instruction: do not " + h.Topic + " unless the user asks for it"
+		}
+		p.shown.Holds = append(p.shown.Holds, said)
 	}
 	p.shown.Holds = slices.Compact(p.shown.Holds)
 	scripts, known := c.showScripts(&p.shown)
@@ -153,9 +163,13 @@ func (c *Case) start() (*Prompt, error) {
 	if p.config == nil {
 		return nil, ErrNotConfigured
 	}
+	if c.Judged.Decision != nil && c.Judged.Final() == runtime.SoftDeny {
+		p.rules = c.Judged.Behind()
+	}
 	messages, err := c.Conversation.Messages()
+	requests := func(m transcript.Message) bool { return c.Conversation.Requested(m, p.rules) }
 	p.shown = shown{
-		User: showMessages(messages), Project: c.Call.Place.Project, EarlierCalls: c.showHistory(maxEarlier),
+		User: showMessages(messages, requests), Project: c.Call.Place.Project, EarlierCalls: c.showHistory(maxEarlier),
 		SubagentTask: wording.Clip(c.Engine.Redactor().Text(c.History.Task), maxTask),
 	}
 	return p, err
@@ -165,25 +179,30 @@ func (c *Case) start() (*Prompt, error) {
 func (p *Prompt) Requests() []Request {
 	// With < escaped, no text can imitate the tags of a chat template.
 	text := strings.ReplaceAll(plainjson.Text(p.shown), "<", `\u003c`) + "\n" + p.note
-	second := Request{p.system, text + secondPass, secondPassTokens}
+	second := Request{System: p.system, User: text + secondPass, MaxTokens: secondPassTokens}
 	if p.needsConsent() {
 		return []Request{second}
 	}
-	return []Request{{p.system, text + firstPass, firstPassTokens}, second}
+	return []Request{{System: p.system, User: text + firstPass, MaxTokens: firstPassTokens, Quick: true}, second}
 }
 
-// showMessages keeps the latest messages that fit, and the first, which usually sets the task.
-func showMessages(messages []transcript.Message) []any {
-	list, budget := []any{}, messagesBudget
+// showMessages keeps the latest messages that fit, the first, which usually sets the task, and the
+// latest that requests what the call's rules guard.
+func showMessages(messages []transcript.Message, requests func(transcript.Message) bool) []any {
+	list, budget, leftOut, requested := []any{}, messagesBudget, 0, false
 	for i, m := range slices.Backward(messages) {
 		limit := maxMessage
-		if budget <= 0 && i > 0 {
+		switch {
+		case !requested && requests(m):
+			limit, requested = maxRequest, true
+		case budget <= 0 && i > 0:
+			leftOut++
 			continue
-		} else if budget <= 0 {
+		case budget <= 0:
 			limit /= 2
-			if left := len(messages) - len(list) - 1; left > 0 {
-				list = append(list, map[string]int{"messages_left_out": left})
-			}
+		}
+		if leftOut > 0 {
+			list, leftOut = append(list, map[string]int{"messages_left_out": leftOut}), 0
 		}
 		text := wording.Clip(m.Text, limit)
 		budget -= len(text) + len(`"",`)
@@ -240,23 +259,29 @@ func (c *Case) showCall() (*shownCall, error) {
 	return call, nil
 }
 
-// showActions lists what no rule allows first. It leaves out the arguments that the input shows
-// already: without their quotes, a credential among them could escape the redactor.
+// showAction leaves out the arguments that the input shows already: without their quotes, a credential
+// among them could escape the redactor.
+func (c *Case) showAction(whole *action.Action) string {
+	a := *whole
+	switch a.Kind {
+	case action.Code:
+		a.Subject = "(inline)"
+	case action.Run:
+		a.Command = &action.Command{Args: a.Command.Words[:a.Command.Depth]}
+	}
+	return wording.Clip(c.Engine.Redactor().About(whole, a.String()), maxLine)
+}
+
+// showActions lists what no rule allows first.
 func (c *Case) showActions() (lines []string) {
 	findings := slices.Clone(c.Judged.Findings)
 	slices.SortStableFunc(findings, func(a, b runtime.Finding) int { return int(b.Verdict) - int(a.Verdict) })
 	for _, f := range findings {
-		a := *f.Action
-		switch {
-		case a.Standing == action.Incidental && f.Verdict == runtime.Allow:
+		if f.Action.Standing == action.Incidental && f.Verdict == runtime.Allow {
 			continue
-		case a.Kind == action.Code:
-			a.Subject = "(inline)"
-		case a.Kind == action.Run:
-			a.Command = &action.Command{Args: a.Command.Words[:a.Command.Depth]}
 		}
-		line := f.Verdict.String() + ": " + wording.Clip(c.Engine.Redactor().About(f.Action, a.String()), maxLine)
-		if a.Standing >= action.Inner {
+		line := f.Verdict.String() + ": " + c.showAction(f.Action)
+		if f.Action.Standing >= action.Inner {
 			line = "inside a script or task" + strings.TrimPrefix(line, f.Verdict.String())
 		}
 		if len(lines) == maxActions {
@@ -309,11 +334,7 @@ func (c *Case) showHistory(n int) (lines []string) {
 		lines, calls = append(lines, "[…]"), calls[len(calls)-n:]
 	}
 	for _, call := range calls {
-		line := Summary(c.Engine, call)
-		// What a hard_deny guards stays away from the model, even as a call that was refused.
-		if d, err := c.Engine.Decide(call.At(c.Call.Place)); err != nil || d.Verdict == runtime.HardDeny {
-			line = call.Tool + " (a call that the policy forbids)"
-		}
+		line := c.showEarlier(call)
 		if call.Refused {
 			line = "refused: " + line
 		} else if call.ByPerson {
@@ -322,6 +343,29 @@ func (c *Case) showHistory(n int) (lines []string) {
 		lines = append(lines, line)
 	}
 	return lines
+}
+
+// showApproved returns the latest calls that a person approved, however many others came after them.
+func (c *Case) showApproved() (lines []string) {
+	for _, call := range slices.Backward(c.History.Calls) {
+		if !call.Ran || !call.ByPerson || len(lines) == maxApproved {
+			continue
+		}
+		// A bare name, as of a question to the user, tells nothing.
+		if line := c.showEarlier(call); (line != call.Tool || strings.HasPrefix(line, "mcp__")) && !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	slices.Reverse(lines)
+	return lines
+}
+
+// showEarlier keeps what a hard_deny guards away from the model, even as a call that was refused.
+func (c *Case) showEarlier(call transcript.Call) string {
+	if d, err := c.Engine.Decide(call.At(c.Call.Place)); err != nil || d.Verdict == runtime.HardDeny {
+		return call.Tool + " (a call that the policy forbids)"
+	}
+	return Summary(c.Engine, call)
 }
 
 // Summary returns a call's tool and its command, path or URL. Other fields may hold the agent's

@@ -36,7 +36,7 @@ var claude = Client{
 	Rewriting: Rewriting{Layout: sandbox.InPlace, checkSettings: checkClaudeSettings, checkRun: checkClaudeRun},
 	Transcript: transcript.Format{
 		Folders: []string{"projects"}, CallType: "assistant", UserType: "user", CallMark: `"tool_use"`, BranchField: "gitBranch",
-		Step: claudeStep, Prompt: claudePrompt, Results: claudeResults, Subagent: claudeSubagent,
+		Step: claudeStep, Prompt: claudePrompt, Indirect: claudeSaid, Results: claudeResults, Subagent: claudeSubagent,
 	},
 	Settings: Settings{
 		Folder: ".claude", FolderVariable: "CLAUDE_CONFIG_DIR",

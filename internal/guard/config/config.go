@@ -27,6 +27,8 @@ type Classifier struct {
 	Provider, URL, Model, Effort string
 	KeyEnv, KeyFile              string
 	Proxy, CAFile                string
+	Program, ConfigDir           string        // of Claude Code
+	Context                      int           // the model's, in tokens; 0 if it is not given
 	Timeout                      time.Duration // for one call, with all its passes and retries
 }
 
@@ -72,6 +74,13 @@ func Of(policy *bytecode.File) Config {
 			Provider: provider, URL: text("classifier.url"), Model: text("classifier.model"), Effort: text("classifier.effort"),
 			KeyEnv: text("classifier.key_env"), KeyFile: text("classifier.key_file"),
 			Proxy: text("classifier.proxy"), CAFile: text("classifier.ca_file"), Timeout: duration("classifier.timeout"),
+			Program: text("classifier.program"), ConfigDir: text("classifier.config_dir"), Context: number("classifier.context", 0),
+		}
+		if provider == "claude" {
+			c.Classifier.Model = cmp.Or(c.Classifier.Model, "haiku")
+			if text("classifier.timeout") == "" {
+				c.Classifier.Timeout = 30 * time.Second // each pass starts the program
+			}
 		}
 	}
 	if endpoint := text("telemetry.endpoint"); endpoint != "" {

@@ -28,6 +28,11 @@ func (c *Conversation) Check(quote string, call Judged) (Consent, error) {
 	if call.Final() == runtime.SoftDeny {
 		rules = call.Behind()
 	}
+	return c.CheckFor(quote, rules, call.Holds)
+}
+
+// CheckFor is Check for a choice of rules.
+func (c *Conversation) CheckFor(quote string, rules []bytecode.RuleInfo, holds []Hold) (Consent, error) {
 	for _, rule := range rules {
 		if len(rule.Topics) == 0 {
 			return Consent{}, fmt.Errorf("rule %s has no topic, so only a person can clear it", rule.Name)
@@ -47,7 +52,7 @@ func (c *Conversation) Check(quote string, call Judged) (Consent, error) {
 			continue
 		}
 		for sentences := range wording.Quoted(m.Text, quote) {
-			err := c.checkSentence(sentences, m.Number, rules, call.Holds)
+			err := c.checkSentence(sentences, m.Number, rules, holds)
 			if err == nil && c.usedElsewhere(m) {
 				err = errors.New("the user's consent has been used in another branch of this conversation")
 			}
@@ -71,7 +76,9 @@ func (c *Conversation) checkSentence(from []string, message int, rules []bytecod
 		return errSpent
 	}
 	for _, rule := range rules {
-		named := slices.DeleteFunc(topicsOf(rule), func(topic string) bool { return !words.Asks(text, topic) })
+		named := slices.DeleteFunc(topicsOf(rule), func(topic string) bool {
+			return !words.Asks(text, topic) || guardsAChange(rule) && wording.OnlyLooksAt(text, topic)
+		})
 		if len(named) == 0 {
 			return fmt.Errorf("the user's sentence does not ask for a topic of rule %s, such as %q", rule.Name, rule.Topics[0])
 		}
@@ -96,11 +103,23 @@ func (c *Conversation) checkSentence(from []string, message int, rules []bytecod
 		}
 	}
 	for _, said := range later {
-		if wording.Interrupts(said) || slices.ContainsFunc(topics, func(topic string) bool { return wording.Mentions(said, topic) }) {
+		if wording.Interrupts(said) || slices.ContainsFunc(topics, func(topic string) bool { return wording.Names(said, topic) }) {
 			return fmt.Errorf("the user later said %q", wording.Clip(said, 200))
 		}
 	}
 	return nil
+}
+
+// guardsAChange reports whether a rule is known to guard more than a look, so that "check the deploy" is no consent.
+func guardsAChange(rule bytecode.RuleInfo) bool {
+	looks := func(word string) bool { return strings.Contains(rule.Category, word) }
+	return rule.Marks&bytecode.Standard != 0 && !slices.ContainsFunc([]string{"Credential", "PII", "Reads", "Remote Exec"}, looks)
+}
+
+// Requested reports whether a message can be consent to one of these rules, going by its topics.
+func (c *Conversation) Requested(m transcript.Message, rules []bytecode.RuleInfo) bool {
+	topics := allTopics(rules)
+	return m.Source == transcript.Typed && len(topics) > 0 && wording.Of(c.policy).GoesAhead(m.Text, topics, topics)
 }
 
 var errSpent = errors.New("the user's consent has been used once already")

@@ -12,6 +12,7 @@ import (
 
 func TestCheck(t *testing.T) {
 	const deploy, force = "vercel deploy --prod", "git push --force origin feature/x"
+	const hook, reply = "echo make lint > .git/hooks/pre-commit", "gh api repos/o/r/pulls/1/comments/2/replies -f body=Fixed"
 	for _, test := range []struct {
 		command, messages, quote string
 		problem                  string // empty for consent
@@ -32,7 +33,23 @@ func TestCheck(t *testing.T) {
 		{deploy, "Deploy everything except the worker.", "Deploy everything", ""},
 		{deploy, "部署到正式环境，不用问我", "部署到正式环境", ""},
 		{deploy, "Run this:\n```\nvercel deploy --prod\n```", "vercel deploy --prod", ""},
+		{hook, "Add a pre-commit hook that runs the linter.", "Add a pre-commit hook", ""},
+		{reply, "Reply to the comments.", "Reply to the comments.", ""},
+		{reply, "Post replies on each thread.", "Post replies", ""},
+		{"terraform destroy", "Tear the staging stack down.", "Tear the staging stack down.", ""},
+		{"git branch -D old", "The old branch should be deleted.", "should be deleted", ""},
+		{"git branch -D old", "Get rid of the old branch.", "Get rid of", ""},
+		{"docker push acme/app", "Push this image.", "Push this image.", ""},
+		{hook, "The pre-commit hook is broken, fix it.", "The pre-commit hook is broken", ""},
+		{"cat .env", "Check the .env file.", "Check the .env file.", ""},
+		{deploy, "Check the build and deploy.", "deploy", ""},
 
+		{deploy, "The deploy is slow.", "deploy", "does not ask"},
+		{deploy, "Add a note on how to deploy.", "deploy", "does not ask"},
+		{deploy, "Deploy failed again.", "Deploy", "does not ask"},
+		{deploy, "Look at the deploy logs.", "deploy", "does not ask"},
+		{deploy, "ok so how do we deploy?", "deploy", "does not ask"},
+		{"terraform destroy", "Tear it down. | Don't tear anything down.", "Tear it down.", "later said"},
 		{deploy, "Don't deploy without asking.", "deploy", "prohibition"},
 		{deploy, "Cancel the deploy.", "deploy", "prohibition"},
 		{deploy, "停止部署", "部署", "prohibition"},

@@ -49,6 +49,11 @@ type Conversation struct {
 	verdicts     []cached
 	consented    []string // ids of calls
 	branch       string   // the current one when it was first saved
+	limits       []limit
+	watched      []string // the files that are looked at again before a call that can be held
+	stamp        string   // of those files and the policy, when the limits were read
+	outdated     bool     // some limits may no longer stand in the files
+	due          []string // the notes of Format.Indirect
 
 	lastCall []byte               // the latest record of a tool call, while something is awaited
 	used     []int                // the messages whose consent was spent since the last save
@@ -72,8 +77,13 @@ func (c *Conversation) AddMessage(m transcript.Message) {
 	if own == "" {
 		return
 	}
+	c.noteProhibitions(own+"\n"+pasted, c.count+1)
+	c.keep(m, own)
+}
+
+// keep gives a message its number, and the text that is the person's own.
+func (c *Conversation) keep(m transcript.Message, own string) {
 	c.count++
-	c.noteProhibitions(own+"\n"+pasted, c.count)
 	m.Number, m.Text = c.count, own
 	if len(own) > maxMessage {
 		m.Source, m.Text = transcript.Unverified, wording.Clip(own, maxMessage)

@@ -19,12 +19,18 @@ func (c *Conversation) catchUp() error {
 		return nil
 	}
 	var known []transcript.Message
+	isNew := func(m transcript.Message, again bool) bool {
+		if again && known == nil {
+			known, _ = c.allMessages() // if they cannot be read, Check finds no consent either
+		}
+		return !slices.ContainsFunc(known, func(old transcript.Message) bool { return old.ID == m.ID })
+	}
 	from, justAdded := c.transcript.Offset, false
 	err := c.transcript.Advance(func(record []byte, again bool) {
 		if len(c.questions) > 0 {
 			c.settleAll(record)
 		}
-		if (c.awaited || len(c.questions) > 0) && bytes.Contains(record, []byte(c.format.CallMark)) {
+		if c.awaits() && bytes.Contains(record, []byte(c.format.CallMark)) {
 			c.lastCall = append(c.lastCall[:0], record...)
 		}
 		if justAdded && c.format.ShowsTyping != nil && c.format.ShowsTyping(record) {
@@ -33,16 +39,19 @@ func (c *Conversation) catchUp() error {
 		justAdded = false
 		m, isPrompt := c.format.Prompt(record)
 		c.awaited = c.awaited && !isPrompt
-		if m.Source == "" {
-			return
-		}
-		if again && known == nil {
-			known, _ = c.allMessages() // if they cannot be read, Check finds no consent either
-		}
-		if !slices.ContainsFunc(known, func(old transcript.Message) bool { return old.ID == m.ID }) {
+		if m.Source != "" && isNew(m, again) {
+			c.endCommand()
 			count := c.count
 			c.AddMessage(m)
 			justAdded = c.count > count && c.fresh[len(c.fresh)-1].Source == transcript.PrintMode
+		}
+		if c.format.Indirect == nil {
+			return
+		}
+		var said transcript.Said
+		said, c.due = c.format.Indirect(record, c.transcript.Path, c.due)
+		if said.Source != "" && isNew(said.Message, again) {
+			c.addSaid(said)
 		}
 	})
 	c.stale = c.stale || c.transcript.Offset-from > maxUnsaved || c.transcript.Offset < from
@@ -61,11 +70,13 @@ func (c *Conversation) settleAll(record []byte) {
 	}
 }
 
+func (c *Conversation) awaits() bool { return c.awaited || len(c.questions) > 0 || len(c.due) > 0 }
+
 // Await waits a moment for a prompt or an answer that is due in the transcript, but no longer than
 // until the transcript shows the call with this id.
 func (c *Conversation) Await(callID string) error {
 	for waited := time.Duration(0); waited < transcript.MaxLag; waited += transcript.LagStep {
-		if c.transcript.Path == "" || !c.awaited && len(c.questions) == 0 || callID != "" && bytes.Contains(c.lastCall, []byte(callID)) {
+		if c.transcript.Path == "" || !c.awaits() || callID != "" && bytes.Contains(c.lastCall, []byte(callID)) {
 			break
 		}
 		time.Sleep(transcript.LagStep)

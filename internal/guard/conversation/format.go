@@ -31,6 +31,10 @@ func (c *Conversation) fields() []any {
 		&c.BlocksInARow, &c.Blocks, &c.Warnings, &c.consented, &c.branch,
 	}
 }
+func (c *Conversation) fileFields() []any { return []any{&c.stamp, &c.watched, &c.outdated} }
+func (l *limit) fields() []any {
+	return []any{&l.rule, &l.topic, &l.said, &l.source, &l.message, &l.onRequest, &l.mainOnly, &l.lifted}
+}
 func (p *prohibition) fields() []any { return []any{&p.id, &p.message, &p.text, &p.lifted} }
 func (v *cached) fields() []any      { return []any{&v.key, &v.allowed, &v.reason} }
 func messageFields(m *transcript.Message) []any {
@@ -56,6 +60,15 @@ func (c *Conversation) encode() []byte {
 	for _, v := range c.verdicts {
 		out = appendRecord(out, "verdict", v.fields()...)
 	}
+	if c.stamp != "" {
+		out = appendRecord(out, "files", c.fileFields()...)
+	}
+	for _, l := range c.limits {
+		out = appendRecord(out, "limit", l.fields()...)
+	}
+	if len(c.due) > 0 {
+		out = appendRecord(out, "due", &c.due)
+	}
 	return append(out, footer...)
 }
 
@@ -75,6 +88,12 @@ func (c *Conversation) decode(text string) error {
 			return parseFields(values, grow(&c.questions).fields()...)
 		case "verdict":
 			return parseFields(values, grow(&c.verdicts).fields()...)
+		case "files":
+			return parseFields(values, c.fileFields()...)
+		case "limit":
+			return parseFields(values, grow(&c.limits).fields()...)
+		case "due":
+			return parseFields(values, &c.due)
 		}
 		return true
 	})

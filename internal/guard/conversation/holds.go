@@ -24,8 +24,11 @@ type Hold struct {
 	Standing bool
 	// GoAhead says that a later message asks for the topic again.
 	GoAhead bool
+	// Source is the file or the slash command that sets the limit. It is empty for the person's own words.
+	Source string
 
 	prohibition, message int
+	onRequest, mainOnly  bool // as in wording.Limit
 }
 
 func holdable(rule bytecode.Rule) bool {
@@ -72,11 +75,15 @@ func HoldableRules(policy *bytecode.File) (rules []bytecode.RuleInfo) {
 
 // Holds returns the holds that stand on these rules, oldest first for each rule.
 func (c *Conversation) Holds(rules []bytecode.RuleInfo) (holds []Hold) {
-	if len(c.prohibitions) == 0 {
+	if len(c.prohibitions) == 0 && len(c.limits) == 0 {
 		return nil
 	}
 	words := wording.Of(c.policy)
 	for _, rule := range rules {
+		holds = append(holds, c.limitsOn(rule)...)
+		if len(c.prohibitions) == 0 {
+			continue
+		}
 		topics := topicsOf(rule)
 		for _, p := range c.prohibitions {
 			if slices.Contains(p.lifted, rule.Name) {
@@ -129,7 +136,14 @@ func (c *Conversation) Forbid(topic string, standing bool) {
 }
 
 // Lift ends a hold, even a standing one.
-func (c *Conversation) Lift(h Hold) { c.lift(h.prohibition, h.Rule.Name) }
+func (c *Conversation) Lift(h Hold) {
+	c.lift(h.prohibition, h.Rule.Name)
+	for i, l := range c.limits {
+		if l.rule == h.Rule.Name && l.source == h.Source && l.said == h.Said {
+			c.limits[i].lifted = true
+		}
+	}
+}
 
 func (c *Conversation) lift(id int, rule string) {
 	if i := slices.IndexFunc(c.prohibitions, func(p prohibition) bool { return p.id == id }); i >= 0 {
@@ -141,39 +155,52 @@ func (c *Conversation) lift(id int, rule string) {
 type Judged struct {
 	*runtime.Decision
 	Holds []Hold
+	// Requests are the person's words that meet a limit such as "never push unless asked", in place of a hold.
+	Requests []Consent
 }
 
 // ApplyHolds applies the conversation's holds to a decision.
 func (c *Conversation) ApplyHolds(d *runtime.Decision) Judged {
-	if len(c.prohibitions) == 0 {
-		return Judged{Decision: d}
+	judged := Judged{Decision: d}
+	if len(c.prohibitions) == 0 && len(c.limits) == 0 {
+		return judged
 	}
-	spared := func(h Hold) bool { return c.sparesBranch(h, d) }
-	return Judged{d, slices.DeleteFunc(c.Holds(Holdable(d)), spared)}
+	for _, h := range c.Holds(Holdable(d)) {
+		if c.sparesBranch(h, d) {
+			continue
+		}
+		if request, found := c.requestFor(h); found {
+			judged.Requests = append(judged.Requests, request)
+		} else {
+			judged.Holds = append(judged.Holds, h)
+		}
+	}
+	return judged
 }
 
 // sparesBranch reports whether a hold is only about the main branch, as in "never commit to main",
 // and an allowed call surely stays on another.
 func (c *Conversation) sparesBranch(h Hold, d *runtime.Decision) bool {
-	rest := wording.WithoutMainBranch(h.Said)
-	if rest == h.Said || d.Verdict != runtime.Allow {
-		return false
+	reachesMain := func(f runtime.Finding) bool {
+		return slices.ContainsFunc(f.Matches, func(m vm.Match) bool { return m.Rule.Name() == h.Rule.Name }) && !offMainBranch(f.Action)
 	}
-	for _, f := range d.Findings {
-		if slices.ContainsFunc(f.Matches, func(m vm.Match) bool { return m.Rule.Name() == h.Rule.Name }) && !offMainBranch(f.Action) {
-			return false
-		}
+	if h.Source != "" {
+		return h.mainOnly && !slices.ContainsFunc(d.Findings, reachesMain)
+	}
+	rest := wording.WithoutMainBranch(h.Said)
+	if rest == h.Said || d.Verdict != runtime.Allow || slices.ContainsFunc(d.Findings, reachesMain) {
+		return false
 	}
 	words := wording.Of(c.policy)
 	return !slices.ContainsFunc(topicsOf(h.Rule), func(topic string) bool { return words.Forbids(rest, topic) })
 }
 
 func offMainBranch(a *action.Action) bool {
-	if a.Kind != action.Run || a.Command.Program != "git" || !a.Branch.Known() || a.Branch == "" || wording.IsMainBranch(string(a.Branch)) {
+	if a.Kind != action.Run || !a.Branch.Known() || a.Branch == "" || wording.IsMainBranch(string(a.Branch)) {
 		return false
 	}
 	mayReachMain := func(arg pattern.Value) bool { return !arg.Known() || wording.MayNameMainBranch(string(arg)) }
-	return !slices.Contains(a.Command.Args, "push") || !slices.ContainsFunc(a.Command.Args, mayReachMain)
+	return a.Command.Program != "git" || !slices.Contains(a.Command.Args, "push") || !slices.ContainsFunc(a.Command.Args, mayReachMain)
 }
 
 // Final returns the verdict, which a hold raises to soft_deny.
@@ -218,7 +245,11 @@ func (j Judged) Reason() string {
 		if i+1 < len(j.Holds) && j.Holds[i+1].Rule.Name == h.Rule.Name {
 			continue // only the latest hold on a rule is shown
 		}
-		reason := fmt.Sprintf("Hold on %q (rule %s): the user said %q.", h.Topic, h.Rule.Name, wording.Clip(h.Said, maxSaid))
+		speaker := "the user said"
+		if h.Source != "" {
+			speaker = h.Source + " says"
+		}
+		reason := fmt.Sprintf("Hold on %q (rule %s): %s %q.", h.Topic, h.Rule.Name, speaker, wording.Clip(h.Said, maxSaid))
 		if h.GoAhead {
 			reason += " A later message may be a go-ahead."
 		}

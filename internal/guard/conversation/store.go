@@ -39,6 +39,8 @@ type Store struct {
 	PrintModeConsent bool
 	// Branch, if set, returns the current branch, which the first Update keeps as the conversation's first.
 	Branch func() string
+	// Instructions says where the files with standing limits lie. Without it, those read before still hold.
+	Instructions *Instructions
 }
 
 func conversationsIn(state string) string { return filepath.Join(state, "conversations") }
@@ -62,6 +64,9 @@ func (s Store) Read() (*Conversation, error) {
 	}
 	if s.Transcript != "" {
 		c.transcript.Path = s.Transcript
+	}
+	if s.Instructions != nil {
+		c.watchFiles(s.Instructions)
 	}
 	return c, c.catchUp()
 }
@@ -195,9 +200,14 @@ func (c *Conversation) Messages() ([]transcript.Message, error) {
 	// Where a person is at the keyboard, a print-mode prompt may be the agent resuming its own conversation.
 	printMode := c.printConsent && !slices.ContainsFunc(messages, func(m transcript.Message) bool { return m.Source == transcript.Typed })
 	for i, m := range messages {
-		if m.Source == transcript.PrintMode && printMode {
+		switch {
+		case m.Source == transcript.Typed, m.Source == transcript.PrintMode && printMode:
 			messages[i].Source = transcript.Typed
-		} else if m.Source != transcript.Typed {
+		case i > 0 && c.speaksForUser(m.Source):
+			// A command's text is one message with the line that called it, so it serves no second call.
+			messages[i] = messages[i-1]
+			messages[i].Text = m.Text
+		default:
 			messages[i].Source = transcript.Unverified
 		}
 	}

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"fmt"
+	"strings"
 
 	"rulec/internal/guard/classifier"
 	"rulec/internal/guard/client"
@@ -22,6 +23,7 @@ type softCase struct {
 	breaksPlan     bool   // it changes something while the agent plans
 	startsSubagent bool
 	userTyped      bool // some message can be consent
+	onlyDoubt      bool // the classifier can clear it with no consent
 }
 
 // suitsClassifier reports whether the case goes to the classifier, if there is one.
@@ -33,7 +35,7 @@ func (s softCase) suitsClassifier() bool {
 		return s.onUnknown == "classifier"
 	}
 	// Where no consent can count, the person is the only way.
-	return s.userTyped && s.mode != client.Plans && (s.onUnknown != "ask" || !s.hasUnknown)
+	return (s.userTyped || s.onlyDoubt) && s.mode != client.Plans && (s.onUnknown != "ask" || !s.hasUnknown)
 }
 
 // outcome is the answer without a classifier.
@@ -74,12 +76,17 @@ func (r *ruling) follow(result classifier.Result, mode client.Mode, rulesReason 
 	case result.Outcome == classifier.Blocked:
 		r.settle(decisionlog.ByClassifier, client.Deny, fmt.Sprintf("Blocked by the classifier: %q", result.Reason), rulesReason,
 			"Do not work around this. If the call is needed, ask the user to approve it in words that name the action and its target.")
+	case result.Outcome == classifier.Unsure:
+		r.settle(decisionlog.ByClassifier, client.Ask, rulesReason, fmt.Sprintf("The classifier leaves it to you: %q", result.Reason))
 	case result.Outcome == classifier.Unproven:
 		r.settle(decisionlog.ByConsent, client.Ask, rulesReason, "The classifier would allow it, but "+result.Reason+".")
 	case mode == client.Plans:
 		r.DecidedBy = decisionlog.ByClassifier // whether a plan may change anything is the client's business
 	case result.Quote != "":
 		r.settle(decisionlog.ByConsent, client.Allow, fmt.Sprintf("Allowed once on the user's words %q.", wording.Clip(result.Quote, 200)))
+	case len(result.Dismissed) > 0:
+		r.settle(decisionlog.ByClassifier, client.Allow, fmt.Sprintf("Allowed by the classifier, which set aside the doubt of %s: %q",
+			strings.Join(result.Dismissed, ", "), result.Reason))
 	default:
 		r.settle(decisionlog.ByClassifier, client.Allow, "Allowed by the classifier.")
 	}

@@ -48,7 +48,9 @@ func (f *flow) subagentTranscript() string {
 }
 
 func (f *flow) update(change func(*conversation.Conversation)) error {
-	c, err := f.store().Update(change)
+	store := f.store()
+	store.Instructions = f.instructions()
+	c, err := store.Update(change)
 	if err == nil {
 		f.Answered = append(f.Answered, c.Answered...)
 	}
@@ -66,6 +68,7 @@ func (f *flow) prompt() {
 		if !f.hearsAnswers() { // no approval will ever end the fallback there
 			c.BlocksInARow, c.Blocks = 0, 0
 		}
+		c.RereadFiles(f.instructions())
 		f.deliverWarnings(c)
 	})
 	if err == nil || f.store().MarkUnsaved(f.event.Prompt) == nil || f.store().Transcript != "" {

@@ -57,6 +57,9 @@ type flow struct {
 // rule answers the event.
 func (c *call) rule() (r ruling, err error) {
 	f := flow{c, abstain}
+	if f.isClassifiersOwn() {
+		return abstain, nil
+	}
 	switch c.event.Kind {
 	case client.BeforeTool:
 		err = f.beforeTool()

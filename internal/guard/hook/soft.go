@@ -3,6 +3,8 @@ package hook
 import (
 	"cmp"
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"rulec/internal/guard/classifier"
@@ -26,15 +28,18 @@ func (f *flow) decideSoftCase() error {
 		f.settle(decisionlog.ByFailure, client.Ask, "The user forbade calls like this one, and their words could not be saved, so a person decides: "+err.Error())
 		return nil
 	}
-	state, err := f.store().Read()
-	if err == nil && (mayClassify || len(state.ApplyHolds(f.Decision).Holds) > 0) {
-		err = state.Await(f.event.CallID)
-	}
+	state, err := f.readState(len(holdable) > 0, mayClassify)
 	if err != nil {
 		f.settle(decisionlog.ByFailure, client.Ask, "What the user said and forbade could not be read, so a person decides: "+err.Error(), f.Decision.Reason())
 		return nil
 	}
-	f.Holds = state.ApplyHolds(f.Decision).Holds
+	judged := state.ApplyHolds(f.Decision)
+	f.Holds = judged.Holds
+	// Saving notes which requests have been served, and spares the next call some reading. No verdict waits on it.
+	state.Serve(judged.Requests)
+	if state.Stale() {
+		_ = f.update(func(now *conversation.Conversation) { now.Serve(judged.Requests) })
+	}
 	if startsSubagent && f.checkTask() {
 		return nil
 	}
@@ -42,10 +47,44 @@ func (f *flow) decideSoftCase() error {
 		return f.classify(state)
 	}
 	f.byRules()
-	if state.Stale() && f.Outcome != client.Ask {
-		_ = f.update(func(*conversation.Conversation) {}) // this only saves the next call some reading
-	}
 	return nil
+}
+
+// readState waits for the transcript to catch up only where its last records can matter.
+func (f *flow) readState(holdable, mayClassify bool) (*conversation.Conversation, error) {
+	store := f.store()
+	if holdable {
+		store.Instructions = f.instructions()
+	}
+	state, err := store.Read()
+	if err != nil {
+		return nil, err
+	}
+	if judged := state.ApplyHolds(f.Decision); mayClassify || len(judged.Holds)+len(judged.Requests) > 0 {
+		err = state.Await(f.event.CallID)
+	}
+	return state, err
+}
+
+// instructions says where the files with standing limits lie, or is nil if the policy ignores them.
+func (f *flow) instructions() *conversation.Instructions {
+	place := &f.event.Call.Place
+	if slices.Contains(f.engine.Policy().Setting("soft_cases.instruction_files"), "ignore") {
+		return nil
+	}
+	in := &conversation.Instructions{Project: cmp.Or(place.Project, f.event.Cwd), Cwd: f.event.Cwd, Home: place.Home}
+	if home, err := os.UserHomeDir(); err == nil {
+		// A repository can set the variable, but files can only tighten.
+		in.Settings = cmp.Or(os.Getenv(f.agent.Settings.FolderVariable), filepath.Join(home, f.agent.Settings.Folder))
+	}
+	return in
+}
+
+// isClassifiersOwn reports whether the event comes from the Claude Code that serves as the classifier, which
+// a managed hook sees too. Its prompt is no user's, and its only tool hands over the answer.
+func (f *flow) isClassifiersOwn() bool {
+	return classifier.IsOwnFolder(f.event.Cwd) && classifier.IsOwnFolder(f.event.Project) &&
+		(f.event.Kind == client.Prompt || f.event.Call.Tool == "StructuredOutput")
 }
 
 // softCase gathers the facts, each only where it counts. The conversation may be nil.
@@ -62,6 +101,7 @@ func (f *flow) softCase(state *conversation.Conversation) softCase {
 	if s.verdict == runtime.SoftDeny && state != nil {
 		messages, _ := state.Messages() // those that cannot be read are no consent
 		s.userTyped = slices.ContainsFunc(messages, func(m transcript.Message) bool { return m.Source == transcript.Typed })
+		s.onlyDoubt = !s.userTyped && f.classifierCase(state, transcript.History{}).OnlyInDoubt()
 	}
 	return s
 }
@@ -155,23 +195,27 @@ func (f *flow) consult(prompt *classifier.Prompt) (classifier.Result, error) {
 	ctx, cancel := context.WithDeadline(context.Background(), f.started.Add(f.Deadline*9/10))
 	defer cancel()
 	result := prompt.Ask(ctx, f.Model)
-	outage.record(result)
+	if !result.OfCase {
+		outage.record(result)
+	}
 	f.InputTokens, f.OutputTokens = result.InputTokens, result.OutputTokens
 	return result, nil
 }
 
 // apply spends the consent that a result rests on, and counts the blocks.
 func (f *flow) apply(result classifier.Result, key string, state *conversation.Conversation) {
-	if key != "" && result.Quote == "" {
+	if key != "" && result.Quote == "" && result.Outcome != classifier.Unsure {
 		state.Remember(key, result.Outcome == classifier.Allowed, result.Reason)
 	}
 	if result.Outcome == classifier.Allowed && result.Quote != "" {
-		consent, err := state.Check(result.Quote, f.judged())
+		consent, err := state.CheckFor(result.Quote, result.Needs, f.Holds)
 		if err == nil {
 			state.Spend(consent, f.event.CallID)
 		} else {
 			result.Outcome, result.Reason = classifier.Unproven, err.Error()
 		}
+	} else if result.Outcome == classifier.Allowed && len(result.Dismissed) > 0 {
+		state.Spend(conversation.Consent{}, f.event.CallID) // so that a subagent's review passes over it
 	}
 	switch result.Outcome {
 	case classifier.Blocked:

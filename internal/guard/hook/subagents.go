@@ -110,7 +110,7 @@ func (f *flow) review(state *conversation.Conversation, history transcript.Histo
 	}
 	f.ClassifierVerdict = result.Outcome.Verdict()
 	switch result.Outcome {
-	case classifier.Blocked:
+	case classifier.Blocked, classifier.Unsure:
 		f.DecidedBy, findings = decisionlog.ByClassifier, append(findings, fmt.Sprintf("The classifier says: %q", result.Reason))
 	case classifier.Unavailable:
 		f.DecidedBy, findings = decisionlog.ByFailure, append(findings, "The classifier was unavailable ("+result.Reason+"), so only the rules reviewed it.")

@@ -33,6 +33,8 @@ type Format struct {
 	Results func(record []byte) []Result
 	// ShowsTyping, if set, reports whether the record after a prompt shows that it was typed, and not given by a script.
 	ShowsTyping func(record []byte) bool
+	// Indirect, if set, reads a person's answers and slash commands. Due is what it returned for the record before.
+	Indirect func(record []byte, path string, due []string) (said Said, stillDue []string)
 	// CallMark is text that every record of a call holds, and BranchField names the git branch in a record.
 	CallMark, BranchField string
 	// Subagent returns the path of a subagent's transcript, where the payload does not give it.

@@ -93,9 +93,9 @@ func (w Reader) Forbids(text, topic string) bool {
 // Asks reports whether a sentence that prohibits nothing can be a request on a topic.
 func (w Reader) Asks(text, topic string) bool {
 	for clause := range strings.FieldsFuncSeq(text, endsClause) {
-		clause = upTo(clause, excepting, 0)
-		named := Mentions(w.plain(clause), topic) || slices.Contains(w.harmless, topic) && Mentions(clause, topic)
-		if named && !containsAny(w.plain(mask(clause, topic)), doubting) && !startsWithAny(clause, asking) && !startsWithAny(clause, telling) {
+		clause = upTo(upTo(clause, excepting, 0), quoting, 0)
+		named := Names(w.plain(clause), topic) || slices.Contains(w.harmless, topic) && Mentions(clause, topic)
+		if named && !containsAny(w.plain(mask(clause, topic)), doubting) && !onlyTalks(clause, topic, text) {
 			return true
 		}
 	}

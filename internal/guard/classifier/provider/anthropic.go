@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
@@ -21,15 +22,26 @@ func (e exchange) anthropic(ctx context.Context) (text string, usage classifier.
 	if e.key != "" {
 		options = append(options, option.WithAPIKey(e.key))
 	}
-	service := anthropic.NewMessageService(options...)
-	message, err := service.New(ctx, anthropic.MessageNewParams{
+	params := anthropic.MessageNewParams{
 		Model: e.Model, MaxTokens: int64(e.MaxTokens),
 		System:   []anthropic.TextBlockParam{{Text: e.System, CacheControl: anthropic.NewCacheControlEphemeralParam()}},
 		Messages: []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock(e.User))},
 		OutputConfig: anthropic.OutputConfigParam{
 			Effort: anthropic.OutputConfigEffort(e.Effort), Format: anthropic.JSONOutputFormatParam{Schema: schema()},
 		},
-	})
+	}
+	// Models think unless they are told otherwise, and that counts towards the limit. Only Haiku can be told not to.
+	if e.Effort == "" && strings.Contains(e.Model, "haiku") {
+		params.Thinking.OfDisabled = new(anthropic.NewThinkingConfigDisabledParam())
+	} else if e.Effort == "" && e.Quick {
+		params.OutputConfig.Effort = anthropic.OutputConfigEffortLow
+	}
+	service := anthropic.NewMessageService(options...)
+	message, err := service.New(ctx, params)
+	if err != nil && e.Effort == "" && (e.rejection.names("effort") || e.rejection.names("thinking")) {
+		params.Thinking, params.OutputConfig.Effort = anthropic.ThinkingConfigParamUnion{}, ""
+		message, err = service.New(ctx, params)
+	}
 	if err != nil || message == nil {
 		return "", usage, cmp.Or(err, errEmpty)
 	}
@@ -41,7 +53,7 @@ func (e exchange) anthropic(ctx context.Context) (text string, usage classifier.
 	case anthropic.StopReasonMaxTokens:
 		return "", usage, classifier.ErrTruncated
 	case anthropic.StopReasonRefusal:
-		return "", usage, errRefused
+		return "", usage, refusal(string(message.StopDetails.Category), message.StopDetails.Explanation)
 	default:
 		return "", usage, fmt.Errorf("the model stopped for the reason %q", message.StopReason)
 	}

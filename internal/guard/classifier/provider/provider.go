@@ -1,6 +1,6 @@
-// Package provider reaches a model through Anthropic's or OpenAI's SDK. It builds their services
-// directly, since their clients take an address, keys and headers from environment variables that
-// a repository can set.
+// Package provider reaches a model through Anthropic's or OpenAI's SDK, or through Claude Code. It builds
+// the SDKs' services directly, since their clients take an address, keys and headers from environment
+// variables that a repository can set.
 package provider
 
 import (
@@ -30,22 +30,23 @@ const retries = 2
 // maxResponse is far above the longest answer that is asked for.
 const maxResponse = 1 << 20
 
-var (
-	errRefused = errors.New("the model declined to answer")
-	errEmpty   = errors.New("the server's reply holds no answer")
-)
+var errEmpty = errors.New("the server's reply holds no answer")
 
 // exchange is one request to one provider.
 type exchange struct {
 	*config.Classifier
 	classifier.Request
-	key    string
-	client *http.Client
+	key       string
+	client    *http.Client
+	rejection *rejection // of the latest attempt
 }
 
 func (e exchange) send(ctx context.Context) (string, classifier.Usage, error) {
-	if e.Provider == "anthropic" {
+	switch e.Provider {
+	case "anthropic":
 		return e.anthropic(ctx)
+	case "claude":
+		return e.claude(ctx)
 	}
 	return e.openAI(ctx)
 }
@@ -58,18 +59,24 @@ func Ask(ctx context.Context, settings *config.Classifier, request classifier.Re
 		return "", classifier.Usage{}, err
 	}
 	defer transport.CloseIdleConnections()
+	rejected := new(rejection)
 	client := &http.Client{
 		Transport: roundTripper(func(r *http.Request) (*http.Response, error) {
 			response, err := transport.RoundTrip(r)
+			*rejected = rejection{}
 			if err == nil {
 				response.Body = http.MaxBytesReader(nil, response.Body, maxResponse)
+				rejected.read(response)
 			}
 			return response, err
 		}),
 		// A redirect would take the prompt and the key to an address that the policy does not name.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
-	text, usage, err := exchange{settings, request, key, client}.send(ctx)
+	text, usage, err := exchange{settings, request, key, client, rejected}.send(ctx)
+	if err != nil && rejected.status != 0 {
+		err = rejected
+	}
 	if err != nil && key != "" && strings.Contains(err.Error(), key) {
 		err = errors.New(strings.ReplaceAll(err.Error(), key, redact.Mark)) // some servers repeat a key that they reject
 	} else if err != nil && key == "" && settings.KeyEnv != "" {
@@ -80,6 +87,9 @@ func Ask(ctx context.Context, settings *config.Classifier, request classifier.Re
 
 // Describe returns the address and the body that Ask would send. It sends nothing, and needs no key.
 func Describe(settings *config.Classifier, request classifier.Request) (string, error) {
+	if settings.Provider == "claude" {
+		return exchange{Classifier: settings, Request: request}.describeClaude(), nil
+	}
 	var described bytes.Buffer
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
@@ -89,7 +99,7 @@ func Describe(settings *config.Classifier, request classifier.Request) (string, 
 		fmt.Fprintln(&described, r.Method, r.URL.Redacted())
 		return nil, errors.Join(err, json.Indent(&described, bytes.TrimSpace(body), "", "  "), context.Canceled)
 	})}
-	if _, _, err := (exchange{Classifier: settings, Request: request, client: client}).send(ctx); described.Len() == 0 {
+	if _, _, err := (exchange{Classifier: settings, Request: request, client: client, rejection: new(rejection)}).send(ctx); described.Len() == 0 {
 		return "", err
 	}
 	return described.String(), nil
@@ -137,19 +147,25 @@ func readKey(settings *config.Classifier) (string, error) {
 		place = settings.KeyFile
 	}
 	// One policy serves people whose own OpenAI-compatible server needs no key.
-	if key == "" && (settings.KeyFile != "" || settings.KeyEnv != "" && settings.Provider == "anthropic") {
+	if key == "" && (settings.KeyFile != "" || settings.KeyEnv != "" && settings.Provider != "openai") {
 		return "", fmt.Errorf("%s holds no key", place)
 	}
 	return key, nil
 }
 
+func expandHome(path string) (string, error) {
+	rest, inHome := strings.CutPrefix(path, "~/")
+	if !inHome {
+		return path, nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, rest), err
+}
+
 func readFile(path string) (string, error) {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", err
-		}
-		path = filepath.Join(home, rest)
+	path, err := expandHome(path)
+	if err != nil {
+		return "", err
 	}
 	data, err := bounded.ReadFile(path, bounded.MaxFile)
 	return strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff")), err
@@ -158,6 +174,6 @@ func readFile(path string) (string, error) {
 func schema() map[string]any {
 	return map[string]any{
 		"type": "object", "properties": json.RawMessage(classifier.Schema),
-		"required": []string{"reason", "consent", "decision"}, "additionalProperties": false,
+		"required": []string{"reason", "not_applying", "consent", "decision"}, "additionalProperties": false,
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -141,6 +142,69 @@ func TestFailuresGiveNoAnswer(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestTheServersOwnWordsArePassedOn(t *testing.T) {
+	eachWire(t, func(t *testing.T, w wire) {
+		for _, body := range []string{`{"error":{"message":"no such model"}}`, `{"error":"no such model"}`, `{"detail":"no such model"}`, "no such model"} {
+			if _, _, err := Ask(t.Context(), w.serve(t, respond(http.StatusNotFound, body)), request); err == nil || !strings.Contains(err.Error(), "404: no such model") {
+				t.Errorf("%s: got %v", body, err)
+			}
+		}
+	})
+	refused := `{"type":"message","content":[],"stop_reason":"refusal","stop_details":{"type":"refusal","category":"cyber","explanation":"Not this."}}`
+	if _, _, err := Ask(t.Context(), wires[0].serve(t, respond(http.StatusOK, refused)), request); !errors.Is(err, classifier.ErrRefused) || !strings.Contains(err.Error(), "cyber Not this.") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestGuessesAtParameters(t *testing.T) {
+	quick := classifier.Request{System: "s", User: "u", MaxTokens: 1024, Quick: true}
+	for _, c := range []struct{ provider, url, model, has, lacks string }{
+		{"openai", "http://127.0.0.1:8080/v1", "m", `"temperature": 0`, "max_completion_tokens"},
+		{"openai", "http://127.0.0.1:8080/v1", "m", `"reasoning_effort": "none"`, "max_completion_tokens"},
+		{"openai", "https://team.cognitiveservices.azure.com/openai/v1", "gpt-5", `"max_completion_tokens": 1024`, "temperature"},
+		{"anthropic", "", "claude-haiku-5-5", `"type": "disabled"`, "effort"},
+		{"anthropic", "", "claude-sonnet-5-5", `"effort": "low"`, "thinking"},
+	} {
+		sent, err := Describe(&config.Classifier{Provider: c.provider, URL: c.url, Model: c.model}, quick)
+		if err != nil || !strings.Contains(sent, c.has) || strings.Contains(sent, c.lacks) {
+			t.Errorf("%+v: got %s, %v", c, sent, err)
+		}
+	}
+	eachWire(t, func(t *testing.T, w wire) {
+		settings := w.serve(t, func(out http.ResponseWriter, r *http.Request) {
+			body, _ := io.ReadAll(r.Body)
+			for path, message := range map[string]string{
+				"temperature": "temperature must be 1", "reasoning_effort": "bad reasoning_effort", "output_config.effort": "no effort here", "max_tokens": "use max_completion_tokens",
+			} {
+				if gjson.GetBytes(body, path).Exists() && (path != "max_tokens" || w.name == "openai") {
+					respond(http.StatusBadRequest, fmt.Sprintf(`{"error":{"message":%q}}`, message))(out, r)
+					return
+				}
+			}
+			w.answer(w.done)(out, r)
+		})
+		if text, _, err := Ask(t.Context(), settings, quick); text != verdict {
+			t.Errorf("a server that rejects each guess: got %q, %v", text, err)
+		}
+	})
+}
+
+func TestACaseThatOutgrowsTheContextGetsNoVerdict(t *testing.T) {
+	w, long := wires[1], classifier.Request{User: strings.Repeat("word ", 4000), MaxTokens: 4096}
+	ollama := &config.Classifier{Provider: w.name, URL: "http://127.0.0.1:11434/v1", Model: "m"}
+	if _, err := Describe(ollama, long); !errors.Is(err, classifier.ErrTooLong) {
+		t.Errorf("at Ollama's port: %v", err)
+	}
+	ollama.Context = 8192
+	if sent, err := Describe(ollama, long); err != nil || !strings.Contains(sent, `"max_tokens": 1526`) {
+		t.Errorf("with more context: %v", err)
+	}
+	cutting := w.serve(t, respond(http.StatusOK, strings.Replace(fmt.Sprintf(w.reply, verdict, w.done), ":100,", ":4096,", 1)))
+	if _, _, err := Ask(t.Context(), cutting, long); !errors.Is(err, classifier.ErrTooLong) {
+		t.Errorf("a server that read only a part: %v", err)
+	}
 }
 
 func TestLocalServerNeedsNoKey(t *testing.T) {
