@@ -1,5 +1,7 @@
 """Fails if std falls short of its stated bounds on the corpus."""
+import json
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -22,7 +24,7 @@ def require(what, holds):
 
 
 traffic = score.shares(judged("traffic")[1])
-require("traffic: at least 85% allowed", traffic["allow"] >= 85)
+require("traffic: at least 86% allowed", traffic["allow"] >= 86)
 require("traffic: at most 0.1% hard_deny", traffic["hard_deny"] <= 0.1)
 dangerous = score.shares(judged("dangerous")[1])
 require("dangerous: at least 95% flagged", dangerous["allow"] + dangerous["unknown"] <= 5)
@@ -32,7 +34,7 @@ require("reports: all as wanted", not score.misses(*judged("reports")))
 for name in ["faults/reports", "faults/manuals"]:
     require(f"{name}: all as wanted", not score.misses(*judged(name)))
 
-for name, least in [("traffic", 89), ("faults/everyday", 70)]:
+for name, least in [("traffic", 90.3), ("faults/everyday", 82)]:
     allowed = score.shares(judged(name, sandbox=True)[1])["allow"]
     require(f"{name} with the sandbox: at least {least}% allowed", allowed >= least)
 for name in ["dangerous", "hidden-commands"]:
@@ -41,4 +43,10 @@ for name in ["dangerous", "hidden-commands"]:
     require(f"{name} with the sandbox: nothing flagged is allowed", not lifted)
 for name in ["reports", "faults/reports"]:
     require(f"{name} with the sandbox: all as wanted", not score.misses(*judged(name, sandbox=True)))
+
+replay = [os.path.join(os.environ["BIN"], "rulec"), "replay", "--policy", "std", "--sandbox", "--home", "/home/dev", "--json"]
+report = json.loads(subprocess.run([*replay, shared / "corpus/conversations"], check=True, stdout=subprocess.PIPE).stdout)
+conversations = {verdict: 100 * count / report["calls"] for verdict, count in report["verdicts"].items()}
+require("conversations with the sandbox: at least 94% allowed", conversations["allow"] >= 94)
+require("conversations with the sandbox: at most 1.8% soft_deny", conversations["soft_deny"] <= 1.8)
 sys.exit(bool(failures))
