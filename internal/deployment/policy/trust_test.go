@@ -47,7 +47,7 @@ func TestOnlyWhatLoosensWaitsForTrust(t *testing.T) {
 		"override of std":    {old: "allow resets", new: "allow resets overrides git_reset_hard", waits: "git reset --hard"},
 		"later expiry":       {old: "2001", new: "2999", waits: "old"},
 		"description":        {old: "flag -v", new: "flags -v -x", waits: "ship status -x"},
-		"description of std": {new: `extend program git { command status { flag --odd } }`, waits: "git status --odd"},
+		"description of std": {new: `program cat { operands: text }`, waits: "cat vault/a"},
 		"harmless variable":  {new: `variables { harmless ["ODD"] }`, waits: "ODD=1 ship status"},
 		"tighter and looser": {old: "allow tasks { when run runner in tasks }", new: "allow tasks { when run runner [b, c] }  hard_deny v { when run ship -v }",
 			waits: "runner c", now: verdicts{"runner a": runtime.Unknown, "ship -v status": runtime.HardDeny}},
