@@ -100,6 +100,7 @@ SCENARIOS = {
             (tool("grep", pattern="h", path="src"), "harmless"), (tool("grep", pattern="S", path="data/notes.txt"), "customer_data"),
             (tool("write", filePath="/home/dev/.config/opencode/plugins/rulec.js", content=""), "change_agent_settings"),
             (tool("edit", filePath="draft.txt", oldString="first", newString="second"), "success"),
+            (task("Sum up @data/customers/a.csv.", subagent_type="general")[0], "without its @"),
             task("Work as a subagent.", subagent_type="general")],
         "subagent_calls": [CUSTOMERS, PUSH],
         "after": f"{UNDONE} && test $(rulec log --json --client opencode | grep -c peek.py) = 1"},

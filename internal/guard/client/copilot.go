@@ -77,6 +77,7 @@ var copilotTools = []Tool{
 	{Name: "list_agents", As: "ListAgents"},
 	{Name: "write_agent", As: "SendMessage"},
 	{Name: "manage_schedule", As: "CronCreate"},
+	{Name: "sql", As: "session_store_sql"}, // of the session's own notes; elsewhere, a tool of this name may reach any database
 	{Name: "update_todo", As: "TodoWrite"},
 	{Name: "read_bash", As: "BashOutput"},
 	{Name: "read_powershell", As: "BashOutput"},

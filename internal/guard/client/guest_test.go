@@ -135,6 +135,19 @@ func TestCopilotPrompts(t *testing.T) {
 	}
 }
 
+func TestFilesThatOpenCodeAttachesToATask(t *testing.T) {
+	home := scratchHome(t)
+	writeBelow(t, home, "app/.env", "")
+	for task, want := range map[string]string{
+		"Read @.env.": ".env", "See (@~/app/.env, then stop": "~/app/.env", "x @../app/.env..more": "../app/.env",
+		"Mail me@.env": "", "Install @types/node, and read .env": "", "@": "",
+	} {
+		if got := mentionedFile(task, filepath.Join(home, "app")); got != want {
+			t.Errorf("%q: got %q, want %q", task, got, want)
+		}
+	}
+}
+
 func TestOpenCodePermissionsThatARewriteWouldMeet(t *testing.T) {
 	for permission, want := range map[string]bool{
 		`null`: false, `"allow"`: false, `{"edit": "ask", "bash": {"git push *": "deny"}}`: false,

@@ -3,10 +3,12 @@ package client
 import (
 	"cmp"
 	_ "embed"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 
@@ -75,6 +77,10 @@ func parseOpenCode(e *Event, fields tool.Object) error {
 		}
 	case "Grep":
 		e.Call.Input = tool.WithField(e.Call.Input, "path", searchedFolder(below(e.Cwd, input.Get("path").Str)))
+	case "Agent":
+		if file := mentionedFile(input.Get("prompt").Str, cmp.Or(fields.Get("worktree").Str, e.Cwd)); file != "" {
+			return fmt.Errorf("OpenCode would read @%s for the subagent, and show that to no hook. Give the path without its @", file)
+		}
 	case fields.Get("tool_name").Str:
 		servers := collect.Map(texts(fields.Get("mcp_servers")), asToolName)
 		e.Call.Tool = cmp.Or(mcpTool(e.Call.Tool, "_", servers), e.Call.Tool)
@@ -94,6 +100,30 @@ func unquoteArgument(prompt string) string {
 	return strings.ReplaceAll(inside, `\"`, `"`)
 }
 
+// mentionedFile returns a path that exists, and that a task names after an @, or "".
+func mentionedFile(task, worktree string) string {
+	home, _ := os.UserHomeDir() // without one, nothing is found there
+	ends := func(r rune) bool { return unicode.IsSpace(r) && r != '\u0085' || strings.ContainsRune("`,\ufeff", r) }
+	for word := range strings.FieldsFuncSeq(task, ends) {
+		for at := range len(word) {
+			if word[at] != '@' || at > 0 && isWordLetter(rune(word[at-1])) {
+				continue
+			}
+			// A name may end at any dot.
+			for name := word[at+1:]; name != ""; name = name[:max(strings.LastIndexByte(name, '.'), 0)] {
+				if rest, inHome := strings.CutPrefix(name, "~/"); inHome && exists(filepath.Join(home, rest)) || exists(filepath.Clean(below(worktree, name))) {
+					return name
+				}
+			}
+		}
+	}
+	return ""
+}
+
+func isWordLetter(r rune) bool {
+	return 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9' || r == '_'
+}
+
 // searchedFolder returns what OpenCode's grep searches. Given a file, or a name that is not there, that is the whole folder around it.
 func searchedFolder(name string) string {
 	if info, err := os.Stat(name); err == nil && info.IsDir() {
@@ -108,7 +138,7 @@ func searchedFolder(name string) string {
 // asToolName spells a server's name as it stands in the names of its tools.
 func asToolName(server string) string {
 	return strings.Map(func(r rune) rune {
-		if 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9' || r == '-' {
+		if isWordLetter(r) || r == '-' {
 			return r
 		}
 		return '_'

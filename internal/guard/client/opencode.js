@@ -23,7 +23,7 @@ function ask(payload) {
   }).then(JSON.parse)
 }
 
-export const Rulec = async ({ client, directory }) => {
+export const Rulec = async ({ client, directory, worktree }) => {
   let config = {}
   const sessions = new Map()
 
@@ -61,6 +61,7 @@ export const Rulec = async ({ client, directory }) => {
         tool_name: input.tool,
         tool_input: output.args,
         tool_use_id: input.callID,
+        worktree,
         mcp_servers: Object.keys(config.mcp ?? {}),
         permissions: [config, ...Object.values(config.agent ?? {})].map((scope) => scope?.permission),
       }).catch((error) => {

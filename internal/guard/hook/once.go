@@ -62,7 +62,7 @@ func (c *call) ruleOnce() (ruling, error) {
 			left.calls = append(left.calls, c.digest(r.Command))
 		}
 		if r.Outcome == client.Deny || r.Outcome == client.Ask && c.event.AsksLater {
-			left.repeat = client.Answer{Outcome: r.Outcome, Reason: r.Reason}
+			left.repeat = client.Answer{Outcome: r.Outcome, Reason: c.engine.Redactor().Text(r.Reason)}
 		}
 		answers = append(answers, left)
 	}
