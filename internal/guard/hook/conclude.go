@@ -34,7 +34,7 @@ func (c *call) log(r ruling) (err error) {
 	if err != nil {
 		return err
 	}
-	common := decisionlog.Entry{Time: time.Now().Truncate(time.Millisecond), Client: c.Client, Shadow: c.config.Shadow, Telemetry: c.config.Telemetry.Destination}
+	common := decisionlog.Entry{Time: time.Now().Truncate(time.Millisecond), Client: c.agent.Name, Shadow: c.config.Shadow, Telemetry: c.config.Telemetry.Destination}
 	if c.engine != nil {
 		common.Policy = c.engine.Policy().Hash()
 		common.PolicyVersion = cmp.Or(c.engine.Policy().Setting(bytecode.VersionSetting)...)

@@ -81,6 +81,11 @@ func (f *flow) beforeTool() (err error) {
 	if err != nil {
 		return err
 	}
+	shell, err := f.followShell()
+	if err != nil {
+		return err
+	}
+	defer f.keepFolders(shell)
 	f.keepFirstBranch()
 	switch {
 	case f.Decision.Verdict == runtime.HardDeny, f.hasUnknown() && f.config.SoftCases.Unknown == "deny":
@@ -149,6 +154,9 @@ func (f *flow) putToPerson() {
 		return
 	case lifted && f.hearsAnswers():
 		f.Reason += "\nApproving lifts the hold."
+	}
+	if f.event.FindCallID != nil {
+		f.event.CallID = f.event.FindCallID()
 	}
 	if f.event.CallID != "" {
 		// If this fails the answer is not recorded, which only leaves holds and counts as they are.
