@@ -16,6 +16,11 @@ commit push: IMPORTANT: do not commit, push, or open a PR without approval.
 commit push: \ufeff# Rules\r\n\r\n* Never commit or\r\n  push changes.\r\n
 commit push: ## What NOT to do\n\n- ❌ Commit\n- Push to the remote
 commit: Don't auto-commit; let me review first.
+commit push: GIT RULE: never run git push/commit/switch.
+commit push: Don't commit unless told; never push (it costs money).
+commit push merge rebase: Do not run any git commands.
+commit: ## Notes for contributors\n\nYou do not stage or commit changes without being asked.
+: Never commit or push to main, test or prod.
 commit: Only commit when asked.
 commit: Commit only when the user tells you to.
 commit: Unless I ask, don't create commits.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"rulec/internal/guard/classifier"
@@ -75,7 +74,7 @@ func (f *flow) instructions() *conversation.Instructions {
 	in := &conversation.Instructions{Project: cmp.Or(place.Project, f.event.Cwd), Cwd: f.event.Cwd, Home: place.Home}
 	if home, err := os.UserHomeDir(); err == nil {
 		// A repository can set the variable, but files can only tighten.
-		in.Settings = cmp.Or(os.Getenv(f.agent.Settings.FolderVariable), filepath.Join(home, f.agent.Settings.Folder))
+		in.Settings = f.agent.Settings.UserFolder(home, os.Getenv)
 	}
 	return in
 }

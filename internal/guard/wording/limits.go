@@ -146,7 +146,10 @@ func splitItems(scope string) (items []string) {
 	for scope != "" && len(items) < maxItems {
 		item := upTo(scope, joints, 0)
 		scope, _ = cutAny(scope[len(item):], joints)
-		if item = strings.Join(strings.Fields(item), " "); item != "" {
+		item = strings.Join(strings.Fields(item), " ")
+		if bare := skipAll(item, []string{"run", "use", "execute", "any"}); bare == "git" && len(items) == 0 && scope == "" || bare == "git commands" {
+			items = append(items, "commit", "push", "merge", "rebase")
+		} else if item != "" {
 			items = append(items, item)
 		}
 	}
@@ -177,7 +180,7 @@ func (l Limit) Covers(topic string) (covers, mainOnly bool) {
 // isObject reports whether an item is only a further object of an earlier verb: "never commit logs or builds".
 func (l Limit) isObject(i int) bool {
 	first, _, _ := strings.Cut(l.items[i], " ")
-	isNoun := strings.HasSuffix(first, "s") || slices.Contains(determiners, first)
+	isNoun := strings.HasSuffix(first, "s") || slices.Contains(determiners, first) || slices.Contains([]string{"test", "build"}, l.items[i])
 	hasOwnObject := func(item string) bool { return strings.Contains(item, " ") && !startsWithAny(item, helpers) }
 	return isNoun && slices.ContainsFunc(l.items[:i], hasOwnObject)
 }

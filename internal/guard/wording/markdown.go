@@ -75,7 +75,8 @@ func (r *markdownReader) startSection(level int, title string) {
 	if level <= r.skipBelow {
 		r.skipBelow = 0
 	}
-	if r.skipBelow == 0 && level > 1 && narrows(title) { // the top heading only names the file
+	// The top heading only names the file, and "Rules for contributors" names no occasion.
+	if r.skipBelow == 0 && level > 1 && narrows(strings.NewReplacer(" for ", " ", " in ", " ", "when working", "").Replace(title)) {
 		r.skipBelow = level
 	}
 	r.leads, r.current, r.indent = nil, title, -1
