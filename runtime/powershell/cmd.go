@@ -253,6 +253,10 @@ func (w *walker) fileCommand(name string, words []string) syntax.Node {
 		}
 		command.Arguments = append(command.Arguments, syntax.Argument{Value: all})
 	}
+	if cmdlet == "Set-Location" && len(words) > 0 && action.HasDrive(unquoted(words[0])) {
+		// Without /d it succeeds, but stays on the same drive.
+		return &syntax.Pipeline{Stages: []syntax.Stage{{Node: command}}}
+	}
 	return command
 }
 

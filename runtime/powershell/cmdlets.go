@@ -79,8 +79,8 @@ func (w *walker) invoke(c *call) (run *action.Action, paths []word) {
 		if p.is(c.description.Implied(bytecode.RolePiped)) {
 			in.Text = content(p.value)
 		}
-		if (p.is("-Property") || p.is("-GroupBy")) && !holdsBlock(p.Value) && !p.value.all(text, number) {
-			command.Doubt("a property may be a script block")
+		if why := p.problem(); why != "" {
+			command.Doubt(why)
 		}
 		first, _, _ := strings.Cut(p.Spellings, " ")
 		args = append(append(args, word{Value: pattern.Value(first)}), given.Values...)
@@ -90,12 +90,29 @@ func (w *walker) invoke(c *call) (run *action.Action, paths []word) {
 		args, inputs = append(args, stray.words()[0]...), action.Flow(inputs, stray.value.from...)
 	}
 	command.Args = program.Values(args)
-	w.doubtForeign(command)
 	w.Shell.Subshell(func() program.Stream {
+		if c.has("-Uri") { // a variable may name a proxy
+			inputs = action.Flow(inputs, w.environmentOf(command)...)
+		}
+		w.doubtForeign(command)
 		run = w.InvokeCmdlet(&program.Launch{Command: command, Args: args, In: in, Inputs: inputs}, c.description, named)
 		return program.Stream{}
 	})
 	return run, paths
+}
+
+// problem says why a parameter's value may mean more than it seems to, or returns "".
+func (p *parameter) problem() string {
+	computes := p.is("-Property") || p.is("-GroupBy")
+	switch {
+	case holdsBlock(p.Value) && !computes && !slices.ContainsFunc([]string{"-Process", "-Begin", "-End", "-Expression"}, p.is):
+		return "a script block may be run, or be taken as text"
+	case !holdsBlock(p.Value) && computes && !p.value.isData():
+		return "a property may be a script block"
+	case p.is("-Filter") && slices.ContainsFunc(p.value.items, func(it item) bool { return it.text.Has("..") || it.text.Has(pattern.Any) }):
+		return "the filter may lead out of the folder"
+	}
+	return ""
 }
 
 func (w *walker) doubtForeign(command *action.Command) {
@@ -164,7 +181,7 @@ func (w *walker) output(c *call, run *action.Action, paths []word) value {
 		return w.found(file, paths).orIf(run, onEnvironment)
 	case "Resolve-Path", "Convert-Path":
 		if !c.has("-Relative") {
-			return w.found(text, paths).orIf(run, onEnvironment)
+			return w.found(location, paths).orIf(run, onEnvironment)
 		}
 	case "Join-Path", "Split-Path":
 		return computedPath(c)
@@ -221,7 +238,7 @@ func selected(c *call, input value) value {
 	case c.has("-ExpandProperty"):
 		return property(input, strings.ToLower(string(c.value("-ExpandProperty").word().Value))).some()
 	case c.has("-Property", "-ExcludeProperty"):
-		return data()
+		return c.value("-Property").forget()
 	}
 	return input.some()
 }

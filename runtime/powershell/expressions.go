@@ -36,7 +36,7 @@ func (w *walker) evaluate(node syntax.Node) value {
 	case *syntax.Group:
 		return w.group(node)
 	case *syntax.Table:
-		return data(action.Flow(w.list(node.Keys).from, w.list(node.Values).from...)...)
+		return w.list(slices.Concat(node.Keys, node.Values)).forget()
 	case *syntax.Index:
 		return w.index(node)
 	case *syntax.Member:
@@ -101,12 +101,11 @@ func (w *walker) group(group *syntax.Group) value {
 
 // result returns the value of a statement that stands where an expression could.
 func (w *walker) result(statement syntax.Node) value {
-	switch node := expressionOf(statement); node.(type) {
-	case *syntax.Command:
+	node := expressionOf(statement)
+	if _, isCommand := node.(*syntax.Command); isCommand {
 		return w.statement(statement).collected()
-	default:
-		return w.evaluate(node)
 	}
+	return w.evaluate(node)
 }
 
 func (w *walker) index(node *syntax.Index) value {
@@ -265,7 +264,7 @@ func (w *walker) isOwnCollection(node syntax.Node) bool {
 	isLive := func(a *action.Action) bool {
 		return a.Kind == action.Run && strings.HasPrefix(a.Command.Program, "Get-") && a.Command.Program != "Get-Content"
 	}
-	return held.all(text, number) && !flowsFrom(held.from, isLive, new(action.Visited))
+	return held.isData() && !flowsFrom(held.from, isLive, new(action.Visited))
 }
 
 func flowsFrom(origins []*action.Action, matches func(*action.Action) bool, seen *action.Visited) bool {

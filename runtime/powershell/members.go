@@ -46,7 +46,7 @@ func (w *walker) method(target value, name string) value {
 		return data(target.from...)
 	case name == "getenumerator" || name == "toarray":
 		return target.forget()
-	case name == "replace" && target.all(text, number): // a file's Replace overwrites another file
+	case name == "replace" && target.isData(): // a file's Replace overwrites another file
 		return data(target.from...)
 	}
 	return w.opaque("a call of the method "+name, target.from...)
@@ -60,11 +60,14 @@ func isPlainProperty(name string) bool {
 
 func property(target value, name string) value {
 	if name == "count" || name == "length" {
-		return value{many, []item{{number, pattern.Number}}, target.from}.numberOf(target)
+		if slices.ContainsFunc(target.items, func(it item) bool { return it.text == pattern.Any }) {
+			return target.forget() // it may be data with a field of that name
+		}
+		return single(number, pattern.Number, target.from...)
 	}
 	result := target.mapped(func(it item) []item {
 		switch {
-		case it.kind == file && among(name, "fullname pspath"), it.kind == text && among(name, "path providerpath"):
+		case it.kind == file && among(name, "fullname pspath"), it.kind == location && among(name, "path providerpath"):
 			return []item{{text, it.text}}
 		case it.kind == file && name == "name":
 			return []item{{text, leaf(it.text)}}
@@ -72,7 +75,7 @@ func property(target value, name string) value {
 			return []item{{text, parent(it.text)}}
 		case it.kind == file && name == "basename":
 			return []item{{text, pattern.Name}}
-		case it.kind == text && !among(name, "path providerpath") && isPlainProperty(name) && name != "value", it.kind == file && isPlainProperty(name):
+		case it.kind != object && isPlainProperty(name):
 			return []item{{text, pattern.Any}}
 		}
 		return []item{{object, pattern.Any}}
@@ -81,15 +84,6 @@ func property(target value, name string) value {
 		return result.some()
 	}
 	return result
-}
-
-// numberOf returns v, the count or length of target, unless target may be data with a field of that name.
-func (v value) numberOf(target value) value {
-	if slices.ContainsFunc(target.items, func(it item) bool { return it.text == pattern.Any }) {
-		return data(v.from...)
-	}
-	v.shape = one
-	return v
 }
 
 // static covers the members of .NET's types.

@@ -1,7 +1,6 @@
 package powershell
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -193,14 +192,9 @@ func (w *walker) launch(name word, args []word, in *value) value {
 	var after program.Position
 	first := len(w.Call.Actions)
 	w.Shell.Subshell(func() program.Stream {
-		for _, key := range slices.Sorted(maps.Keys(w.variables)) {
-			if variable, isEnvironment := strings.CutPrefix(key, environment); isEnvironment {
-				w.export(variable, w.variables[key].value)
-			}
-		}
 		launch := program.Launch{Name: w.programName(name), Args: args, In: stream(in)}
 		launch.Command = program.NewCommand(args, launch.In)
-		launch.Inputs = action.Flow(w.Shell.Environment(launch.Command), action.Flow(launch.In.From, program.JoinWords(args).From...)...)
+		launch.Inputs = action.Flow(w.environmentOf(launch.Command), action.Flow(launch.In.From, program.JoinWords(args).From...)...)
 		w.Identify(&launch)
 		w.doubtForeign(launch.Command)
 		_, out = w.Invoke(&launch)

@@ -179,11 +179,11 @@ func (w *walker) read(v *syntax.Variable) value {
 func (w *walker) home() value { return single(text, w.spelled(w.Call.Home())) }
 
 func (w *walker) location() value {
-	location := value{shape: one}
+	here := value{shape: one}
 	for _, cwd := range w.At.Cwds {
-		location.items = append(location.items, item{text, w.spelled(cwd)})
+		here.items = append(here.items, item{location, w.spelled(cwd)})
 	}
-	return location
+	return here
 }
 
 // inherited returns an environment variable that this shell has not set.
@@ -192,26 +192,39 @@ func (w *walker) inherited(name string) value {
 		return single(text, set.Value, set.From...)
 	}
 	if w.onWindows() && w.Site.Local() {
-		below := map[string]pattern.Value{
-			"USERPROFILE": "", "APPDATA": "/AppData/Roaming", "LOCALAPPDATA": "/AppData/Local", "TEMP": "/AppData/Local/Temp", "TMP": "/AppData/Local/Temp",
-		}
-		if rest, found := below[name]; found {
-			return single(text, w.spelled(w.Shell.Expand("USERPROFILE").Value)+rest)
-		}
-		switch drive := w.spelled(w.Call.Home()).Prefix(); {
-		case !action.HasDrive(drive):
-		case name == "SYSTEMDRIVE":
-			return single(text, pattern.Value(drive[:2]))
-		case name == "SYSTEMROOT" || name == "WINDIR":
-			return single(text, pattern.Value(drive[:2]+"/Windows"))
-		case name == "PROGRAMFILES":
-			return single(text, pattern.Value(drive[:2]+"/Program Files"))
+		if folder := w.windowsFolder(name); folder != "" {
+			return single(text, folder)
 		}
 	} else if name == "HOME" || name == "TMPDIR" {
 		known := w.Shell.Expand(name)
 		return single(text, known.Value, known.From...)
 	}
 	return single(text, pattern.Any, w.Call.Add(w.NewAction(action.Variable, pattern.Value(name))))
+}
+
+// windowsFolder returns the usual value of a variable that names one of Windows' folders, or "".
+func (w *walker) windowsFolder(name string) pattern.Value {
+	home := w.spelled(w.Call.Home())
+	if !action.HasDrive(string(home)) {
+		return ""
+	}
+	switch name {
+	case "USERPROFILE":
+		return home
+	case "APPDATA":
+		return home + "/AppData/Roaming"
+	case "LOCALAPPDATA":
+		return home + "/AppData/Local"
+	case "TEMP", "TMP":
+		return home + "/AppData/Local/Temp"
+	case "SYSTEMDRIVE":
+		return home[:2]
+	case "SYSTEMROOT", "WINDIR":
+		return home[:2] + "/Windows"
+	case "PROGRAMFILES":
+		return home[:2] + "/Program Files"
+	}
+	return ""
 }
 
 // steersShell reports whether a variable cannot be set, or changes how later commands are read or run.
@@ -233,7 +246,7 @@ func (w *walker) assign(target *syntax.Variable, v value, mayFail bool) {
 	switch {
 	case key == "null":
 		return
-	case key == "" || steersShell(key) || isEnvironment && strings.Contains(name, "="):
+	case key == "" || steersShell(key) || isEnvironment && (strings.Contains(name, "=") || strings.EqualFold(name, "PSModulePath")):
 		w.Opaque("sets $"+target.Name+", which is no ordinary variable", v.from...)
 		return
 	case isEnvironment:
@@ -262,6 +275,16 @@ func (w *walker) mutate(added value) {
 			w.put(name, variable{v.or(added).forget(), v.constraint})
 		}
 	}
+}
+
+// environmentOf gives a command the environment that this shell has set. Call it within a subshell.
+func (w *walker) environmentOf(command *action.Command) (from []*action.Action) {
+	for _, key := range slices.Sorted(maps.Keys(w.variables)) {
+		if name, isEnvironment := strings.CutPrefix(key, environment); isEnvironment {
+			w.export(name, w.variables[key].value)
+		}
+	}
+	return w.Shell.Environment(command)
 }
 
 // export gives an environment variable to the programs that the Recorder starts next.

@@ -255,7 +255,7 @@ func (w *walker) redirect(redirects []syntax.Redirect) (sinks []*action.Action, 
 
 // content returns the text of a file to which a value is written.
 func content(v value) pattern.Value {
-	if !v.all(text, number) {
+	if !v.isData() {
 		return pattern.Any
 	}
 	text := v.joined("\n").word().Value

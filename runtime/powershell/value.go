@@ -34,10 +34,11 @@ type item struct {
 type kind uint8
 
 const (
-	text   kind = iota // a string; if nothing of it is known, any data that is no file
-	number             // or a truth value
-	file               // what Get-ChildItem gives, whose methods can change the disk
-	object             // anything at all
+	text     kind = iota // a string; if nothing of it is known, any data that is no file
+	number               // or a truth value
+	location             // what Resolve-Path gives, and $PWD
+	file                 // what Get-ChildItem gives, whose methods can change the disk
+	object               // anything at all
 )
 
 func single(kind kind, text pattern.Value, from ...*action.Action) value {
@@ -64,9 +65,12 @@ func (v value) all(kinds ...kind) bool {
 	return !slices.ContainsFunc(v.items, func(it item) bool { return !slices.Contains(kinds, it.kind) })
 }
 
+// isData reports whether v certainly holds no file.
+func (v value) isData() bool { return v.all(text, number, location) }
+
 // forget keeps only where v came from, and whether it may hold a file.
 func (v value) forget() value {
-	if v.all(text, number) {
+	if v.isData() {
 		return data(v.from...)
 	}
 	return unknown(v.from...)
@@ -89,7 +93,7 @@ func (v value) sameAs(other value) bool {
 // covers reports whether v already stands for all that other can be.
 func (v value) covers(other value) bool {
 	has := func(kind kind) bool { return v.shape == many && slices.Contains(v.items, item{kind, pattern.Any}) }
-	return has(object) || has(text) && other.all(text, number)
+	return has(object) || has(text) && other.isData()
 }
 
 // or returns a value that stands for both v and other.
