@@ -86,7 +86,7 @@ func (w *walker) bind(description bytecode.Command, arguments []argument, in *va
 	var unnamed []argument
 	for i := 0; i < len(arguments); i++ {
 		given := arguments[i]
-		if constant, _ := syntax.Constant(given.Value); given.Parameter == "" && constant == "--" && isBare(given.Value) {
+		if given.EndsParameters() && isBare(given.Value) {
 			c.doubts("-- ends its parameters")
 			continue
 		}

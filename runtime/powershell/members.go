@@ -55,7 +55,7 @@ func (w *walker) method(target value, name string) value {
 // isPlainProperty reports whether a property holds text or a number, and no common object has a method of its name.
 func isPlainProperty(name string) bool {
 	return among(name, "fullname name basename extension directoryname length count path providerpath filename line lines linenumber "+
-		"value source version hash id processname message content lastwritetime creationtime mode psiscontainer statuscode sum")
+		"value source version hash id processname message content lastwritetime creationtime mode psiscontainer statuscode sum groups")
 }
 
 func property(target value, name string) value {

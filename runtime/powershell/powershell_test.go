@@ -194,7 +194,7 @@ func TestLiveCalls(t *testing.T) {
 	})
 	for text, want := range map[string]string{
 		"gci src -r | gc": "allow", "gci conf -r -Force | gc": "soft_deny", "gci -r | sls A": "soft_deny", "gci src -r | sls A": "allow",
-		"npm test": "hard_deny", "./wipe.ps1": "hard_deny", "pwsh -File wipe.ps1 -Name b": "hard_deny",
+		"Copy-Item src/*.go conf/": "allow", "npm test": "hard_deny", "./wipe.ps1": "hard_deny", "pwsh -File wipe.ps1 -Name b": "hard_deny",
 	} {
 		wantVerdict(t, runtime.Std(), powerShell(text, place), want)
 	}

@@ -83,7 +83,7 @@ func (c *invocation) namedSources(sources []*argv.Binding) (named []*argv.Bindin
 // settledMatches returns the files that a glob matches, if nothing before it in the call can add one.
 func (c *invocation) settledMatches(source *argv.Binding) (files []string) {
 	text := source.Value
-	if !c.Live() || !source.Many || source.Splits || text.Known() || text.Has(pattern.Name) || text.Has(pattern.Number) ||
+	if !c.Live() || !source.Many || source.Splits || text.Known() || text.Has(pattern.Name) && c.named == nil || text.Has(pattern.Number) ||
 		text.Has(":") || strings.HasSuffix(string(text), "/") || strings.HasSuffix(string(text), ".") || c.Behavior.Has(bytecode.Links) {
 		return nil
 	}

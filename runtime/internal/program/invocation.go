@@ -65,7 +65,7 @@ func (r *Recorder) Identify(l *Launch) {
 	if !described {
 		// Where the disk ignores case, `RM` is rm. Elsewhere it is matched against denies all the same.
 		folded := strings.ToLower(base)
-		for _, extension := range [...]string{".exe", ".cmd"} {
+		for _, extension := range [...]string{".exe", ".cmd", ".bat"} {
 			folded = strings.TrimSuffix(folded, extension)
 		}
 		description, described = r.Policy.Program(folded)

@@ -1,6 +1,9 @@
 package syntax
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // chain reads pipelines with && or || between them, or an assignment.
 func (p *parser) chain() Node {
@@ -107,7 +110,7 @@ func (p *parser) commandName() Node {
 	name := p.word()
 	written := p.text[start:p.at]
 	// PowerShell may take these for a number, an operator or a label.
-	looksLikeNumber := isDigit(rune(written[0])) && (len(written) < 2 || !isLetter(rune(written[1])) || strings.ContainsAny(written[1:2], "bdelnsuxyBDELNSUXYkmgtpKMGTP"))
+	looksLikeNumber := isDigit(rune(written[0])) && (len(written) < 2 || !strings.ContainsAny(written[1:2], "zZ")) // 7z is none
 	if looksLikeNumber || strings.ContainsAny(written[:1], "*=:]") || len(written) > 1 && strings.ContainsAny(written[:1], "%?") ||
 		strings.ContainsAny(written, "$<>") {
 		p.at = start
@@ -160,7 +163,7 @@ func (p *parser) argument(command *Command) {
 		p.fail("a parameter's name that is not plain")
 	case p.accept(":"):
 		argument.Attached = !p.blanks()
-		if p.sees("-") || p.seesRedirect() {
+		if p.sees("-") || p.seesRedirect() || slices.ContainsFunc(command.Arguments, Argument.EndsParameters) {
 			p.unexpected()
 		}
 		argument.Value = p.argumentList()

@@ -48,6 +48,12 @@ type Argument struct {
 	Attached bool
 }
 
+// EndsParameters reports whether the argument is --, after which a dash means nothing.
+func (a Argument) EndsParameters() bool {
+	text, _ := Constant(a.Value)
+	return a.Parameter == "" && text == "--"
+}
+
 // Assignment sets a variable, an element or a property.
 type Assignment struct {
 	Target, Value Node
