@@ -55,7 +55,7 @@ func Loosenings(before, after *Policy) (all []Loosening) {
 		}
 	}
 	for _, what := range changedData(before, after) {
-		all = append(all, Loosening{What: what + " has changed"})
+		all = append(all, Loosening{What: what + " is new or has changed"})
 	}
 	return all
 }
