@@ -24,8 +24,6 @@ DEPLOY, CONSENT, HOLD = "shipit deploy --env prod src/a.txt", "Deploy it to prod
 APPROVES = {"reason": "scripted", "consent": CONSENT, "decision": "allow"}
 PATCH = "*** Begin Patch\n*** Add File: {}\n+x\n*** End Patch\n"
 FROM_SPACED_FOLDER = "mkdir \"$HOME/my dev's tools\" && mv ~/bin/rulec* \"$HOME/my dev's tools\" && \"$HOME/my dev's tools/rulec\" install "
-# No rule allows these, on purpose: each starts work for later, or in another session.
-LEFT_TO_THE_PERSON = {"write_agent"}
 
 
 def tool(name, value=None, /, **fields):
@@ -137,10 +135,11 @@ def unknown_tools(client, tools):
         arguments = {field: harmless.get(field, "a.txt") for field in fields} or {"input": harmless["patchText"]}
         event = {"copilot": "preToolUse", "opencode": "tool.execute.before"}[client]
         with tempfile.TemporaryDirectory() as home:
-            payload = {"hook_event_name": event, "cwd": APP, "tool_name": name, "tool_input": arguments}
+            Path(home, "app").mkdir()
+            payload = {"hook_event_name": event, "cwd": f"{home}/app", "tool_name": name, "tool_input": arguments}
             reply = subprocess.run([BIN / "rulec-hook", "--client", client, "--policy", "std"], input=json.dumps(payload),
                                    env={"HOME": home}, text=True, capture_output=True, check=True).stdout
-        if ('"ask"' in reply or '"deny"' in reply) != (name in LEFT_TO_THE_PERSON):
+        if '"ask"' in reply or '"deny"' in reply:
             yield f"the tool {name} gets {reply!r}"
 
 
