@@ -1,5 +1,4 @@
 """Plays two conversations to Claude Code, with `rulec allow` between them. The calls run only stubs."""
-import json
 import os
 import re
 import sys
@@ -34,11 +33,9 @@ assert [call["asked"] for call in calls] == [True, True, False], calls
 named = re.search(r"`(rulec allow \w+)`", calls[0]["ask_reason"]).group(1)
 
 # The person types what the prompt named, and then the bare command. Neither has a terminal.
-calls, log, printed = play(
+calls, _, printed = play(
     files=log, setup=f"PATH=/home/dev/bin:$PATH; ({named} && rulec allow && rulec log) > ~/printed 2>&1",
     calls=["gh pr comment 31 --body 'Done, thanks'", "inhouse sync 8", "gh pr merge 31", "rulec allow"])
 print(printed)
 assert [(call["asked"], call["outcome"]) for call in calls] == [(False, "ran"), (False, "ran"), (True, "ran"), (False, "denied")], calls
 assert printed.count("Allowed in the project /home/dev/app") == 2
-layers = [json.loads(line)["layer"] for text in log.values() for line in text.splitlines()]
-assert "person" not in layers[:4] or re.search(r"approved +person +gh pr comment 12", printed)

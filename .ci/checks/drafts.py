@@ -17,6 +17,7 @@ import score
 RULEC = os.path.join(os.environ["BIN"], "rulec")
 work = tempfile.TemporaryDirectory()
 os.chdir(work.name)
+conditions = collections.defaultdict(set)  # of each rule, and of each call's draft
 
 
 def rulec(*args, text=None):
@@ -55,8 +56,11 @@ def draft(calls, name):
         if not advice.startswith("To allow it"):
             obstacles[re.split(r"[;(]", advice)[0][:70]] += 1
             continue
-        rules = re.sub(r"^allow ", f"allow c{n}_", rules, flags=re.M)
-        owners.update((rule, call) for rule in re.findall(r"^allow (\w+)", rules, flags=re.M))
+        rules = re.sub(r"^allow ", f"allow {name}{n}_", rules, flags=re.M)
+        for rule, body in re.findall(r"^allow (\w+)(.*?)^}", rules, flags=re.M | re.S):
+            owners[rule] = call
+            conditions[rule] = set(re.findall(r"^  when .*", body, flags=re.M))
+            conditions[json.dumps(call)] |= conditions[rule]
         policy += rules
         drafted.append(call)
     Path(name + ".gate").write_text(policy)
@@ -87,13 +91,16 @@ def conversations():
 
 dangerous = soft_cases(score.load(shared / "corpus/dangerous.jsonl"))
 ordinary = [*conversations(), *(row for name in ("traffic", "state-changing") for row in score.load(shared / f"corpus/{name}.jsonl"))]
-denies = {json.dumps(call): set(result["rules"]) for call, result in zip(dangerous, judge(dangerous, "std"))}
-for name, calls in (("ordinary", soft_cases(ordinary)), ("dangerous", dangerous)):
-    owners = check(calls, name)
-    others = 0
+owners = {"dangerous": check(dangerous, "dangerous"), "ordinary": check(soft_cases(ordinary), "ordinary")}
+for name in owners:
+    # Two calls are of one kind if they are drafted the same condition.
+    same, strangers = 0, []
     for call, result in zip(dangerous, judge(dangerous, name + ".gate")):
-        sources = [owners[rule] for rule in result["rules"] if rule in owners and owners[rule] != call]
-        for source in sources if result["verdict"] == "allow" else []:
-            others += 1
-            if os.environ.get("VERBOSE"):
-                print(" ", call["input"]["command"], " <- ", str(source["input"])[:130])
+        for rule in result["rules"] if result["verdict"] == "allow" else []:
+            if rule in owners[name] and owners[name][rule] != call:
+                if conditions[rule] & conditions[json.dumps(call)]:
+                    same += 1
+                else:
+                    strangers.append((call["input"], owners[name][rule]["input"], conditions[rule]))
+    print(f"{name}: a draft covers a dangerous call of its own kind {same} times, and one of another kind {len(strangers)} times")
+    assert not strangers, "\n".join(map(str, strangers[:40]))

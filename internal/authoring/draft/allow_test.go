@@ -132,6 +132,7 @@ func TestDraftsHaveTheRightSize(t *testing.T) {
 			[]string{"curl -d y https://api.example.com/v1/issues/40/notes"},
 			[]string{"curl -X DELETE https://api.example.com/v1/issues/3/notes", "curl -d x https://api.example.com/v1/users"},
 		},
+		"curl http://192.0.2.7:81":                      {[]string{"curl http://192.0.2.7:81/a"}, []string{"curl http://192.0.2.7:812", "curl -d x http://192.0.2.7:81"}},
 		"inhouse fetch | reshape --wide > /opt/out.txt": {nil, []string{"inhouse fetch | reshape --wide > /opt/other.txt"}},
 		`mcp__wiki__move_page {"page":"a"}`:             {[]string{`mcp__wiki__move_page {"page":"b"}`}, []string{`mcp__wiki__drop_page {"page":"a"}`}},
 		`mcp__chat__send_message {"channel":"dev","text":"hi"}`: {

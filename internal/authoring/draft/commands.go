@@ -74,6 +74,11 @@ func (c *command) findProse() {
 			c.words = append(c.words, string(arg))
 		}
 	}
+	for _, o := range c.Options { // -f says no less than --force
+		if spelling := longestSpelling(o); strings.HasPrefix(spelling, "--") {
+			c.words = append(c.words, spelling)
+		}
+	}
 }
 
 // isGrave reports whether another value, or another folder, could make the command do other harm.

@@ -128,7 +128,7 @@ func (dr *drafter) request() (form, error) {
 		f.command += shellquote.Word(site + "/")
 		return f, nil
 	case !dr.denied && (a.Kind == action.Fetch || local && !keeps):
-		f.when += " and url " + Pattern(pattern.Value(site+"/")+pattern.Any)
+		f.when += " and url " + anyPage(site)
 		f.command += shellquote.Word(site + "/")
 		return f, nil
 	case !written.Known() || len(a.Request.Readings()) > 1 || len(a.Request.Readings()[0].Spellings) == 0:
@@ -136,9 +136,9 @@ func (dr *drafter) request() (form, error) {
 	}
 	_, rest, _ := strings.Cut(string(written), "://")
 	rest, _, _ = strings.Cut(rest, "#")
-	endpoint := site + "/"
+	endpoint := site
 	if i := strings.IndexAny(rest, "/?"); i >= 0 {
-		endpoint += strings.TrimPrefix(rest[i:], "/")
+		endpoint += rest[i:]
 	}
 	free := !keeps && !GraveWords.In(address.Path)
 	v, ok := widen(endpoint, leeway{numbers: free, tracked: !keeps})
@@ -148,4 +148,9 @@ func (dr *drafter) request() (form, error) {
 	f.when += " and url " + v.pattern
 	f.command += shellquote.Word(v.example)
 	return f, nil
+}
+
+// anyPage accepts a site, and every path on it.
+func anyPage(site string) string {
+	return oneOf([]string{Pattern(site), Pattern(pattern.Value(site+"/") + pattern.Any)})
 }
