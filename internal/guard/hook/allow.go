@@ -48,7 +48,11 @@ func (f *flow) nameQuestion() {
 	if f.State != "" {
 		command += " --state " + shellquote.Word(absolute(f.State))
 	}
-	if verdict := f.Decision.Verdict; verdict == runtime.Allow || verdict > runtime.SoftDeny || len(f.Holds) > 0 {
+	isOpaque := func(found runtime.Finding) bool {
+		return found.Action.Kind == action.Opaque && found.Action.Standing < action.Inner && found.Verdict != runtime.Allow
+	}
+	verdict := f.Decision.Verdict
+	if verdict == runtime.Allow || verdict > runtime.SoftDeny || len(f.Holds) > 0 || slices.ContainsFunc(f.Decision.Findings, isOpaque) {
 		f.Reason += "\nThis cannot be allowed for good; `" + command + "` tells the user why."
 	} else {
 		f.Reason += "\nTo always allow calls like this, the user can run `" + command + "`."
