@@ -34,7 +34,7 @@ func installCommand(t install.Target) string {
 // examineClient reports whether the client has the hook. Of one without it, it says nothing unless asked.
 func (d *doctor) examineClient(c *client.Client, asked bool) bool {
 	d.subject = c.Name
-	if c.Settings.Plugin != "" {
+	if c.Settings.Plugin != nil {
 		return d.examinePlugins(c, asked)
 	}
 	first := len(d.findings)

@@ -101,7 +101,7 @@ func TestUninstallRestoresWhatWasThere(t *testing.T) {
 					t.Errorf("%s %s: a new path must change the files, and the same one must not", name, scope)
 				}
 				entries := len(target.Client.Hooks)
-				if target.Client.Settings.Plugin != "" {
+				if target.Client.Settings.Plugin != nil {
 					entries = 1
 				}
 				if text := read(target.File()); strings.Contains(text, "/old/") || strings.Count(text, "my tools") != entries {

@@ -48,7 +48,7 @@ func (t Target) plan(h *Hook) (*Plan, error) {
 		return p, edit(t.File(), t.editFlat)
 	case t.PluginList() != "":
 		return p, errors.Join(edit(t.File(), t.editPlugin), edit(t.PluginList(), t.editPluginList))
-	case settings.Plugin != "":
+	case settings.Plugin != nil:
 		return p, edit(t.File(), t.editPlugin)
 	}
 	var before, after []byte

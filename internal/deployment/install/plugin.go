@@ -18,7 +18,7 @@ import (
 
 // Plugin returns the plugin that starts a hook with these words.
 func (t Target) Plugin(words []string) []byte {
-	return []byte(strings.Replace(t.Client.Settings.Plugin, client.PluginHook, plainjson.Text(words), 1))
+	return []byte(strings.Replace(*t.Client.Settings.Plugin, client.PluginHook, plainjson.Text(words), 1))
 }
 
 var pluginHookLine = regexp.MustCompile(`(?m)^const hook = (\[.*\])\r?$`)

@@ -69,7 +69,7 @@ func TestReplies(t *testing.T) {
 func TestEveryClientIsDescribedInFull(t *testing.T) {
 	for _, c := range All {
 		s, format := c.Settings, c.Transcript
-		if slices.Contains([]string{s.Folder, s.File, s.ManagedFile, s.Linux, s.Darwin, s.Windows}, "") || s.TimeoutUnit == 0 && s.Plugin == "" {
+		if slices.Contains([]string{s.Folder, s.File, s.ManagedFile, s.Linux, s.Darwin, s.Windows}, "") || s.TimeoutUnit == 0 && s.Plugin == nil {
 			t.Errorf("%s cannot be installed: %+v", c.Name, s)
 		}
 		if c.Hooks[0].Kind != BeforeTool {

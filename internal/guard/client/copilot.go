@@ -70,14 +70,11 @@ var copilotTools = []Tool{
 	{Name: "rg", As: "Grep"},
 	{Name: "glob", As: "Glob"},
 	{Name: "web_fetch", As: "WebFetch"},
-	{Name: "web_search", As: "WebSearch"},
+	{Name: "web_search", As: "WebSearch", Common: true},
 	{Name: "task", As: "Agent", adapt: copilotTask},
 	{Name: "Agent", As: "Agent", adapt: copilotTask},
-	{Name: "read_agent", As: "TaskOutput"},
-	{Name: "list_agents", As: "ListAgents"},
-	{Name: "write_agent", As: "SendMessage"},
 	{Name: "manage_schedule", As: "CronCreate"},
-	{Name: "sql", As: "session_store_sql"}, // of the session's own notes; elsewhere, a tool of this name may reach any database
+	{Name: "sql", As: "session_store_sql", Common: true}, // of the session's own notes; elsewhere, a tool of this name may reach any database
 	{Name: "update_todo", As: "TodoWrite"},
 	{Name: "read_bash", As: "BashOutput"},
 	{Name: "read_powershell", As: "BashOutput"},

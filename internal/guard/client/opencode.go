@@ -36,7 +36,7 @@ var opencode = Client{
 		{Name: "glob", As: "Glob"},
 		{Name: "grep", As: "Grep", Fields: []Field{{Name: "glob", From: []string{"include"}}}},
 		{Name: "webfetch", As: "WebFetch"},
-		{Name: "websearch", As: "WebSearch"},
+		{Name: "websearch", As: "WebSearch", Common: true},
 		{Name: "task", As: "Agent"},
 		{Name: "todowrite", As: "TodoWrite"},
 		{Name: "todoread", As: "TodoRead"},
@@ -47,7 +47,7 @@ var opencode = Client{
 	Settings: Settings{
 		Folder: "opencode", ConfigHome: true, ProjectFolder: ".opencode", Comments: true,
 		Linux: "/etc/opencode", Darwin: "/Library/Application Support/opencode", Windows: `C:\ProgramData\opencode`,
-		File: "plugins/rulec.js", ManagedFile: "rulec.js", PluginList: "opencode.json", Plugin: opencodePlugin,
+		File: "plugins/rulec.js", ManagedFile: "rulec.js", PluginList: "opencode.json", Plugin: &opencodePlugin,
 		OffVariable: "OPENCODE_PURE",
 		Advice:      "`opencode --pure` runs without plugins, and so without rulec.",
 	},

@@ -49,7 +49,7 @@ type Settings struct {
 	// FailClosed says that an entry has a switch of that name, and holds a plain command.
 	FailClosed bool
 	// Plugin, if set, is the program that File holds in place of entries. It starts the hook that PluginHook stands for.
-	Plugin string
+	Plugin *string
 	// PluginList, in the managed folder, must name a managed plugin.
 	PluginList string
 	// OffVariable, if it is set in the environment, keeps the hook from running.

@@ -17,6 +17,8 @@ import (
 type Tool struct {
 	Name, As string
 	Fields   []Field
+	// Common says that other clients have a tool of this name, which keeps it.
+	Common bool
 	// adapt, if set, does what Fields cannot. It is given the client's own input.
 	adapt func(call *runtime.Call, input tool.Object) error
 }
@@ -56,7 +58,7 @@ func rename(tools []Tool, call *runtime.Call) error {
 // ToolInRules returns the name by which rules see a client's tool.
 func ToolInRules(name string) string {
 	for _, c := range slices.Concat(All, guestsOnly) {
-		if t, found := collect.Find(c.Tools, func(t Tool) bool { return t.Name == name }); found {
+		if t, found := collect.Find(c.Tools, func(t Tool) bool { return t.Name == name && !t.Common }); found {
 			return t.As
 		}
 	}

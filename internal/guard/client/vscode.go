@@ -20,7 +20,7 @@ var vscode = Client{
 		{Name: "run_in_terminal", As: tool.Shell},
 		{Name: "send_to_terminal", As: tool.Shell},
 		{Name: "read_file", As: "Read", Fields: []Field{camelFile}},
-		{Name: "view_image", As: "view_image", Fields: []Field{{Name: "path", From: camelFile.From}}},
+		{Name: "view_image", As: "view_image", Fields: []Field{{Name: "path", From: []string{"filePath"}}}},
 		{Name: "create_file", As: "Write", Fields: []Field{camelFile}},
 		{Name: "create_directory", As: "Write", Fields: []Field{{Name: "file_path", From: []string{"dirPath"}}}},
 		{Name: "replace_string_in_file", As: "Edit", Fields: camelEdit},
