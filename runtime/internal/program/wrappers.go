@@ -38,7 +38,7 @@ func (c *invocation) start() {
 	if c.Has(bytecode.RoleShell) && c.Has(bytecode.RoleCommand) {
 		c.command.Doubt("it is given both shell code and a command")
 	}
-	runsInput := (c.Stdin == bytecode.RoleShell || c.Stdin == bytecode.RoleCode) && (!c.wraps || c.isConsole())
+	runsInput := (c.Stdin == bytecode.RoleShell || c.Stdin == bytecode.RoleCode) && (!c.wraps || c.isConsole()) && !c.namesTask()
 	promptsForSQL := c.Stdin == bytecode.RoleSQL && c.command.SQL == ""
 	switch {
 	case c.in.Redirected && runsInput:
@@ -47,6 +47,18 @@ func (c *invocation) start() {
 		// The program would run what the agent types, so starting it stands for a call of the tool that types.
 		c.Call.Add(action.Action{Kind: action.Tool, Subject: "write_stdin", Standing: action.Incidental, Site: c.run.Site, Command: c.command})
 	}
+}
+
+// namesTask reports whether the program is told to run a task, and so not its input, as `bun run build` is.
+func (c *invocation) namesTask() bool {
+	return slices.ContainsFunc(c.Bindings, func(b argv.Binding) bool {
+		if b.Role != bytecode.RoleRunnable || !b.Value.Known() || b.Value == "" || b.Value[0] == '-' {
+			return false
+		}
+		_, isProgram := c.Policy.Program(string(b.Value))
+		role, _ := c.runnable(&b)
+		return role == bytecode.RoleTask && !isProgram
+	})
 }
 
 // unboundOperands returns the operands that are plain text to the program.
