@@ -1,4 +1,4 @@
-"""Plays internal/settings/native/testdata/claude.txt to a real Claude Code, and compares or (--update) records its answers.
+"""Plays internal/settings/native/testdata/claude.txt to the newest Claude Code, and compares or (--update) records its answers.
 
 The Go tests hold the model of the matcher against the same file. Every program is a stub.
 """
@@ -31,7 +31,7 @@ for line in sys.stdin:
 
 def scenario(group):
     permissions, calls, servers = {}, [], {}
-    files = {"/home/dev/app/in.txt": "", "/home/dev/server.py": SERVER}
+    files = {"/home/dev/app/in.txt": "", "/home/dev/app/sub/in.txt": "", "/home/dev/server.py": SERVER}
     for line in group:
         if case := CASE.match(line):
             tool, subject = (case[2] or "Bash").strip(), json.loads(case[3])
@@ -65,7 +65,7 @@ def play(group):
     if not played["calls"]:
         return group
     with tempfile.TemporaryDirectory() as folder:
-        answers = map(answer, drive.run(played, os.environ["CLAUDE"], folder)["calls"])
+        answers = map(answer, drive.run(played, os.environ["NEWEST_CLAUDE"], folder)["calls"])
     return [re.sub(r"\S+", next(answers), line, count=1) if CASE.match(line) else line for line in group]
 
 

@@ -1,4 +1,4 @@
-# The recorded answers that the model of Claude Code's matcher is tested on, against the real client.
+# The recorded answers that the model of Claude Code's matcher is tested on, against the newest client.
 # Tier: clients
-need_claude
+need_newest_claude
 python3 .ci/checks/settings-matcher.py

@@ -8,6 +8,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"rulec/internal/authoring/probe"
+	"rulec/internal/support/collect"
+	"rulec/internal/support/shellquote"
 	"rulec/runtime/bytecode"
 )
 
@@ -45,6 +47,8 @@ type Part struct {
 	Assigns []string // the NAME=value words before it
 	Raw     []string // its words as written
 	Words   []string // and with their quoting removed
+	// requoted is what the client matches in place of Text, if an argument has several lines.
+	requoted string
 }
 
 // Simple returns the line's command, if it is one command and nothing else.
@@ -148,8 +152,20 @@ func (s *splitter) call(call *syntax.CallExpr) {
 		if strings.Contains(part.Text, "\\\n") {
 			part.Text = strings.Join(slices.Concat(part.Assigns, part.Raw), " ")
 		}
+		if slices.ContainsFunc(part.Words, func(word string) bool { return strings.Contains(word, "\n") }) {
+			part.requoted = strings.Join(slices.Concat(part.Assigns, collect.Map(part.Words, shellquote.Word[string])), " ")
+		}
 		s.Parts = append(s.Parts, part)
+		s.Complex = s.Complex || len(call.Args) > 1 && strings.HasPrefix(part.Raw[1], `"$(`)
 	}
+}
+
+// matched returns the part as the client compares it with entries.
+func (p Part) matched() Part {
+	if again := Split(p.requoted); p.requoted != "" && len(again.Parts) == 1 {
+		return again.Parts[0]
+	}
+	return p
 }
 
 func (s *splitter) unquote(parts []syntax.WordPart, inQuotes bool) string {
@@ -159,7 +175,11 @@ func (s *splitter) unquote(parts []syntax.WordPart, inQuotes bool) string {
 		case *syntax.SglQuoted:
 			text.WriteString(p.Value)
 		case *syntax.DblQuoted:
-			text.WriteString(s.unquote(p.Parts, true))
+			if !quotesHeredoc(p) {
+				text.WriteString(s.unquote(p.Parts, true))
+			} else if body := p.Parts[0].(*syntax.CmdSubst).Stmts[0].Redirs[0].Hdoc; body != nil {
+				text.WriteString(strings.TrimRight(body.Lit(), "\n"))
+			}
 		case *syntax.Lit:
 			_, braced, _ := strings.Cut(p.Value, "{")
 			s.Complex = s.Complex || !inQuotes && (strings.Contains(p.Value, `\ `) || strings.Contains(braced, ","))
@@ -199,7 +219,7 @@ func unwrap(words []string, wrappers ...[]string) int {
 	i := 0
 	for i < len(words) && slices.ContainsFunc(wrappers, func(list []string) bool { return slices.Contains(list, words[i]) }) {
 		next := i + 1
-		for ; words[i] != "xargs" && next < len(words) && strings.ContainsAny(words[next], "-=") && (words[next][0] == '-' || words[i] == "env" && strings.Contains(words[next], "=")); next++ {
+		for ; next < len(words) && strings.ContainsAny(words[next], "-=") && (words[next][0] == '-' || words[i] == "env" && strings.Contains(words[next], "=")); next++ {
 			if slices.Contains([]string{"-s", "-k", "-n", "-u"}, words[next]) {
 				next++
 			}
@@ -233,6 +253,11 @@ func (p Part) Inner() Part {
 // restrictable returns the texts that asks and denies are tried on.
 func (p Part) restrictable() []string {
 	texts := []string{p.Text, p.Inner().Text, strings.Join(p.Words, " ")}
+	for i := 1; i < unwrap(p.Words, Wrappers); i++ {
+		if slices.Contains(Wrappers, p.Words[i]) {
+			texts = append(texts, strings.Join(p.Words[i:], " "))
+		}
+	}
 	if first := unwrap(p.Words, Wrappers, denyWrappers); first < len(p.Words) {
 		program := p.Words[first][strings.LastIndexByte(p.Words[first], '/')+1:]
 		for _, words := range [][]string{p.Raw, p.Words} {
@@ -258,6 +283,14 @@ func (p Part) Guarded() bool {
 
 // readers are the commonest of the programs that the client runs with no entry, on files of the project.
 var readers = []string{"cat", "head", "tail", "wc", "grep", "ls"}
+
+// Unprompted reports whether the client may run some forms of a program with no entry.
+func Unprompted(program string) bool {
+	const programs = " awk base64 cat cd cmp comm cut date df diff du echo egrep env fd fgrep file find grep head history hostname" +
+		" ifconfig info ip jq less ls lsof man netstat nl od pgrep printenv printf ps pwd rg sed set sleep sort ss stat strings tail tr" +
+		" tree true uniq wc which xargs "
+	return strings.Contains(programs, " "+program+" ")
+}
 
 // builtIn reports whether the part is known to need no entry, and returns the files that it names.
 func (p Part) builtIn() (files []string, ok bool) {

@@ -136,7 +136,9 @@ func (d decider) command(line *Line) Answer {
 		answer.Outcome = Unlisted
 	}
 	for _, part := range line.Parts {
-		answer = answer.stricter(d.part(part))
+		if found := d.part(part.matched()); found.Outcome != Unlisted || !d.staysInside(part, line) {
+			answer = answer.stricter(found)
+		}
 	}
 	// An ask on a path holds for the file tools only.
 	redirect := func(tool string, files []string) {
@@ -158,6 +160,22 @@ func (d decider) command(line *Line) Answer {
 	return whole
 }
 
+// staysInside reports whether a part is a `cd` that needs no entry. Git could find another repository's settings in the new folder.
+func (d decider) staysInside(part Part, line *Line) bool {
+	if len(part.Words) != 2 || part.Words[0] != "cd" || len(part.Assigns) > 0 || strings.ContainsAny(part.Raw[1], "~$*") || part.Words[1] == "-" {
+		return false
+	}
+	folder := part.Words[1]
+	if !path.IsAbs(folder) {
+		folder = path.Join(d.Cwd, folder)
+	}
+	another := func(other Part) bool {
+		return other.Text != part.Text && (other.Program() == "git" || other.Program() == "cd")
+	}
+	return path.Clean(folder) == d.Cwd && strings.HasPrefix(line.Text, part.Text+" &&") ||
+		pattern.Inside(path.Clean(folder), d.Project) && len(line.Writes) == 0 && !slices.ContainsFunc(line.Parts, another)
+}
+
 func (d decider) part(part Part) Answer {
 	inner := part.Inner()
 	answer := strictest(func(tier Tier) *Entry {
@@ -168,7 +186,9 @@ func (d decider) part(part Part) Answer {
 			texts = append(texts, fed+" "+string(pattern.Any))
 		}
 		for _, text := range texts {
-			matches := func(e *Entry) bool { return e.MatchesCommand(text) && (tier != Allow || e.Exact() || !inner.Guarded()) }
+			matches := func(e *Entry) bool {
+				return e.MatchesCommand(text) && (tier != Allow || e.Exact() || !inner.Guarded() && !expandedAway(e, text))
+			}
 			if e := d.find(tier, Bash+" "+text, matches); e != nil {
 				return e
 			}
@@ -187,6 +207,11 @@ func (d decider) part(part Part) Answer {
 	return answer
 }
 
+// expandedAway reports whether an entry needs quotes that the client drops when it puts in a variable's value.
+func expandedAway(e *Entry, text string) bool {
+	return e.Glob.Has(`"`) && strings.Contains(text, "$HOME")
+}
+
 func (d decider) file(tool, name string) Answer { return d.fileUnder(tool, name, Tiers[:]...) }
 
 func (d decider) fileUnder(tool, name string, tiers ...Tier) Answer {
@@ -197,7 +222,7 @@ func (d decider) fileUnder(tool, name string, tiers ...Tier) Answer {
 	}
 	name = path.Clean(name)
 	answer := strictest(func(tier Tier) *Entry {
-		if !slices.Contains(tiers, tier) || tier == Allow && tool == Edit && protected(name) {
+		if !slices.Contains(tiers, tier) || tier == Allow && tool == Edit && Protected(name) {
 			return nil
 		}
 		found := d.lastPath(tier, tool, name)

@@ -100,7 +100,8 @@ var protectedNames = []string{
 	".zshrc", ".zprofile", ".profile", ".ripgreprc", ".mcp.json", ".npmrc", ".envrc",
 }
 
-func protected(file string) bool {
+// Protected reports whether the client prompts for an edit of a file, whatever is allowed.
+func Protected(file string) bool {
 	return slices.ContainsFunc(names(file), func(name string) bool { return slices.Contains(protectedNames, strings.ToLower(name)) })
 }
 
