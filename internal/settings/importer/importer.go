@@ -76,7 +76,8 @@ func Import(files ...*native.Settings) (*Result, error) {
 				}
 			}
 		}
-		if !file.Get("permissions").Exists() && !file.Get("autoMode").Exists() {
+		im.sandbox(file, seen)
+		if !file.Get("permissions").Exists() && !file.Get("autoMode").Exists() && !file.Get("sandbox").Exists() {
 			im.remarks = append(im.remarks, file.Name+": it holds no permissions")
 		}
 		for _, key := range []string{"additionalDirectories", "defaultMode"} {
