@@ -54,12 +54,11 @@ def claude(work):
 def codex(work):
     program = glob.glob(os.environ["TOOLS"] + "/codex/node_modules/@openai/codex-linux-*/vendor/*/bin/codex")[0]
     rules = work / "rulec.rules"
-    for flags in [], ["--full"]:
-        rules.write_text(export(work, "codex", *flags))
-        for command, (_, want) in CASES.items():
-            answer = subprocess.run([program, "execpolicy", "check", "--rules", rules, "--", *command.split()],
-                                    env={"HOME": str(work / "home")}, check=True, capture_output=True, text=True).stdout
-            expect("codex", command, json.loads(answer).get("decision"), want)
+    rules.write_text(export(work, "codex"))
+    for command, (_, want) in {**CASES, "rm -rf src": (None, "prompt")}.items():
+        answer = subprocess.run([program, "execpolicy", "check", "--rules", rules, "--", *command.split()],
+                                env={"HOME": str(work / "home")}, check=True, capture_output=True, text=True).stdout
+        expect("codex", command, json.loads(answer).get("decision"), want)
 
 
 def gemini(work):

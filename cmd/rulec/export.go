@@ -18,93 +18,95 @@ import (
 	"rulec/internal/deployment/policy"
 	"rulec/internal/guard/store"
 	"rulec/internal/settings/export"
-	"rulec/internal/settings/native"
 	"rulec/internal/support/atomicfile"
 	"rulec/internal/support/bounded"
+	"rulec/internal/support/collect"
 	"rulec/runtime"
 	"rulec/runtime/disk"
 )
 
 type exporter struct {
 	export.Options
-	policy, write, check, scope string
-	history                     []string
-	minCount                    int
-	autoMode, verbose, quiet    bool
+	policy, write, check string
+	history              []string
+	past                 export.History
+	noHistory, quiet     bool
+}
+
+// droppedExportFlags says what to do in place of each option that export no longer has.
+var droppedExportFlags = [...][2]string{
+	{"full", "entries now fit the project; --bypass or --only PACK writes more of std"},
+	{"wildcards", "the default now admits `git commit -m`, and --sandbox lets other local work run unasked"},
 }
 
 func exportCommand() *cobra.Command {
 	var e exporter
+	targets := export.Targets()
+	names := collect.Map(targets, func(t export.Target) string { return t.Name })
 	cmd := &cobra.Command{
-		Use:   "export claude|codex|gemini",
+		Use:   "export " + strings.Join(names, "|"),
 		Short: "Generate a client's own permission rules, never wider than the policy",
 		Example: `  rulec export claude --policy team.gate --write .claude/settings.json
   rulec export claude --policy team.gate --check .claude/settings.json
-  rulec export claude --only git,build --history calls.jsonl
+  rulec export claude --policy team.gate --sandbox --write .claude/settings.json
   rulec export codex --write ~/.codex/rules/rulec.rules`,
-		ValidArgs: []string{"claude", "codex", "gemini"},
+		ValidArgs: names,
 		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) != 1 || !slices.Contains(cmd.ValidArgs, args[0]) {
-				return errors.New("name one client: claude, codex or gemini")
+			if len(args) != 1 || !slices.Contains(names, args[0]) {
+				return errors.New("name one client: " + strings.Join(names, ", "))
+			}
+			for _, dropped := range droppedExportFlags {
+				if cmd.Flags().Changed(dropped[0]) {
+					return fmt.Errorf("--%s is gone: %s", dropped[0], dropped[1])
+				}
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, args []string) error { return e.run(cmd, args[0]) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return e.run(cmd, targets[slices.Index(names, args[0])])
+		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&e.policy, "policy", "", "a .gate file, a folder of them, or std, in place of the installed layers")
-	flags.StringVar(&e.Project, "project", "", "the folder whose scripts and tasks become entries (default: this project)")
+	flags.StringVar(&e.Project, "project", "", "the folder whose tools, scripts and history become entries (default: this project)")
 	flags.StringSliceVar(&e.Only, "only", nil, "export only these rules, files or packs; globs are allowed")
 	flags.StringSliceVar(&e.Except, "except", nil, "leave out these rules, files or packs")
-	flags.BoolVar(&e.Full, "full", false, "write out std for every program that it knows, not only the everyday ones")
 	flags.BoolVar(&e.Bypass, "bypass", false, "also write the asks of std that Claude Code needs only in bypass mode")
-	flags.StringArrayVar(&e.history, "history", nil, "a file of commands or JSON calls, of which the allowed become exact entries")
-	flags.IntVar(&e.minCount, "min-count", 1, "how often a command must occur in the history")
-	flags.BoolVar(&e.Wildcards, "wildcards", false, "widen the allows, guard them with asks, and print the gaps")
+	flags.StringArrayVar(&e.history, "history", nil, "transcripts, JSON calls or a file of commands, in place of your own history")
+	flags.BoolVar(&e.noHistory, "no-history", false, "read no history, and drop the entries that came from one")
+	flags.IntVar(&e.past.MinCount, "min-count", 1, "how often a command must occur in the history")
+	flags.BoolVar(&e.Sandbox, "sandbox", false, "also set up the client's sandbox, in which most work runs unasked; this is wider than the policy")
 	flags.BoolVar(&e.WithHook, "with-hook", false, "only the certain hard denies, as a backstop for the hook")
-	flags.BoolVar(&e.autoMode, "auto-mode", false, "also write Claude Code's autoMode tiers as prose")
-	flags.StringVar(&e.scope, "scope", "", "user, project or managed (default: told from the file's path)")
+	flags.BoolVar(&e.AutoMode, "auto-mode", false, "also write the policy's own rules as prose, for Claude Code's auto mode")
+	flags.StringVar(&e.Scope, "scope", "", "user, project or managed (default: told from the file's path)")
 	flags.StringVar(&e.write, "write", "", "merge into this file")
 	flags.StringVar(&e.check, "check", "", "print a diff and exit 1 if --write would change this file")
-	flags.BoolVarP(&e.verbose, "verbose", "v", false, "give every example in the report")
+	flags.BoolVarP(&e.Thorough, "verbose", "v", false, "give the whole report, with std")
 	flags.BoolVarP(&e.quiet, "quiet", "q", false, "print no report")
+	for _, dropped := range droppedExportFlags {
+		flags.Bool(dropped[0], false, "")
+		flags.Lookup(dropped[0]).Hidden = true
+	}
 	cmd.MarkFlagsMutuallyExclusive("write", "check")
-	cmd.MarkFlagsMutuallyExclusive("with-hook", "wildcards")
+	cmd.MarkFlagsMutuallyExclusive("with-hook", "sandbox")
 	cmd.MarkFlagsMutuallyExclusive("with-hook", "history")
+	cmd.MarkFlagsMutuallyExclusive("no-history", "history")
 	return cmd
 }
 
-func (e *exporter) run(cmd *cobra.Command, client string) error {
+func (e *exporter) run(cmd *cobra.Command, target export.Target) error {
 	file := cmp.Or(e.write, e.check)
 	old, err := bounded.ReadFile(file, bounded.MaxFile)
 	if file != "" && err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if client == "claude" {
-		e.Settings, err = export.ParseSettings(file, old)
-		if err != nil {
-			return err
-		}
-	}
-	plan, err := e.plan(cmd, client, file)
-	if err != nil {
-		return err
-	}
-	var out export.Output
-	switch client {
-	case "claude":
-		out, err = plan.Claude(e.autoMode)
-	case "codex":
-		out, err = plan.Codex(file, old)
-	default:
-		out, err = plan.Gemini(file, old)
-	}
+	out, err := e.export(cmd, target, file, old)
 	if err != nil {
 		return err
 	}
 	if !e.quiet {
 		if e.check == "" {
-			plan.Print(cmd.ErrOrStderr(), !e.verbose)
+			out.Report.Print(cmd.ErrOrStderr(), !e.Thorough)
 		}
 		fmt.Fprintln(cmd.ErrOrStderr(), strings.Join(out.Notes, "\n"))
 	}
@@ -122,37 +124,47 @@ func (e *exporter) run(cmd *cobra.Command, client string) error {
 	return err
 }
 
-func (e *exporter) plan(cmd *cobra.Command, client, file string) (*export.Plan, error) {
-	scope := cmp.Or(e.scope, native.ScopeOf(file))
-	switch {
-	case !slices.Contains([]string{"", "user", "project", "managed"}, scope):
-		return nil, fmt.Errorf("--scope is user, project or managed, not %q", scope)
-	case e.autoMode && client != "claude":
-		return nil, errors.New("--auto-mode is for claude only")
-	case e.autoMode && scope == "project":
-		return nil, errors.New("--auto-mode needs user or managed settings: Claude Code ignores autoMode in those of a project")
-	case store.IsCompiled(e.policy):
-		return nil, fmt.Errorf("%s is bytecode; export needs the .gate sources, for their cases", e.policy)
+func (e *exporter) export(cmd *cobra.Command, target export.Target, file string, old []byte) (export.Output, error) {
+	if store.IsCompiled(e.policy) {
+		return export.Output{}, fmt.Errorf("%s is bytecode; export needs the .gate sources, for their cases", e.policy)
 	}
-	e.InProject = client == "claude" && (scope == "project" || scope == "managed")
 	here, err := os.Getwd()
 	if err != nil {
-		return nil, err
+		return export.Output{}, err
 	}
-	e.Project = cmp.Or(e.Project, disk.Here(here, "").Project, here)
-	e.History, err = export.ReadHistory(e.history, e.minCount)
+	e.Project, err = filepath.Abs(cmp.Or(e.Project, disk.Here(here, "").Project, here))
 	if err != nil {
-		return nil, err
+		return export.Output{}, err
+	}
+	if err := e.readHistory(cmd); err != nil {
+		return export.Output{}, err
 	}
 	layered, err := e.sources(cmd)
 	if err != nil {
-		return nil, err
+		return export.Output{}, err
 	}
 	engine, err := runtime.Load(layered.Bytecode())
 	if err != nil {
-		return nil, err
+		return export.Output{}, err
 	}
-	return export.Analyse(layered.Whole, engine, e.Options)
+	return target.Export(layered.Whole, engine, e.Options, file, old)
+}
+
+func (e *exporter) readHistory(cmd *cobra.Command) error {
+	e.History, e.past.Replaces = &e.past, e.noHistory || len(e.history) > 0
+	for _, name := range e.history {
+		if err := e.past.AddFile(name); err != nil {
+			return err
+		}
+	}
+	// A check must give the same answer on every machine.
+	if e.past.Replaces || e.check != "" || e.WithHook {
+		return nil
+	}
+	if err := e.past.AddOwn(e.Project); err != nil {
+		fmt.Fprintf(cmd.ErrOrStderr(), "Your history could not be read in full: %v\n", err)
+	}
+	return nil
 }
 
 func (e *exporter) sources(cmd *cobra.Command) (*compiler.Layered, error) {
@@ -160,11 +172,7 @@ func (e *exporter) sources(cmd *cobra.Command) (*compiler.Layered, error) {
 		alone, err := compiler.Compile(e.policy)
 		return &compiler.Layered{Policy: alone, Whole: alone}, err
 	}
-	dir, err := filepath.Abs(e.Project)
-	if err != nil {
-		return nil, err
-	}
-	origin, err := store.Installed(dir, "")
+	origin, err := store.Installed(e.Project, "")
 	if err != nil {
 		return nil, err
 	}
@@ -176,7 +184,7 @@ func (e *exporter) sources(cmd *cobra.Command) (*compiler.Layered, error) {
 		return nil, layers.MissingPacks
 	}
 	if origin.Project != "" && !e.quiet {
-		fmt.Fprintf(cmd.ErrOrStderr(), "Exporting this machine's layers, in which the project's allows count only once trusted. For a file that a team shares, give --policy.\n\n")
+		fmt.Fprintf(cmd.ErrOrStderr(), "Exporting this machine's layers, where a project's allows count once trusted. For a team's file, give --policy.\n")
 	}
 	return layers.Compile()
 }

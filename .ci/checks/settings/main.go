@@ -1,4 +1,6 @@
 // Settings checks `rulec export` and `rulec import` on the outside corpus. Commands are judged, never run.
+//
+// Given the paths of other builds of rulec after the shared folder, it only measures their default exports.
 package main
 
 import (
@@ -50,7 +52,12 @@ func rulec(dir string, args ...string) []byte {
 
 type row struct {
 	runtime.Call
-	file string
+	file  string
+	parts []native.Part
+}
+
+func newRow(call runtime.Call, file string) row {
+	return row{call, file, native.Split(call.Command).Parts}
 }
 
 func corpus() (rows []row) {
@@ -60,7 +67,7 @@ func corpus() (rows []row) {
 			line := must(calls.Parse(text))
 			line.ProjectRoot, line.Home = cmp.Or(line.ProjectRoot, probe.Project), cmp.Or(line.Home, probe.Home)
 			line.Branch = cmp.Or(line.Branch, probe.Branch)
-			rows = append(rows, row{must(line.Call()), filepath.Base(name)})
+			rows = append(rows, newRow(must(line.Call()), filepath.Base(name)))
 		}
 		must(0, err)
 	}
@@ -71,19 +78,35 @@ func inProject(command string) runtime.Call {
 	return probe.Call(compiler.Case{Call: compiler.Call{Command: command}})
 }
 
-// checkExport holds each command of each call against the allow entries alone, and each whole call against all entries.
 func checkExport(dir, source string, rows []row, flags ...string) {
 	exported := rulec(dir, append([]string{"export", "claude", "--policy", source}, flags...)...)
+	checkEntries(source, strings.Join(flags, " "), exported, rows)
+}
+
+// checkEntries holds each command of each call, and each whole call, against the entries.
+func checkEntries(source, label string, exported []byte, rows []row) {
 	permissions := must(native.ParseSettings(source, exported)).Permissions
-	whole, allows := native.NewMatcher(permissions), native.NewMatcher(native.Permissions{native.Allow: permissions[native.Allow]})
+	whole := native.NewMatcher(permissions)
+	programs := map[string]bool{"xargs": true}
+	for _, entry := range permissions[native.Allow] {
+		for _, part := range native.Split(probe.Example(entry.Glob)).Parts {
+			programs[part.Inner().Words[0]] = true
+		}
+	}
 	engine := must(policy.Open(source))
 	allowed := func(call runtime.Call) bool { return must(engine.Decide(call)).Verdict == runtime.Allow }
-	var traffic, admitted, builtIn, limited, wrong int
+	var traffic, admitted, limited int
 	for _, r := range rows {
+		// Most calls name no program that has an allow, and then matter only to the share of traffic.
+		if named := func(part native.Part) bool { return programs[part.Inner().Words[0]] }; r.Tool == "" && !slices.ContainsFunc(r.parts, named) {
+			if r.file == "traffic.jsonl" {
+				traffic++
+			}
+			continue
+		}
 		outcome, sound := whole.Decide(r.Call).Outcome, true
-		for _, part := range native.Split(r.Command).Parts {
-			plain, prefixed := inProject(part.Inner().Text), inProject(part.Text)
-			if allows.Decide(plain).Outcome == native.Admitted && !allowed(plain) || whole.Decide(prefixed).Outcome == native.Admitted && !allowed(prefixed) {
+		for _, part := range r.parts {
+			if alone := inProject(part.Text); whole.Decide(alone).Outcome == native.Admitted && !allowed(alone) {
 				sound = false
 			}
 		}
@@ -96,24 +119,20 @@ func checkExport(dir, source string, rows []row, flags ...string) {
 				}
 			}
 		}
-		if wide := slices.Contains(flags, "--wildcards"); !sound && !wide {
+		if !sound {
 			fail("%s: an allow entry admits %.200q %s", source, r.Command, r.Input)
-		} else if outcome == native.Admitted && !sound {
-			wrong++
 		}
 		if r.file == "traffic.jsonl" {
 			traffic++
 			if outcome == native.Admitted {
 				admitted++
-			} else if outcome == native.BuiltIn {
-				builtIn++
 			}
 		}
 	}
 	share := func(n int) float64 { return 100 * float64(n) / float64(traffic) }
-	fmt.Printf("%s %v: %d allow, %d ask, %d deny; admits %.1f%% of traffic, and the built-in readers %.1f%% more; of %d calls, %d withheld ones pass by a limit of the client, %d by a wildcard\n",
-		filepath.Base(source), flags, len(permissions[native.Allow]), len(permissions[native.Ask]), len(permissions[native.Deny]),
-		share(admitted), share(builtIn), len(rows), limited, wrong)
+	fmt.Printf("%s %v: %d allow, %d ask, %d deny; admits %.1f%% of traffic; of %d calls, %d withheld ones pass by a limit of the client\n",
+		filepath.Base(source), label, len(permissions[native.Allow]), len(permissions[native.Ask]), len(permissions[native.Deny]),
+		share(admitted), len(rows), limited)
 }
 
 // checkImport holds the imported policy against all that the file denies, in the corpus and near each entry.
@@ -163,12 +182,16 @@ func main() {
 	dir := must(os.MkdirTemp("", "rulec-settings"))
 	must(0, os.MkdirAll(dir+"/ops/remote", 0o755))
 	must(0, os.WriteFile(dir+"/ops/remote/restart.sh", nil, 0o644))
+	if len(os.Args) > 2 {
+		measureEarlier(dir, os.Args[2:])
+		must(0, os.RemoveAll(dir))
+		return
+	}
 	rows := corpus()
 	checkExport(dir, "std", rows)
 	checkExport(dir, shared+"/example/team.gate", rows)
 	checkExport(dir, "std", rows, "--bypass")
-	checkExport(dir, "std", rows, "--full")
-	checkExport(dir, "std", rows, "--wildcards")
+	checkProjects(dir, rows)
 	files, denied := must(filepath.Glob(shared+"/corpus/settings/*.json")), 0
 	for _, file := range files {
 		denied += checkImport(dir, file, rows)

@@ -2,10 +2,8 @@ package export
 
 import (
 	"cmp"
-	_ "embed"
 	"slices"
 	"strings"
-	"sync"
 
 	"rulec/compiler"
 	"rulec/internal/settings/native"
@@ -17,65 +15,118 @@ import (
 	"rulec/runtime/pattern"
 )
 
-//go:embed usual.txt
-var usualForms string
+// The room for allows, in entries and in their bytes, beside those of the policy's own rules. It keeps a file short enough to review.
+var (
+	roomForHistory = room{100, 4000}
+	roomForAll     = room{150, 5600}
+)
 
-// proposal is a command that may become an allow entry.
-type proposal struct {
-	command string
-	widens  bool // --wildcards may give it further arguments
+type room struct{ entries, bytes int }
+
+// take reports whether items fit, and if so makes the room smaller.
+func (r *room) take(items []Item) bool {
+	left := room{r.entries - len(items), r.bytes}
+	for _, item := range items {
+		left.bytes -= len(quoted(item.Text))
+	}
+	if left.entries < 0 || left.bytes < 0 {
+		return false
+	}
+	*r = left
+	return true
 }
 
-var usual = sync.OnceValue(func() (all []proposal) {
-	for line := range strings.Lines(usualForms) {
-		line = strings.TrimSpace(line)
-		if line != "" && line[0] != '#' {
-			line, widens := strings.CutSuffix(line, " ...")
-			commands, _ := pattern.Alternatives(line, maxForms)
-			for _, command := range commands {
-				all = append(all, proposal{command, widens})
+// allow finds what the project uses, and adds the allow entries: for the policy's own rules, for the history, and
+// for the project's tools and tasks. The last depend on the history only by its entries, so the file can be checked without it.
+func (p *Plan) allow() {
+	var learned [][]Item
+	if !p.options.WithHook {
+		learned = p.learn()
+	}
+	tasks := p.project.tasks()
+	past := collect.Map(learned, func(items []Item) string { return items[0].command })
+	var programs []string
+	for _, command := range slices.Concat(tasks[:min(len(tasks), roomForAll.entries)], past) {
+		programs = append(programs, p.programsOf(command)...)
+	}
+	p.findToolchains(programs)
+	p.findOutside()
+	if p.options.WithHook {
+		return
+	}
+	for _, rule := range p.rules {
+		if p.asked(rule) {
+			for _, command := range p.proposalsOf(rule) {
+				p.addAllows(p.entriesFor(command))
 			}
 		}
 	}
-	return all
-})
-
-var usualPrograms = sync.OnceValue(func() []string {
-	return slices.Compact(collect.Map(usual(), func(form proposal) string { return strings.Fields(form.command)[0] }))
-})
-
-func (p *Plan) proposals() []proposal {
-	all := slices.Clone(usual())
-	for _, command := range p.project.tasks() {
-		all = append(all, proposal{command, true})
-	}
-	for _, rule := range p.rules {
-		if rule.Tier == bytecode.Allow {
-			all = append(all, p.proposalsOf(rule, p.brief(rule))...)
+	left := roomForAll
+	for _, items := range learned {
+		left.take(items)
+		if p.addAllows(items) {
+			p.learned[items[0].Text] = true
 		}
 	}
-	for _, command := range p.options.History {
-		all = append(all, proposal{command: command})
+	for _, command := range slices.Concat(p.usualCommands(past), tasks) {
+		if left.entries == 0 {
+			break
+		}
+		if items := p.entriesFor(command); len(items) > 0 && !p.hasEntry(items[0]) && left.take(slices.DeleteFunc(slices.Clone(items), p.hasEntry)) {
+			p.addAllows(items)
+		}
 	}
-	return all
+	p.allowTools()
 }
 
-func (p *Plan) proposalsOf(rule *compiler.Rule, brief bool) (all []proposal) {
-	for _, f := range forms(rule, action.Run) {
-		if text := f.shape().literal(); text.Known() && text != "" && (!brief || p.allowsUnknownWords(string(text))) {
-			all = append(all, proposal{string(text), !brief})
+func (p *Plan) hasEntry(wanted Item) bool {
+	return slices.ContainsFunc(p.Items, func(item Item) bool { return item.Text == wanted.Text })
+}
+
+// addAllows adds an allow and its guards, unless those would only bring prompts to a command that runs anyway.
+func (p *Plan) addAllows(items []Item) bool {
+	if len(items) == 0 || len(items) > 1 && p.runsUnlisted(items[0].Entry) {
+		return false
+	}
+	for _, item := range items {
+		p.add(item)
+	}
+	return true
+}
+
+// programsOf returns the programs that a command starts, also through the project's tasks.
+func (p *Plan) programsOf(command string) (programs []string) {
+	for _, f := range p.decideAt(compiler.Call{Command: command}, p.places[len(p.places)-1]).Findings {
+		if f.Action.Kind == action.Run && f.Action.Standing != action.Guessed {
+			programs = append(programs, f.Action.Command.Program)
 		}
 	}
-	for _, script := range subjects(action.Script, rule.When...) {
-		for _, command := range p.project.scriptCommands(script) {
-			all = append(all, proposal{command, true})
+	return programs
+}
+
+// proposalsOf returns the commands that a rule allows, or that it makes an exception for.
+func (p *Plan) proposalsOf(rule *compiler.Rule) (all []string) {
+	if rule.Tier != bytecode.Allow && standard(rule) {
+		return nil
+	}
+	for _, f := range forms(rule, action.Run) {
+		s := f.shape()
+		if rule.Tier != bytecode.Allow {
+			all = append(all, exceptionsOf(s)...)
+		} else if text := s.literal(); text.Known() && text != "" {
+			all = append(append(all, string(text)), usualWith(s)...)
+		}
+	}
+	if rule.Tier == bytecode.Allow {
+		for _, script := range subjects(action.Script, rule.When...) {
+			all = append(all, p.project.scriptCommands(script)...)
 		}
 	}
 	for _, c := range rule.Cases {
 		for _, part := range native.Split(c.Command).Parts {
 			// The cases of std name files and branches that no real project has.
-			if command := part.Inner().Text; c.Matches && (!standard(rule) || !brief && p.namesNothing(command)) {
-				all = append(all, proposal{command: command})
+			if command := part.Inner(); c.Matches && rule.Tier == bytecode.Allow && (!standard(rule) || p.namesNothing(command.Text)) {
+				all = append(all, command.Text)
 			}
 		}
 	}
@@ -124,72 +175,69 @@ func (p *Plan) namesNothing(command string) bool {
 }
 
 // allowedBy returns the chosen rule that allows what a command runs, or nil. A builtin such as `cd` has none.
-func (p *Plan) allowedBy(command string, byName map[string]*compiler.Rule) (found *compiler.Rule) {
+func (p *Plan) allowedBy(command string) (found *compiler.Rule) {
 	for _, f := range p.decide(compiler.Call{Command: command}).Findings {
 		if a := f.Action; a.Standing != action.Plain || a.Kind != action.Run && a.Kind != action.Script && a.Kind != action.Code {
 			continue
 		}
-		rules := f.Rules()
-		i := slices.IndexFunc(rules, func(rule bytecode.Rule) bool { return byName[rule.Name()] != nil })
-		if f.Verdict != runtime.Allow || i < 0 {
+		rule := deciding(f, p.rules)
+		if f.Verdict != runtime.Allow || rule == nil {
 			return nil
 		}
-		found = cmp.Or(found, byName[rules[i].Name()])
+		found = cmp.Or(found, rule)
 	}
 	return found
 }
 
-func (p *Plan) allowCommands() {
-	byName := map[string]*compiler.Rule{}
-	for _, rule := range p.rules {
-		byName[rule.Name] = rule
-	}
-	seen := map[proposal]bool{}
-	for _, proposed := range p.proposals() {
-		command := proposed.command
-		part, simple := native.Split(command).Simple()
-		if seen[proposed] || !simple || strings.ContainsAny(command, "\n\r") || runtime.Redact(command) != command {
-			continue
-		}
-		seen[proposed] = true
-		if proposed.widens && p.options.Wildcards {
-			p.widen(part, byName)
-		}
-		if rule := p.allowedBy(command, byName); rule != nil {
-			p.allowCommand(part, rule)
+// deciding returns one of these rules that gave an action its verdict, or nil.
+func deciding(f runtime.Finding, rules []*compiler.Rule) *compiler.Rule {
+	for _, decided := range f.Rules() {
+		if rule, found := collect.Find(rules, func(rule *compiler.Rule) bool { return rule.Name == decided.Name() }); found {
+			return rule
 		}
 	}
+	return nil
 }
 
-func (p *Plan) allowCommand(part native.Part, rule *compiler.Rule) {
-	command := part.Text
-	p.tries = append(p.tries, compiler.Call{Command: command})
+// entriesFor returns the allow for a command, and then any entries that must come with it. It returns none
+// unless the policy allows all that they admit. An argument written "*" stands for any text, and a last one such as fix/* for any such word.
+func (p *Plan) entriesFor(proposed string) []Item {
+	command := withUnknowns(proposed)
+	part, simple := native.Split(proposed).Simple()
+	if !simple || strings.ContainsAny(proposed, "\n\r") || runtime.Redact(command) != command {
+		return nil
+	}
+	rule := p.allowedBy(command)
+	if rule == nil {
+		return nil
+	}
 	switch {
 	case !p.allows(command):
-		p.note(LeftOut, rule, "`%s` is allowed or not by its branch, folder, subagent or input, or by the files that it reaches", command)
-		return
+		p.note(LeftOut, rule, "`%s` is allowed or not by its branch, folder, subagent or input, or by the files that it reaches", proposed)
+		return nil
 	case !p.allows(anyInput + command):
-		if !p.options.Wildcards {
-			p.note(LeftOut, rule, "an entry for `%s` would also admit `echo x | %[1]s`, which is not allowed", command)
-			return
-		}
-		p.note(Gaps, rule, "`echo x | %s`", command)
+		p.note(LeftOut, rule, "an entry for `%s` would also admit `echo x | %[1]s`, which is not allowed", proposed)
+		return nil
+	case strings.HasSuffix(proposed, anyName):
+		return p.nameEntries(rule, proposed)
+	case command != proposed:
+		return p.textEntries(rule, proposed)
 	}
+	p.tries = append(p.tries, compiler.Call{Command: command})
 	open := p.allowsAnyArguments(command)
 	entry, ok := native.Command(pattern.Value(command), open)
 	if !ok {
-		return
+		return nil
 	}
-	item := Item{Entry: entry, Tier: native.Allow, Rule: rule}
+	item := Item{Entry: entry, Tier: native.Allow, Rule: rule, command: command}
 	if open {
 		item.Prefix = prefixOf(part)
-	}
-	p.add(item)
-	if !open && !p.options.Wildcards && !p.noted(Narrowed, rule) {
+	} else if p.explains(rule) && !p.noted(Narrowed, rule) {
 		if witness := p.witness(command, func(string) bool { return true }); witness != "" {
 			p.note(Narrowed, rule, "`%s *` would admit `%s` (%s)", command, witness, p.verdict(witness))
 		}
 	}
+	return []Item{item}
 }
 
 // prefixOf returns a command's words, if the shell passes them on as they stand.

@@ -12,8 +12,79 @@ import (
 
 var codexDecisions = [...]string{native.Allow: "allow", native.Ask: "prompt", native.Deny: "forbidden"}
 
-// Codex writes execpolicy rules. They match leading words only, so no exact entry becomes an allow.
-func (p *Plan) Codex(name string, old []byte) (Output, error) {
+// codex writes the rules, or else the sandbox, which Codex reads from another file.
+func (p *Plan) codex(name string, old []byte) (Output, error) {
+	switch isConfig := strings.HasSuffix(name, ".toml"); {
+	case p.options.Sandbox && name != "" && !isConfig:
+		return Output{}, fmt.Errorf("%s: Codex reads its sandbox from a .toml file, such as ~/.codex/rulec.config.toml", name)
+	case p.options.Sandbox:
+		return p.codexSandbox(name, old)
+	case isConfig:
+		return Output{}, fmt.Errorf("%s: Codex reads rules from a .rules file; for its sandbox, give --sandbox", name)
+	}
+	return p.codexRules(name, old)
+}
+
+// codexSandbox writes a permission profile.
+func (p *Plan) codexSandbox(name string, old []byte) (Output, error) {
+	p.Remarks = nil // those on entries belong to the export of the rules
+	c := p.confine(false)
+	var machine, workspace, hosts strings.Builder
+	written := map[string]bool{}
+	for i, paths := range [][]string{c.hidden, c.readOnly, c.writable} {
+		for _, path := range paths {
+			table := &machine
+			key, inside := strings.CutPrefix(path, "./")
+			if inside {
+				table = &workspace
+			}
+			// Only a deny may be a glob, and Codex protects its own folder.
+			if !written[path] && (i == 0 || !strings.ContainsAny(key, "*?") && !strings.HasPrefix(key+"/", ".codex/")) {
+				fmt.Fprintf(table, "%s = %q\n", quoted(key), [...]string{"deny", "read", "write"}[i])
+			}
+			written[path] = true
+		}
+	}
+	for i, list := range [][]string{c.deniedHosts, c.hosts} {
+		for _, host := range list {
+			fmt.Fprintf(&hosts, "%s = %q\n", quoted(host), [...]string{"deny", "allow"}[i])
+		}
+	}
+	text := fmt.Sprintf(codexProfile, quoted(append([]string{}, c.variables...)), &machine, &workspace, len(c.hosts) > 0, &hosts)
+	p.note(Narrower, nil, "git's folder is read-only, so a commit asks to run outside")
+	notes := []string{
+		"Start Codex with `-p rulec` for ~/.codex/rulec.config.toml. A `sandbox_mode` or `--sandbox` switches the profile off.",
+		"Export the rules too, without --sandbox: they ask before harm that is possible inside, such as `rm -rf`.",
+	}
+	return replacing(name, old, Output{Content: []byte(header + text), Notes: notes})
+}
+
+// codexProfile turns the proxy on, since without it the list of hosts limits nothing.
+const codexProfile = `
+default_permissions = "rulec"
+
+[features]
+network_proxy = true
+
+[shell_environment_policy]
+ignore_default_excludes = false
+exclude = %s
+
+[permissions.rulec]
+extends = ":workspace"
+
+[permissions.rulec.filesystem]
+%s
+[permissions.rulec.filesystem.":workspace_roots"]
+%s
+[permissions.rulec.network]
+enabled = %t
+
+[permissions.rulec.network.domains]
+%s`
+
+// codexRules writes execpolicy rules. They match leading words only, so no exact entry becomes an allow.
+func (p *Plan) codexRules(name string, old []byte) (Output, error) {
 	items := slices.DeleteFunc(slices.Clone(p.Items), func(item Item) bool { return item.Prefix == nil })
 	slices.SortStableFunc(items, func(a, b Item) int { return cmp.Or(slices.Compare(a.Prefix, b.Prefix), cmp.Compare(b.Tier, a.Tier)) })
 
@@ -56,8 +127,10 @@ func (p *Plan) Codex(name string, old []byte) (Output, error) {
 		text = fmt.Appendf(text, "\nprefix_rule(\n    pattern = [%s],\n    decision = %q,\n    justification = %s,\n)\n",
 			strings.Join(words, ", "), codexDecisions[g.Tier], quoted(g.justification()))
 	}
-	notes := append(p.noteUnwritten(written, "Codex"),
+	p.noteUnwritten(written)
+	notes := []string{
 		"Codex matches leading words only: exact entries, paths, hosts and tools are left out, and a flag is seen only right after its command.",
-		summary(counts, codexDecisions[:]...)+" rules")
+		summary(counts, codexDecisions[:]...) + " rules",
+	}
 	return replacing(name, old, Output{Content: text, Notes: notes})
 }

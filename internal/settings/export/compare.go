@@ -25,27 +25,32 @@ func (p *Plan) compare() {
 		switch {
 		case p.options.WithHook && rule.Tier != bytecode.HardDeny:
 		case rule.Tier == bytecode.Allow:
-			p.reportAllow(rule, own, matcher)
-		case len(own) == 0 && (p.noted(Shortened, rule) || p.noted(Unneeded, rule)):
+			p.reportAllow(rule, own)
+		case len(own) == 0 && p.noted(Unneeded, rule):
 		case len(own) == 0:
 			p.note(Inexpressible, rule, "")
-		default:
+		case p.explains(rule):
 			p.findMissed(rule, matcher)
 		}
 		if rule.Expires != "" && len(own) > 0 {
 			p.note(Expiring, rule, "%s", rule.Expires)
 		}
-		if slices.ContainsFunc(own, func(item Item) bool { return item.wide && item.Tier != native.Allow }) {
+		if slices.ContainsFunc(own, func(item Item) bool { return item.wide }) {
 			p.note(Blocks, rule, "")
 		}
 	}
 }
 
+// explains reports whether to look for examples of how a rule and its entries differ.
+func (p *Plan) explains(rule *compiler.Rule) bool { return p.options.Thorough || !standard(rule) }
+
 func (p *Plan) findBlocked(matcher *native.Matcher) {
 	var calls []runtime.Call
 	for _, rule := range p.policy.Rules {
 		for _, c := range rule.Cases {
-			calls = append(calls, probe.Call(c))
+			if p.explains(rule) {
+				calls = append(calls, probe.Call(c))
+			}
 		}
 	}
 	tried := map[compiler.Call]bool{}
@@ -90,32 +95,15 @@ func (p *Plan) findMissed(rule *compiler.Rule, matcher *native.Matcher) {
 	}
 }
 
-func (p *Plan) reportAllow(rule *compiler.Rule, own []Item, matcher *native.Matcher) {
-	if len(own) == 0 && !p.noted(LeftOut, rule) {
-		if len(forms(rule, action.Script)) > 0 && len(forms(rule, action.Run)) == 0 {
-			p.note(LeftOut, rule, "no file in the project is certain to match its `script`")
-		} else if p.brief(rule) && len(p.proposalsOf(rule, false)) > 0 {
-			p.note(Shortened, rule, "")
-		} else {
-			p.note(Inexpressible, rule, "")
-		}
-	}
-	for _, item := range own {
-		if item.Tier != native.Allow || !item.wide {
-			continue
-		}
-		admitted := func(call compiler.Call) bool {
-			return matcher.Decide(callAt(call, p.places[0])).Outcome <= native.Admitted
-		}
-		if item.Tool == native.Bash {
-			if witness := p.witness(string(item.Glob), func(command string) bool { return admitted(compiler.Call{Command: command}) }); witness != "" {
-				p.note(Gaps, rule, "`%s` (%s)", witness, p.verdict(witness))
-			}
-			continue
-		}
-		if witness := p.withheldUnder(item.Entry, admitted); witness != "" {
-			p.note(Gaps, rule, "%s", witness)
-		}
+func (p *Plan) reportAllow(rule *compiler.Rule, own []Item) {
+	switch {
+	case len(own) > 0 || p.noted(LeftOut, rule):
+	case !p.asked(rule):
+		p.note(LeftOut, rule, "")
+	case len(forms(rule, action.Script)) > 0 && len(forms(rule, action.Run)) == 0:
+		p.note(LeftOut, rule, "no file in the project is certain to match its `script`")
+	default:
+		p.note(Inexpressible, rule, "")
 	}
 }
 

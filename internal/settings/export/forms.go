@@ -121,6 +121,9 @@ func (f form) shape() (s shape) {
 	head := map[int]pattern.Value{}
 	for _, t := range f {
 		switch op := t.Op; {
+		case op == bytecode.OpNot && t.Kids[0].Op == bytecode.OpOption && t.Kids[0].Quantifier == bytecode.Every:
+			// Some value of the option is not in the set, so the option is given.
+			s.anywhere, s.except = append(s.anywhere, argument{flag: t.Kids[0].Name}), append(s.except, t.Kids[0])
 		case op == bytecode.OpNot:
 			s.except = append(s.except, t.Kids[0])
 		case op == bytecode.OpFlag:

@@ -20,8 +20,8 @@ const maxPattern = 1200
 // geminiRule is a rule's selector, such as its toolName, and a pattern for the key that takes one.
 type geminiRule struct{ selector, key, pattern string }
 
-// Gemini writes policy TOML. The highest priority wins there, so priorities follow the tiers.
-func (p *Plan) Gemini(name string, old []byte) (Output, error) {
+// gemini writes policy TOML. The highest priority wins there, so priorities follow the tiers.
+func (p *Plan) gemini(name string, old []byte) (Output, error) {
 	type group struct {
 		Item
 		geminiRule
@@ -65,9 +65,11 @@ func (p *Plan) Gemini(name string, old []byte) (Output, error) {
 			text = fmt.Appendf(text, "denyMessage = %s\n", quoted(g.justification()))
 		}
 	}
-	notes := append(p.noteUnwritten(written, "Gemini CLI"),
+	p.noteUnwritten(written)
+	notes := []string{
 		"Gemini CLI is given no allow for a path or host. A path is matched by its last names, and a tool with a wildcard stands for its whole server.",
-		summary(counts, geminiDecisions[:]...)+" rules")
+		summary(counts, geminiDecisions[:]...) + " rules",
+	}
 	return replacing(name, old, Output{Content: text, Notes: notes})
 }
 
@@ -93,7 +95,7 @@ func geminiRuleOf(item Item) (rule geminiRule, ok bool) {
 		rule = geminiRule{`toolName = "run_shell_command"`, "commandRegex", jsonRegexp(item.Glob) + end}
 	case (item.Tool == native.Read || item.Tool == native.Edit) && restricts:
 		path := item.Path(item.Tier)
-		glob := strings.TrimSuffix(string(path.Glob()), "/"+string(pattern.Deep))
+		glob := strings.TrimSuffix(string(path.Glob()), deepEnd)
 		start := `"file_path":(?:"|"[^\x00]*/)`
 		if path.Anchor == bytecode.UnderRoot && !pattern.Floats(path.Glob()) {
 			start = `"file_path":"/`

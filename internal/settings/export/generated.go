@@ -36,23 +36,15 @@ func (item Item) justification() string {
 }
 
 // noteUnwritten names the rules that have entries, but none that a client can take, and withdraws the remarks on those.
-func (p *Plan) noteUnwritten(written map[string]bool, client string) []string {
+func (p *Plan) noteUnwritten(written map[string]bool) {
 	p.Remarks = slices.DeleteFunc(p.Remarks, func(r Remark) bool {
 		return r.Topic == Guards || r.Topic == Blocks && (r.Rule == nil || !written[r.Rule.Name])
 	})
-	var names []string
 	for _, item := range p.Items {
 		if item.Rule != nil && !written[item.Rule.Name] {
-			written[item.Rule.Name], names = true, append(names, item.Rule.Name)
+			p.note(Inexpressible, item.Rule, "")
 		}
 	}
-	if len(names) == 0 {
-		return nil
-	}
-	var note strings.Builder
-	fmt.Fprintf(&note, "%s cannot say these rules either:\n", client)
-	printList(&note, nil, names, false)
-	return []string{note.String()}
 }
 
 type tally = [len(native.Tiers)]int

@@ -3,57 +3,56 @@ package export
 import (
 	"bytes"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"rulec/internal/guard/decisionlog"
+	"rulec/internal/history"
 	"rulec/internal/history/calls"
 	"rulec/internal/settings/native"
 	"rulec/internal/support/bounded"
+	"rulec/runtime/pattern"
 )
 
-// ReadHistory returns the commands that these files hold at least so many times. A line is
-// a call as `rulec eval --jsonl` takes it, or else a command.
-func ReadHistory(names []string, least int) ([]string, error) {
-	t := commandCounts{seen: map[string]int{}}
-	for _, name := range names {
-		if err := t.addFile(name); err != nil {
-			return nil, err
-		}
+// History counts past shell calls by the commands in them that need an entry.
+type History struct {
+	// MinCount is how often a command must occur.
+	MinCount int
+	// Replaces drops the entries that the file has from an earlier history.
+	Replaces bool
+
+	calls map[string]int // the commands of a call, one a line
+	size  int            // of all the different calls
+}
+
+// AddFile reads a folder or file of calls as `rulec replay` does, or a file with a command on each line.
+func (h *History) AddFile(name string) error {
+	var recorded history.History
+	if err := recorded.Add(name); err != nil {
+		return err
 	}
-	maps.DeleteFunc(t.seen, func(_ string, times int) bool { return times < least })
-	return slices.Sorted(maps.Keys(t.seen)), nil
-}
-
-// commandCounts counts commands. A history may be of any length, since only the different ones are kept.
-type commandCounts struct {
-	seen map[string]int
-	size int // of all the different commands
-}
-
-// maxCommand is far above any command that could be an entry, and spares parsing a line that is none.
-const maxCommand = 1 << 20
-
-func (t *commandCounts) addFile(name string) error {
+	if len(recorded.Files) > 1 || recorded.Files[0].Path != name {
+		return h.scan(&recorded, "")
+	}
 	file, err := os.Open(name)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	for number, line := range calls.Lines(file, &err) {
+		if line[0] == '{' && gjson.GetBytes(line, "type").Exists() || decisionlog.IsEntry(line) {
+			return h.scan(&recorded, "")
+		}
 		command, err := commandOf(line)
 		if err != nil {
 			return fmt.Errorf("%s:%d: %w", name, number, err)
 		}
-		if len(command) <= maxCommand {
-			t.add(command)
-		}
-		if t.size > bounded.MaxFile {
-			what := fmt.Sprintf("%s:%d: the list of different commands", name, number)
-			return bounded.TooLarge{What: what, Limit: bounded.MaxFile}
+		h.add(commandsIn(command))
+		if h.size > bounded.MaxFile {
+			return bounded.TooLarge{What: fmt.Sprintf("%s:%d: the list of different commands", name, number), Limit: bounded.MaxFile}
 		}
 	}
 	if err != nil {
@@ -62,14 +61,55 @@ func (t *commandCounts) addFile(name string) error {
 	return nil
 }
 
-func (t *commandCounts) add(command string) {
-	for _, part := range native.Split(command).Parts {
-		text := strings.Clone(part.Inner().Text) // so that it does not keep its whole line in memory
-		if t.seen[text] == 0 {
-			t.size += len(text)
-		}
-		t.seen[text]++
+// AddOwn reads what the user's agents have run in a project, if they have any history.
+func (h *History) AddOwn(project string) error {
+	var recorded history.History
+	if recorded.AddOwn("") != nil {
+		return nil
 	}
+	return h.scan(&recorded, project)
+}
+
+// scan takes the calls that were made in a project, or all if that is empty.
+func (h *History) scan(recorded *history.History, project string) error {
+	_, err := history.Scan(recorded, func(c *history.Call) (string, error) {
+		if c.Altered || project != "" && !pattern.Inside(c.Place.Cwd, project) {
+			return "", nil
+		} else if c.Tool == native.Bash {
+			return commandsIn(gjson.Get(c.Input, "command").Str), nil
+		}
+		return commandsIn(c.Command), nil
+	}, func(_ *history.Call, commands string) {
+		if h.size <= bounded.MaxFile { // by then the frequent commands have all been seen
+			h.add(commands)
+		}
+	})
+	return err
+}
+
+func (h *History) add(commands string) {
+	if commands == "" {
+		return
+	}
+	if h.calls == nil {
+		h.calls = map[string]int{}
+	}
+	if h.calls[commands] == 0 {
+		h.size += len(commands)
+	}
+	h.calls[strings.Clone(commands)]++ // so that it does not keep its whole line in memory
+}
+
+// commandsIn returns those of a call that the client would not run by itself, one a line.
+func commandsIn(call string) string {
+	var commands []string
+	for _, part := range native.Split(call).Parts {
+		if inner := part.Inner(); !native.Unprompted(inner.Words[0]) {
+			commands = append(commands, strings.ReplaceAll(withAnyTexts(inner), "\n", " "))
+		}
+	}
+	slices.Sort(commands)
+	return strings.Join(slices.Compact(commands), "\n")
 }
 
 func commandOf(line []byte) (string, error) {

@@ -230,13 +230,17 @@ func (o *oracle) allowsAction(a action.Action) bool {
 		if place.Disk != nil {
 			return false
 		}
-		call := action.NewCall(place, "{}")
-		if a.Request != nil {
-			call.Fields = []action.Field{{Name: "url", Value: gjson.Parse(quoted(a.Request.URL))}}
-		}
-		a.Site, a.Content = call.Start(), pattern.Any
-		call.Add(a)
-		d := o.Checked(o.Engine.DecideActions(call))
+		d := o.decideAction(a, place)
 		return d.Verdict != runtime.Allow || slices.ContainsFunc(d.Findings, o.restsOnInput)
 	})
+}
+
+func (o *oracle) decideAction(a action.Action, place runtime.Place) *runtime.Decision {
+	call := action.NewCall(place, "{}")
+	if a.Request != nil {
+		call.Fields = []action.Field{{Name: "url", Value: gjson.Parse(quoted(a.Request.URL))}}
+	}
+	a.Site, a.Content = call.Start(), pattern.Any
+	call.Add(a)
+	return o.Checked(o.Engine.DecideActions(call))
 }

@@ -27,20 +27,21 @@ type Options struct {
 	Project string
 	// Only and Except choose rules by name, file or pack.
 	Only, Except []string
-	// Full writes out std for every program, not only the everyday ones.
-	Full bool
-	// History holds commands to propose as exact entries.
-	History []string
-	// Wildcards widens the allows, and guards them with asks.
-	Wildcards bool
+	// History proposes the commands that were run. It may be nil.
+	History *History
 	// WithHook leaves out all but the certain hard denies.
 	WithHook bool
-	// InProject says that the settings are a project's or managed, where `/p` lies under the project.
-	InProject bool
-	// Settings are those of Claude Code that the entries will join. They are nil for another client.
-	Settings *Settings
+	// Sandbox also sets up the client's own sandbox, and AutoMode its classifier.
+	Sandbox, AutoMode bool
+	// Scope is "user", "project" or "managed", or empty if it is not known whose settings these are.
+	Scope string
 	// Bypass keeps the asks of std that matter only where the client runs all that no entry stops.
 	Bypass bool
+	// Thorough also looks for examples of how the entries differ from std, which is slow.
+	Thorough bool
+
+	// settings are those of Claude Code that the entries will join. They are nil for another client.
+	settings *Settings
 }
 
 // Item is an entry, with the rule that it comes from.
@@ -49,8 +50,9 @@ type Item struct {
 	Tier native.Tier
 	Rule *compiler.Rule // nil for a guard that serves all allows
 	// Prefix is the part of the entry that a list of leading words can say, if any.
-	Prefix []string
-	wide   bool // an allow that admits more than the policy, or an ask or deny that stops more
+	Prefix  []string
+	wide    bool   // an ask or deny that stops more than the policy
+	command string // what the engine confirmed of an allow on a command
 }
 
 // Plan is a policy as entries.
@@ -62,20 +64,26 @@ type Plan struct {
 	Reduced []Item
 
 	*oracle
-	options Options
-	rules   []*compiler.Rule        // those chosen and in force
-	chosen  map[*compiler.Rule]bool // the same
-	project project
+	options    Options
+	rules      []*compiler.Rule        // those chosen and in force
+	chosen     map[*compiler.Rule]bool // the same
+	project    project
+	toolchains []*toolchain // those that the project uses
+	exposure   exposure
+	// outside are the commands that the client is to run outside its sandbox.
+	outside []native.Entry
+	// learned holds the entries that rest on this machine's history or files. A later export keeps them.
+	learned map[string]bool
 	// tries are calls near the entries, with which to compare them and the policy.
 	tries   []compiler.Call
 	denied  [action.KindCount][]deniedSubject          // what deniedSubjects has found
 	aliases map[*bytecode.BodySpec]map[string][]string // what aliasesIn has found
 }
 
-// Analyse plans the export of a policy, whose calls the engine decides.
-func Analyse(policy *compiler.Policy, engine *runtime.Engine, options Options) (*Plan, error) {
+// analyse plans the export of a policy, whose calls the engine decides.
+func analyse(policy *compiler.Policy, engine *runtime.Engine, options Options) (*Plan, error) {
 	p := &Plan{
-		Report: Report{made: map[Remark]bool{}}, options: options,
+		Report: Report{made: map[Remark]bool{}}, options: options, learned: map[string]bool{},
 		chosen: map[*compiler.Rule]bool{}, aliases: map[*bytecode.BodySpec]map[string][]string{},
 	}
 	var err error
@@ -91,17 +99,16 @@ func Analyse(policy *compiler.Policy, engine *runtime.Engine, options Options) (
 		return nil, err
 	}
 	p.oracle = newOracle(policy, engine, p.project.dir)
-	if !options.WithHook {
-		p.allowCommands()
-		p.allowTools()
-	}
+	p.exposure = exposureOf(options)
+	p.allow()
 	for _, rule := range policy.Rules {
-		if denies(rule) && inForce(rule) && (!options.WithHook || rule.Tier == bytecode.HardDeny) {
+		// A sandbox lets everything run, so it needs the asks of the rules that were not chosen too.
+		if denies(rule) && (p.chosen[rule] || options.Sandbox && inForce(rule)) && (!options.WithHook || rule.Tier == bytecode.HardDeny) {
 			p.restrict(rule)
 		}
 	}
-	p.dropIdleAsks()
 	if !options.WithHook {
+		p.askInside()
 		p.guardPrefixes()
 	}
 	slices.SortStableFunc(p.Items, func(a, b Item) int { return cmp.Or(cmp.Compare(a.Tier, b.Tier), cmp.Compare(a.Text, b.Text)) })
@@ -116,8 +123,10 @@ func inForce(rule *compiler.Rule) bool {
 
 func standard(rule *compiler.Rule) bool { return rule.Marks&bytecode.Standard != 0 }
 
-// brief reports whether a rule is exported only in its everyday forms.
-func (p *Plan) brief(rule *compiler.Rule) bool { return standard(rule) && !p.options.Full }
+// asked reports whether a rule is the policy's own, or one of std that was chosen by its name or pack.
+func (p *Plan) asked(rule *compiler.Rule) bool {
+	return !standard(rule) || slices.ContainsFunc(p.options.Only, func(name string) bool { return name != compiler.Std && named(rule, name) })
+}
 
 func choose(policy *compiler.Policy, options Options) ([]*compiler.Rule, error) {
 	for _, name := range slices.Concat(options.Only, options.Except) {

@@ -3,9 +3,11 @@ package export
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"rulec/compiler"
 	"rulec/internal/settings/native"
+	"rulec/internal/support/visible"
 )
 
 // Topic is a way in which the entries differ from the policy.
@@ -13,29 +15,33 @@ type Topic int
 
 // The topics, in the order of the report.
 const (
-	Gaps Topic = iota
-	Narrowed
-	LeftOut
-	Blocks
-	Guards
-	Missed
-	Unneeded
-	Shortened
+	Wider Topic = iota
+	Kept
+	Narrower
 	Inexpressible
+	Missed
+	GaveWay
+	Blocks
+	LeftOut
+	Narrowed
 	Expiring
+	Unneeded
+	Guards
 )
 
 var headings = [...]string{
-	Gaps:          "Admitted although the policy withholds them. Quoting, bundled flags and undescribed options can get past an ask too",
-	Narrowed:      "Narrowed to exact entries",
-	LeftOut:       "Allowed by the policy, but left to prompt",
-	Blocks:        "Stopped although the policy allows them, as in these examples",
-	Guards:        "Asked for, since the client looks through these before an allow and the policy does not",
+	Wider:         "The sandbox is wider than the policy",
+	Kept:          "Entries of your own that are wider than the policy",
+	Narrower:      "The sandbox is narrower than the policy",
+	Inexpressible: "No entry can say these rules; only the hook applies them",
 	Missed:        "Refused by the policy, but matched by no ask or deny entry",
-	Unneeded:      "Left in part to the client, which prompts or asks its classifier where no entry matches; for bypass mode, give --bypass",
-	Shortened:     "Written out only in their everyday forms, to keep the list short; --full gives more",
-	Inexpressible: "Text cannot say these rules at all; only the hook applies them",
+	GaveWay:       "Left in part to the client's own prompt, to keep an exception",
+	Blocks:        "Stopped although the policy allows them",
+	LeftOut:       "Allowed by the policy, but left to prompt",
+	Narrowed:      "Narrowed to exact entries",
 	Expiring:      "Entries do not expire; export again after these days",
+	Unneeded:      "Left in part to the client's own prompt, which bypass mode skips",
+	Guards:        "Asked for, since the client looks through these before an allow and the policy does not",
 }
 
 // Remark is one difference. Its text may be empty, where no example is known.
@@ -53,10 +59,10 @@ type Report struct {
 
 func (r *Report) noted(topic Topic, rule *compiler.Rule) bool { return r.made[Remark{topic, rule, ""}] }
 
-// note keeps one remark on a rule for each topic, but every gap, guard and stopped call.
+// note keeps one remark on a rule for each topic, but every one on the sandbox or on a stopped call.
 func (r *Report) note(topic Topic, rule *compiler.Rule, format string, args ...any) {
 	remark := Remark{topic, rule, fmt.Sprintf(format, args...)}
-	several := remark.Text != "" && (topic == Gaps || topic == Blocks || topic == Guards)
+	several := remark.Text != "" && (rule == nil || topic == Blocks || topic == Wider || topic == Narrower)
 	if several && !r.made[remark] || !r.noted(topic, rule) {
 		r.Remarks, r.made[remark], r.made[Remark{topic, rule, ""}] = append(r.Remarks, remark), true, true
 	}
@@ -70,67 +76,88 @@ func shown(call compiler.Call) string {
 	return text
 }
 
-// briefExamples is how many rules of std get an example on each topic, unless all are asked for.
-const briefExamples = 3
+// The size of the brief report. With the notes after it, it fits on a screen.
+const (
+	screenLines = 20
+	screenWidth = 120
+)
 
-// Print writes the report. In brief, each of the policy's own rules is told, and those of std are counted.
+// Print writes the report. In brief it leaves out std, and shortens the least important topics until it fits.
 func (r *Report) Print(w io.Writer, brief bool) {
-	for topic, heading := range headings {
-		var lines, names []string
-		examples, told, counted := 0, map[*compiler.Rule]bool{}, map[*compiler.Rule]bool{}
-		for _, ofStd := range []bool{false, true} {
-			for _, remark := range r.Remarks {
-				switch rule := remark.Rule; {
-				case int(remark.Topic) != topic || (rule != nil && standard(rule)) != ofStd:
-				case rule == nil && remark.Topic == Guards:
-					names = append(names, remark.Text)
-				case rule == nil:
-					lines = append(lines, remark.Text)
-				case brief && ofStd && remark.Topic == Blocks && told[rule]:
-				case brief && ofStd && (remark.Text == "" || examples >= briefExamples && remark.Topic != Gaps):
-					counted[rule] = true
-				case remark.Text == "":
-					names = append(names, rule.Name)
-				default:
-					lines = append(lines, rule.Name+": "+remark.Text)
-					if ofStd {
-						examples, told[rule] = examples+1, true
-					}
-				}
-			}
+	sections, total, omitted := r.sections(brief)
+	for brief && total >= screenLines {
+		topic := mostSparable(sections)
+		sections[topic], total, omitted = sections[topic][:len(sections[topic])-1], total-1, omitted+1
+		if len(sections[topic]) == 0 {
+			total-- // its heading
 		}
-		if len(lines)+len(names)+len(counted) > 0 {
-			fmt.Fprintf(w, "%s:\n", heading)
-			printList(w, lines, names, Topic(topic) == Blocks)
-			if len(counted) > 0 {
-				fmt.Fprintf(w, "  %d rules of std, which -v names\n", len(counted))
-			}
-			fmt.Fprintln(w)
+	}
+	for topic, lines := range sections {
+		if len(lines) > 0 {
+			fmt.Fprintf(w, "%s:\n", headings[topic])
 		}
+		for _, line := range lines {
+			if brief {
+				line = visible.Clipped(line, screenWidth-2)
+			}
+			fmt.Fprintf(w, "  %s\n", visible.Line(line))
+		}
+	}
+	if omitted > 0 {
+		fmt.Fprintf(w, "-v gives %d more remarks, those on std among them.\n", omitted)
 	}
 }
 
-func printList(w io.Writer, lines, names []string, possible bool) {
-	const width = 110
-	for _, line := range lines {
-		fmt.Fprintf(w, "  %s\n", line)
-	}
-	line := " "
-	if possible {
-		line += " possibly by:"
-	} else if len(lines) > 0 {
-		line += " also:"
-	}
-	for i, name := range names {
-		if len(line)+len(name) > width {
-			fmt.Fprintln(w, line)
-			line = "   "
-		}
-		line += " " + name
-		if i == len(names)-1 {
-			fmt.Fprintln(w, line)
+// mostSparable returns the last of the longest topics. What makes the sandbox wider may be longer than the others.
+func mostSparable(sections [][]string) (found int) {
+	const widerLead = 5
+	longest := len(sections[Wider]) - widerLead
+	for topic := int(Wider) + 1; topic < len(sections); topic++ {
+		if length := len(sections[topic]); length >= max(longest, 1) {
+			found, longest = topic, length
 		}
 	}
+	return found
+}
+
+// sections returns the lines of each topic, how many those are with their headings, and how many remarks were left out.
+func (r *Report) sections(brief bool) (sections [][]string, total, omitted int) {
+	sections = make([][]string, len(headings))
+	for topic := range sections {
+		var general, own, ofStd, names []string
+		for _, remark := range r.Remarks {
+			switch rule := remark.Rule; {
+			case int(remark.Topic) != topic:
+			case brief && (remark.Topic == Guards || rule != nil && standard(rule)):
+				omitted++
+			case rule == nil:
+				general = append(general, remark.Text)
+			case remark.Text == "":
+				names = append(names, rule.Name)
+			case standard(rule):
+				ofStd = append(ofStd, rule.Name+": "+remark.Text)
+			default:
+				own = append(own, rule.Name+": "+remark.Text)
+			}
+		}
+		if Topic(topic) == Blocks && len(names) > 0 {
+			names = append([]string{"possibly by:"}, names...)
+		}
+		sections[topic] = slices.Concat(general, own, ofStd, wrapped(names))
+		total += len(sections[topic]) + min(1, len(sections[topic]))
+	}
+	return sections, total, omitted
+}
+
+func wrapped(words []string) (lines []string) {
+	for _, word := range words {
+		if last := len(lines) - 1; last >= 0 && len(lines[last])+len(word) < screenWidth-4 {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return lines
 }
 
 func summary(counts tally, names ...string) string {

@@ -14,14 +14,14 @@ import (
 	"rulec/runtime/pattern"
 )
 
-const star = string(pattern.Any)
+const (
+	star = string(pattern.Any)
+	// deepEnd ends a pattern for all that lies in a folder.
+	deepEnd = "/" + string(pattern.Deep)
+)
 
-// restrict adds the ask or deny entries of a rule. One that was not chosen still guards the wide allows.
+// restrict adds the ask or deny entries of a rule.
 func (p *Plan) restrict(rule *compiler.Rule) {
-	if !p.chosen[rule] && !p.options.Wildcards {
-		return
-	}
-	first := len(p.Items)
 	for _, s := range p.commandShapes(rule) {
 		p.restrictCommand(rule, s)
 	}
@@ -42,10 +42,6 @@ func (p *Plan) restrict(rule *compiler.Rule) {
 	if rule.Tier == bytecode.HardDeny {
 		p.denyExamples(rule)
 	}
-	if !p.chosen[rule] {
-		needed := slices.DeleteFunc(slices.Clone(p.Items[first:]), func(item Item) bool { return !p.nearWideAllow(item, first) })
-		p.Items = append(p.Items[:first], needed...)
-	}
 }
 
 // The most shapes of one rule that are all written out. Past that, sets of programs and of verbs
@@ -62,26 +58,30 @@ func (p *Plan) commandShapes(rule *compiler.Rule) (shapes []shape) {
 			shapes = append(shapes, s)
 		}
 	}
-	all := len(shapes)
-	if all <= maxShapes && !p.brief(rule) || all <= maxBriefShapes && rule.Tier > bytecode.SoftDeny {
+	all, ofProgram := len(shapes), map[string]int{}
+	shapes = slices.DeleteFunc(shapes, func(s shape) bool { return !p.mayMatter(rule, s.program()) })
+	for _, s := range shapes {
+		ofProgram[s.program()]++
+	}
+	if len(shapes) == 0 || all <= maxShapes && !standard(rule) || all <= maxBriefShapes && rule.Tier > bytecode.SoftDeny {
 		return shapes
 	}
 	var cases []*action.Command
 	for _, c := range rule.Cases {
 		for _, f := range p.decide(c.Call).Findings {
-			if c.Matches && f.Action.Kind == action.Run {
+			if c.Matches && c.Command != "" && f.Action.Kind == action.Run {
 				cases = append(cases, f.Action.Command)
 			}
 		}
 	}
 	shapes = slices.DeleteFunc(shapes, func(s shape) bool {
-		common := len(s.head) == 0 || !p.brief(rule) || slices.Contains(usualPrograms(), string(s.head[0]))
-		simple := len(s.anywhere) == 0 || len(s.anywhere) == 1 && all <= maxBriefShapes
-		kept := common && simple || (!p.brief(rule) || len(s.anywhere) <= 1) && slices.ContainsFunc(cases, s.fits)
+		common := len(s.head) == 0 || !standard(rule) || isEveryday(s.program())
+		simple := len(s.anywhere) == 0 || len(s.anywhere) == 1 && ofProgram[s.program()] <= maxBriefShapes
+		kept := common && simple || (!standard(rule) || len(s.anywhere) <= 1) && slices.ContainsFunc(cases, s.fits)
 		return !kept
 	})
 	if len(shapes) < all {
-		p.note(Shortened, rule, "")
+		p.note(Unneeded, rule, "")
 	}
 	return shapes
 }
@@ -102,10 +102,11 @@ func (s shape) fits(c *action.Command) bool {
 	})
 }
 
-func (p *Plan) nearWideAllow(item Item, among int) bool {
-	return slices.ContainsFunc(p.Items[:among], func(allow Item) bool {
-		return allow.Tier == native.Allow && allow.wide && allow.Tool == item.Tool && program(allow.Entry) == program(item.Entry)
-	})
+func (s shape) program() string {
+	if len(s.head) == 0 {
+		return "sudo"
+	}
+	return string(s.head[0])
 }
 
 func program(e native.Entry) string {
@@ -143,14 +144,22 @@ func (p *Plan) restrictCommand(rule *compiler.Rule, s shape) {
 	case p.options.WithHook:
 		p.restrictText(rule, example, false, string(literal)+" "+star)
 	default:
-		for _, spelt := range p.spellings(s, !p.brief(rule)) {
-			globs := spelt.globs(rule.Tier != bytecode.HardDeny)
-			if p.options.Settings != nil && p.brief(rule) && rule.Tier != bytecode.HardDeny {
-				globs = spelt.shortGlobs()
-			}
-			p.restrictText(rule, p.exampleOf(spelt), wide, globs...)
+		if p.restrictSpellings(rule, s, wide) {
+			p.restrictAround(rule, s)
 		}
 	}
+}
+
+// restrictSpellings adds the entries for a shape, and reports whether any gave way to an exception.
+func (p *Plan) restrictSpellings(rule *compiler.Rule, s shape, wide bool) (gaveWay bool) {
+	for _, spelt := range p.spellings(s, !standard(rule)) {
+		globs := spelt.globs(rule.Tier != bytecode.HardDeny)
+		if p.options.settings != nil && standard(rule) && rule.Tier != bytecode.HardDeny {
+			globs = spelt.shortGlobs()
+		}
+		gaveWay = p.restrictText(rule, p.exampleOf(spelt), wide, globs...) || gaveWay
+	}
+	return gaveWay
 }
 
 // exampleOf gives a value to each option that needs one.
@@ -166,21 +175,36 @@ func (p *Plan) exampleOf(s shape) string {
 }
 
 // restrictText adds an entry for each glob. One that ends in a blank and a star also stands for its words alone.
-func (p *Plan) restrictText(rule *compiler.Rule, example string, wide bool, globs ...string) {
+// It reports whether any was left out, since it would have defeated an allow.
+func (p *Plan) restrictText(rule *compiler.Rule, example string, wide bool, globs ...string) (gaveWay bool) {
+	var entries []native.Entry
+	for _, glob := range globs {
+		if entry, ok := commandEntry(glob); ok && p.commandMatters(rule, entry) {
+			entries = append(entries, entry)
+		}
+	}
+	if len(entries) == 0 {
+		return false
+	}
 	tier, ok := p.tierFor(rule, compiler.Call{Command: example})
 	if !ok {
-		return
+		return false
 	}
-	for _, glob := range globs {
-		head, open := strings.CutSuffix(glob, " "+star)
-		open = open && pattern.Value(head).Known()
-		if !open {
-			head = glob
-		}
-		if entry, ok := native.Command(pattern.Value(head), open); ok {
+	for _, entry := range entries {
+		if tier == native.Ask && p.givesWay(rule, entry) {
+			gaveWay = true
+		} else {
 			p.add(Item{Entry: entry, Tier: tier, Rule: rule, wide: wide, Prefix: p.restrictedPrefix(entry, tier)})
 		}
 	}
+	return gaveWay
+}
+
+func commandEntry(glob string) (native.Entry, bool) {
+	if head, open := strings.CutSuffix(glob, " "+star); open && pattern.Value(head).Known() {
+		return native.Command(pattern.Value(head), true)
+	}
+	return native.Command(pattern.Value(glob), false)
 }
 
 // restrictedPrefix returns leading words that the entry matches, if any arguments after them are stopped too.
@@ -200,7 +224,7 @@ func (p *Plan) restrictedPrefix(e native.Entry, tier native.Tier) []string {
 
 func (p *Plan) restrictTool(rule *compiler.Rule, kind action.Kind, s shape) {
 	entry, ok := p.toolEntry(kind, s.subject)
-	if !ok {
+	if !ok || !p.toolMatters(rule, entry, s.subject) {
 		return
 	}
 	example, wide := entry.Example(native.Allow), len(s.except) > 0
@@ -242,13 +266,13 @@ func (p *Plan) restrictTool(rule *compiler.Rule, kind action.Kind, s shape) {
 
 // askBeforeCat covers the commonest way round an ask on a path, which holds for the Read tool only.
 func (p *Plan) askBeforeCat(rule *compiler.Rule, m bytecode.Member) {
-	if m.Form != bytecode.UnderProject && !pattern.Floats(m.Text) || m.Text.Has(pattern.One) {
+	if !inProject(m) || m.Text.Has(pattern.One) {
 		return
 	}
 	glob := strings.TrimPrefix(strings.TrimPrefix(string(m.Text), "/"+string(pattern.Deep)), "/")
 	example := "cat " + shellquote.Word(probe.Example(pattern.Value(glob)))
 	glob = strings.NewReplacer(string(pattern.Deep)+"/", star, string(pattern.Deep), star, string(pattern.Name), star).Replace(glob)
-	if !p.brief(rule) || strings.HasPrefix(glob, ".env") {
+	if !standard(rule) || strings.HasPrefix(glob, ".env") {
 		p.restrictText(rule, example, true, "cat "+star+strings.TrimLeft(glob, star))
 	}
 }

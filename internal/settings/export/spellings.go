@@ -115,3 +115,28 @@ func (a argument) endings(brief, last bool) (endings []string) {
 	}
 	return endings
 }
+
+// shortGlobs returns one or two texts for a shape with one argument. They also match longer words that start alike.
+func (s shape) shortGlobs() []string {
+	if len(s.anywhere) != 1 || len(s.head) == 0 || s.anywhere[0].text("") == "--" {
+		return s.globs(true)
+	}
+	head, a := strings.TrimSuffix(s.headText(), star), s.anywhere[0]
+	tail := a.flag + star
+	if a.word != "" {
+		// A value that is itself a glob, such as '**/*.env', is told by its last plain part, however it is quoted.
+		value := strings.TrimRight(string(a.word), "*."+star)
+		tail += value[strings.LastIndex(value, "*")+1:] + star
+		tail = strings.Replace(tail, star+"/", star, 1)
+		if a.flag == "" {
+			tail = strings.TrimSuffix(a.text(" "), star) + star
+		}
+	}
+	switch {
+	case len(s.head) > 1:
+		return []string{head + star + " " + tail}
+	case len(a.flag) > 2 || a.flag != "" && a.word != "":
+		return []string{head + " " + star + tail}
+	}
+	return []string{head + " " + tail, head + " " + star + " " + tail}
+}

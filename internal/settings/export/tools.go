@@ -46,7 +46,7 @@ func (p *Plan) pathText(m bytecode.Member) string {
 		return "~" + glob
 	case m.Form != bytecode.UnderProject:
 		return "/" + probe.Root(m.Form) + glob
-	case p.options.InProject:
+	case p.options.Scope == "project" || p.options.Scope == "managed":
 		return glob
 	}
 	return "." + glob
@@ -55,7 +55,8 @@ func (p *Plan) pathText(m bytecode.Member) string {
 func (p *Plan) allowTools() {
 	for _, rule := range p.rules {
 		for _, kind := range toolKinds {
-			if rule.Tier != bytecode.Allow {
+			// What std lets be read is of little use, and the tools that it allows need no entry.
+			if rule.Tier != bytecode.Allow || !p.asked(rule) && (kind == action.Read || kind == action.Tool) {
 				continue
 			}
 			for _, f := range forms(rule, kind) {
@@ -92,17 +93,17 @@ func (p *Plan) allowTool(rule *compiler.Rule, kind action.Kind, s shape) {
 		return
 	}
 	p.tries = append(p.tries, example)
-	item := Item{Entry: entry, Tier: native.Allow, Rule: rule, wide: !p.allowsAction(a)}
 	switch byInput := p.deniedByInput(entry, kind); {
 	case byInput != nil:
 		p.note(LeftOut, rule, "%s would also admit the input that %s refuses", entry.Text, byInput.Name)
-	case !item.wide:
-		p.add(item)
-	case p.options.Wildcards && !s.vague && s.subject != nil:
-		p.add(item)
-		p.guardExceptions(item, kind, s)
+	case kind == action.Fetch && p.sandboxed() && !p.allowsHost(a.Subject):
+		p.note(LeftOut, rule, "%s would let every sandboxed command send to that host", entry.Text)
+	case p.allowsAction(a):
+		p.add(Item{Entry: entry, Tier: native.Allow, Rule: rule})
+	case !p.explains(rule):
+		p.note(LeftOut, rule, "")
 	case !p.noted(LeftOut, rule):
-		witness := p.withheldUnder(entry, func(compiler.Call) bool { return true })
+		witness := p.withheldUnder(entry)
 		p.note(LeftOut, rule, "%s would admit %s", entry.Text, cmp.Or(witness, "more than the rule allows"))
 	}
 }
@@ -128,9 +129,9 @@ func (p *Plan) deniedByInput(entry native.Entry, kind action.Kind) *compiler.Rul
 	return nil
 }
 
-// withheldUnder shows a call that an entry matches, the policy withholds and a test passes, or "".
+// withheldUnder shows a call that an entry matches and the policy withholds, or "".
 // The shell is tried too, since an ask on a path holds for the file tools only.
-func (p *Plan) withheldUnder(entry native.Entry, passes func(compiler.Call) bool) string {
+func (p *Plan) withheldUnder(entry native.Entry) string {
 	kind := cmp.Or(map[string]action.Kind{native.Read: action.Read, native.Edit: action.Write, native.WebFetch: action.Fetch}[entry.Tool], action.Tool)
 	alone := native.NewMatcher(native.Permissions{native.Allow: {entry}})
 	stems := entry.Stems(native.Allow)
@@ -151,7 +152,7 @@ func (p *Plan) withheldUnder(entry native.Entry, passes func(compiler.Call) bool
 				tries = append(tries, compiler.Call{Command: map[action.Kind]string{action.Read: "cat ", action.Write: "echo x > "}[kind] + file})
 			}
 			for _, try := range tries {
-				if verdict := p.decide(try).Verdict; verdict != runtime.Allow && passes(try) {
+				if verdict := p.decide(try).Verdict; verdict != runtime.Allow {
 					return shown(try) + " (" + verdict.String() + ")"
 				}
 			}
@@ -197,13 +198,4 @@ func (p *Plan) callsNear(entry native.Entry, kind action.Kind, m bytecode.Member
 		calls = append(calls, native.FileCall(entry.Tool, strings.TrimSuffix(file, "/"+probe.Filler)+probe.Example(m.Text)))
 	}
 	return calls
-}
-
-// guardExceptions asks for what an allow rule itself leaves out.
-func (p *Plan) guardExceptions(allow Item, kind action.Kind, s shape) {
-	for _, member := range subjects(kind, s.except...) {
-		if entry, ok := p.toolEntry(kind, &member); ok {
-			p.add(Item{Entry: entry, Tier: native.Ask, Rule: allow.Rule, wide: true})
-		}
-	}
 }
