@@ -14,7 +14,7 @@ var anyHook = Hook{Program: "/opt/my tools/rulec-hook"}
 
 func target(t *testing.T, name string, scope client.Scope) Target {
 	root := t.TempDir()
-	return Target{Machine{OS: "linux", Home: root + "/home", Project: root + "/app", Root: root, Getenv: func(string) string { return "" }}, named(name), scope}
+	return Target{Machine: Machine{OS: "linux", Home: root + "/home", Project: root + "/app", Root: root, Getenv: func(string) string { return "" }}, Client: named(name), Scope: scope}
 }
 
 func named(name string) *client.Client {
@@ -200,7 +200,7 @@ func TestWindowsCommands(t *testing.T) {
 		"claude": `'C:/Users/O'\''Neil/rulec-hook.exe' --client claude || exit 2`,
 		"gemini": `& 'C:/Users/O''Neil/rulec-hook.exe' --client gemini; if (-not $?) {`,
 	} {
-		got := Target{Machine{OS: "windows"}, named(name), client.Project}.command(Hook{Program: `C:\Users\O'Neil\rulec-hook.exe`}, true)
+		got := Target{Machine: Machine{OS: "windows"}, Client: named(name), Scope: client.Project}.command(Hook{Program: `C:\Users\O'Neil\rulec-hook.exe`}, true)
 		if program, _ := ProgramOf(got); !strings.HasPrefix(got, want) || program != "C:/Users/O'Neil/rulec-hook.exe" {
 			t.Errorf("got %s, running %s", got, program)
 		}
@@ -209,7 +209,7 @@ func TestWindowsCommands(t *testing.T) {
 
 func TestClaudeWithoutGitBashGetsPowerShell(t *testing.T) {
 	hook := Hook{Program: `C:\bin\RULEC-HOOK.EXE`}
-	got := Target{Machine{OS: "windows", LacksGitBash: true}, named("claude"), client.Project}.Handler(hook, named("claude").Hooks[0])
+	got := Target{Machine: Machine{OS: "windows", LacksGitBash: true}, Client: named("claude"), Scope: client.Project}.Handler(hook, named("claude").Hooks[0])
 	if _, ours := ProgramOf(got.Command); !ours || hook.check() != nil || got.Shell != "powershell" || got.OnFailure != "block" ||
 		!strings.HasPrefix(got.Command, "& C:/bin/RULEC-HOOK.EXE --client claude; if (-not $?) {") {
 		t.Errorf("got %+v", got)
