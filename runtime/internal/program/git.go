@@ -175,6 +175,10 @@ func (c *invocation) readRevision(b *argv.Binding) {
 			c.read(b, top+"/"+pattern.Value(text))
 		}
 	}
+	// On Windows HEAD~1 would pass for a short name, which may be any file's.
+	if c.Call.Place.OS == "windows" && strings.HasPrefix(text, "HEAD~") && !strings.ContainsAny(text, `/\`) {
+		text = strings.ReplaceAll(text, "~", "^")
+	}
 	glob := pattern.Wildcards(text, pattern.Star, true)
 	c.read(b, glob)
 	// The `*` of a pathspec also crosses folders.
