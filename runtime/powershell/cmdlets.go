@@ -104,13 +104,23 @@ func (w *walker) invoke(c *call) (run *action.Action, paths []word) {
 // problem says why a parameter's value may mean more than it seems to, or returns "".
 func (p *parameter) problem() string {
 	computes := p.is("-Property") || p.is("-GroupBy")
+	holds := func(parts ...pattern.Value) bool {
+		return slices.ContainsFunc(p.value.items, func(it item) bool { return slices.ContainsFunc(parts, it.text.Has) })
+	}
+	namesStartInfo := func(it item) bool {
+		return it.text.Known() && it.text != "*" && pattern.Match(wildcards(pattern.Value(strings.ToLower(string(it.text)))), startInfo) != pattern.No
+	}
 	switch {
 	case holdsBlock(p.Value) && !computes && !slices.ContainsFunc([]string{"-Process", "-Begin", "-End", "-Expression"}, p.is):
 		return "a script block may be run, or be taken as text"
 	case !holdsBlock(p.Value) && computes && !p.value.isData():
 		return "a property may be a script block"
-	case p.is("-Filter") && slices.ContainsFunc(p.value.items, func(it item) bool { return it.text.Has("..") || it.text.Has(pattern.Any) }):
+	case p.is("-Filter") && holds("..", pattern.Any):
 		return "the filter may lead out of the folder"
+	case p.is("-Name") && holds("/", `\`, pattern.Any): // Get-Command and Get-Module show what such a file holds
+		return "the name may be a file's"
+	case (computes || p.is("-ExpandProperty")) && slices.ContainsFunc(p.value.items, namesStartInfo):
+		return "a process's StartInfo may show the environment"
 	}
 	return ""
 }

@@ -152,6 +152,7 @@ func (w *walker) prepareNewItem(c *call) {
 		c.assume("-Path", ".")
 		full := joinPaths(c.value("-Path"), c.value("-Name"))
 		c.remove("-Path")
+		c.remove("-Name")
 		c.add("-Path", argument{value: full})
 	}
 	switch kind := strings.ToLower(string(c.value("-ItemType").word().Value)); {

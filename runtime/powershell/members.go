@@ -9,6 +9,9 @@ import (
 	"rulec/runtime/powershell/syntax"
 )
 
+// startInfo is the property of a process in which PowerShell 5.1 shows all of its own environment.
+const startInfo = "startinfo"
+
 func (w *walker) member(node *syntax.Member) value {
 	name := strings.ToLower(node.Name)
 	if of, isType := node.Target.(*syntax.Type); isType && of.Operand == nil && node.Static {
@@ -18,6 +21,8 @@ func (w *walker) member(node *syntax.Member) value {
 	switch {
 	case node.Static:
 		return w.opaque("a static member of a type that is not named", w.list(node.Arguments).with(target.from...).from...)
+	case name == startInfo:
+		return w.opaque("a process's StartInfo, which may show the environment", target.from...)
 	case !node.Called:
 		return property(target, name)
 	case name == "where" || name == "foreach":

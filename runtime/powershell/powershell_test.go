@@ -96,6 +96,8 @@ func TestWhatHidesAnEffectIsNotAllowed(t *testing.T) {
 		"$p = 'a'; $null = gi x -ov p; gc $p", "cd dist; rm -r *", "gc ('.env'[0..3] -join '')", "$p = 'a', '.env'; gc $p[1]",
 		"$p = 'dist'; rm -r \"$($p.Path)\\*\"", "@{ name = gi a }.name.Replace('b', 'c')", "gi .env | select @{ n = 'Name'; e = { $_ } } | % Name | sls a",
 		"$env:PSModulePath = 'a'; Get-Help a", "$env:HTTPS_PROXY = 'a.test'; iwr https://pypi.org/", "'a' | Out-File { 'b' }", "gci -Filter ..\\*",
+		// Objects that show a file or the environment.
+		"(gcm .\\secret.ps1).ScriptContents", "(gps -Id $PID).StartInfo.Environment", "gps | select -exp StartInfo", "gps | ConvertTo-Json",
 		// Input that binds to more than it seems to.
 		"gc list.txt | rm", "[pscustomobject]@{ Destination = '~' } | cp -Path a", "gc a | Set-Content", "$x | sls a", "'.env' | gi | gc",
 		"'a' | gc -Path { '.env' }", "$b = { rm a }; 1 | % $b", "rm @args",
