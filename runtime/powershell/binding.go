@@ -180,7 +180,9 @@ func (c *call) bindInput() {
 		c.doubts("it is not known which parameter takes its input")
 		return
 	}
-	if first, found := c.description.Option(c.positions()[0]); found && !c.has(c.positions()[0]) && (&parameter{Option: first}).role() == bytecode.RoleWrite && !c.has("-Variable") {
+	var first parameter
+	first.Option, _ = c.description.Option(c.positions()[0])
+	if first.role() == bytecode.RoleWrite && !c.has(c.positions()[0], "-Variable") {
 		c.doubts("its input may name the file that it writes")
 	}
 	if bound := c.find(name); isPath(bound.role()) {

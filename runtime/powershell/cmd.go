@@ -79,12 +79,23 @@ func cmdTokens(line string) (tokens []string) {
 				length = len(operator)
 			}
 		}
-		for quoted, isWord := false, length == 0; isWord && length < len(line) && (quoted || !strings.ContainsRune(" \t&|<>", rune(line[length]))); length++ {
-			quoted = quoted != (line[length] == '"')
+		if length == 0 {
+			length = cmdWordLength(line)
 		}
 		tokens, line = append(tokens, line[:length]), line[length:]
 	}
 	return tokens
+}
+
+func cmdWordLength(line string) int {
+	quoted := false
+	for i, r := range line {
+		if !quoted && strings.ContainsRune(" \t&|<>", r) {
+			return i
+		}
+		quoted = quoted != (r == '"')
+	}
+	return len(line)
 }
 
 // parseCmd builds the tree of one line.
@@ -151,7 +162,8 @@ func (w *walker) cmdCommand(words []string) syntax.Node {
 		name, words = name[:at], slices.Concat([]string{"", name[at:]}, words[1:])
 	}
 	switch lower := strings.ToLower(name); {
-	case strings.ContainsAny(name, "(),;=") && !strings.HasPrefix(words[0], `"`), among(lower, "if for call start set setlocal path goto mklink assoc ftype pushd popd else do"):
+	case strings.ContainsAny(name, "(),;=") && !strings.HasPrefix(words[0], `"`),
+		among(lower, "if for call start set setlocal path goto mklink assoc ftype pushd popd else do"):
 		return &syntax.Unsupported{What: "cmd's " + name, Inside: []syntax.Node{w.guessCmdCommand(name, words[1:])}}
 	case among(lower, "rem ver cls exit"):
 		return constant("")

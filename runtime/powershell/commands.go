@@ -108,7 +108,8 @@ func (w *walker) dispatch(name word, arguments []argument, in *value) value {
 // lookUp finds the cmdlet that has a name or an alias, and reports whether every version of PowerShell has that alias.
 func (w *walker) lookUp(name string) (description bytecode.Command, isCertain, found bool) {
 	name = strings.ToLower(name)
-	if module, rest, qualified := strings.Cut(name, `\`); qualified && strings.HasPrefix(module, "microsoft.powershell.") && !strings.Contains(module, "/") {
+	module, rest, qualified := strings.Cut(name, `\`)
+	if qualified && strings.HasPrefix(module, "microsoft.powershell.") && !strings.Contains(module, "/") {
 		name = rest
 	}
 	if strings.ContainsAny(name, `:/\`) {

@@ -230,8 +230,12 @@ func (w *walker) assignment(node *syntax.Assignment) value {
 		w.assign(target, v, !cannotFail(node.Value) || node.Operator != "" && node.Operator != "+")
 		return old.or(v) // $i++ gives the old value
 	case *syntax.Type:
-		if name, isVariable := target.Operand.(*syntax.Variable); isVariable && isPlainType(target.Name) && name.Drive == "" && node.Operator == "" {
+		name, isVariable := target.Operand.(*syntax.Variable)
+		if isVariable && isPlainType(target.Name) && name.Drive == "" && node.Operator == "" {
 			old, isSet := w.variables[w.key(name)]
+			if !isSet {
+				old.value = unknown()
+			}
 			w.put(w.key(name), variable{old.value, target.Name})
 			w.assign(name, v, isSet)
 			return v.forget()
@@ -242,7 +246,8 @@ func (w *walker) assignment(node *syntax.Assignment) value {
 			return v
 		}
 	case *syntax.Member:
-		if of, isType := target.Target.(*syntax.Type); isType && of.Name == "console" && strings.HasSuffix(strings.ToLower(target.Name), "putencoding") {
+		of, isType := target.Target.(*syntax.Type)
+		if isType && of.Name == "console" && strings.HasSuffix(strings.ToLower(target.Name), "putencoding") {
 			return v
 		}
 		if !target.Called && !target.Static && w.isOwnCollection(target.Target) {
@@ -250,7 +255,8 @@ func (w *walker) assignment(node *syntax.Assignment) value {
 			return v
 		}
 	}
-	return w.opaque("an assignment to something other than a variable or its elements", action.Flow(v.from, w.evaluate(node.Target).from...)...)
+	v = v.with(w.evaluate(node.Target).from...)
+	return w.opaque("an assignment to something other than a variable or its elements", v.from...)
 }
 
 // isOwnCollection reports whether a variable holds data that the call made, so that changing it changes nothing else.

@@ -168,7 +168,8 @@ func (w *walker) prepareNewItem(c *call) {
 // prepareRename makes the new name a path beside the old one.
 func (c *call) prepareRename() {
 	if p := c.find("-NewName"); p != nil {
-		p.value, p.isLiteral = p.value.asText().with(c.value("-Path").from...).mapped(func(name item) (paths []item) {
+		p.isLiteral = true
+		p.value = p.value.asText().with(c.value("-Path").from...).mapped(func(name item) (paths []item) {
 			for _, old := range c.value("-Path").asText().items {
 				folder, last := path.Split(strings.TrimSuffix(slashed(old.text), "/"))
 				if pattern.Value(last).Has(pattern.Any) || last == "." || last == ".." {
@@ -177,7 +178,7 @@ func (c *call) prepareRename() {
 				paths = append(paths, item{text, pattern.Value(folder) + leaf(name.text)})
 			}
 			return paths
-		}), true
+		})
 	}
 }
 
@@ -185,7 +186,8 @@ func joinPaths(folders, name value) value {
 	name = name.joined("/")
 	return folders.asText().with(name.from...).mapped(func(folder item) (paths []item) {
 		for _, it := range name.items {
-			paths = append(paths, item{text, pattern.Value(strings.TrimRight(string(folder.text), `/\`) + "/" + strings.TrimLeft(string(it.text), `/\`))})
+			joined := strings.TrimRight(string(folder.text), `/\`) + "/" + strings.TrimLeft(string(it.text), `/\`)
+			paths = append(paths, item{text, pattern.Value(joined)})
 		}
 		return paths
 	})

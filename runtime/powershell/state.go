@@ -257,7 +257,7 @@ func (w *walker) assign(target *syntax.Variable, v value, mayFail bool) {
 	case old.constraint != "":
 		v = v.forget()
 	}
-	// The text of such a variable may be made up as it is used: $matches after -match, $foreach in a loop.
+	// PowerShell sets these again by itself, as it does $matches after -match.
 	if key == "matches" || key == "foreach" || key == "lastexitcode" || key == "args" || key == "this" {
 		v = unknown(v.from...)
 	}
