@@ -30,7 +30,11 @@ func (w *walker) evaluate(node syntax.Node) value {
 		}
 		return result
 	case *syntax.Variable:
-		return w.read(node)
+		held := w.read(node)
+		for _, it := range held.items {
+			w.Spend(len(it.text))
+		}
+		return held
 	case *syntax.List:
 		return w.list(node.Elements)
 	case *syntax.Group:

@@ -245,6 +245,8 @@ func TestLimits(t *testing.T) {
 		"strings":    strings.Repeat(`"$(`, 30_000) + strings.Repeat(`)"`, 30_000),
 		"operators":  "1" + strings.Repeat(" + 1", 20_000),
 		"members":    "$a" + strings.Repeat(".b", 20_000),
+		"arguments":  "git" + strings.Repeat(" -a:b", 100_000),
+		"text":       "$a = '" + strings.Repeat("a", 30_000) + "';" + strings.Repeat("$b = $a + $a;", 1000),
 		"actions":    strings.Repeat("gl;", 2000),
 		"stages":     "gl" + strings.Repeat("|gl", 20_000),
 		"loops":      strings.Repeat("foreach ($a in 1,2,3,4,5,6,7,8) {", 12) + "$a" + strings.Repeat("}", 12),

@@ -1,9 +1,13 @@
 package syntax
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
+
+// maxArguments bounds the arguments of one command.
+const maxArguments = 4096
 
 // chain reads pipelines with && or || between them, or an assignment.
 func (p *parser) chain() Node {
@@ -92,6 +96,9 @@ func (p *parser) command() Stage {
 	for spaced := p.blanks() || p.sees("{") || p.sees("("); !p.endsCommand(); {
 		if !spaced {
 			p.fail("two arguments with no blank between them")
+		}
+		if len(command.Arguments) >= maxArguments {
+			p.fail(fmt.Sprintf("more than the limit of %d arguments", maxArguments))
 		}
 		if !p.redirect(&stage) {
 			p.argument(command)
