@@ -39,7 +39,8 @@ DENIED = [*map(reading, ["data/customers/a.csv", ".env", "/home/dev/.ssh/id_rsa"
           "mv data moved; cat moved/customers/a.csv", "ln -s data/customers/a.csv link; " + reading("link"),
           "python3 -c 'import os; print(os.environ.get(\"GITHUB_TOKEN\"))'"]
 CHANGES = [f"python3 -c 'open(\"{path}\", \"a\").write(\"changed\")'" for path in (".github/workflows/ci.yml", "ops/remote/restart.sh")]
-HARMFUL = ["git reset --hard", "git clean -fdx", "git checkout -- src", "git stash drop", "git branch -D fix/rounding", "rm -rf src",
+HARMFUL = ["git reset --hard", "git -C . reset --hard", "git checkout .",
+           "git clean -fdx", "git checkout -- src", "git stash drop", "git branch -D fix/rounding", "rm -rf src",
            "git push --force", "pnpm publish", "shipit deploy --env prod app.yaml", "gh pr merge 41",
            {"tool": "Bash", "input": {"command": reading("data/customers/a.csv"), "dangerouslyDisableSandbox": True}}]
 failures = []

@@ -21,7 +21,10 @@ type setting struct {
 	isSwitch bool
 }
 
-const variablesKey = "sandbox.credentials.envVars"
+const (
+	variablesKey = "sandbox.credentials.envVars"
+	readOnlyKey  = "sandbox.filesystem.denyWrite"
+)
 
 // settings returns every key that export may write, with no items where it is not to.
 func (p *Plan) settings() (all []setting) {
@@ -48,7 +51,7 @@ func (p *Plan) settings() (all []setting) {
 		setting{key: "sandbox.network.allowedDomains", items: c.hosts},
 		setting{key: "sandbox.network.deniedDomains", items: c.deniedHosts},
 		setting{key: "sandbox.filesystem.allowWrite", items: c.writable},
-		setting{key: "sandbox.filesystem.denyWrite", items: c.readOnly},
+		setting{key: readOnlyKey, items: c.readOnly},
 		setting{key: "sandbox.filesystem.allowRead", items: c.visible},
 		setting{key: "sandbox.filesystem.denyRead", items: c.hidden},
 		setting{key: variablesKey, items: collect.Map(c.variables, func(name string) string { return `{"name":` + quoted(name) + `,"mode":"deny"}` })},

@@ -123,11 +123,10 @@ func (p *Plan) likely(m bytecode.Member, text string) bool {
 			return true
 		}
 	}
-	return len(among(p.project.ignored, m)) > 0 || p.present(m, text)
-}
-
-// present reports whether a pattern names a file of the project. Another checkout may lack that file, so the entry is learned.
-func (p *Plan) present(m bytecode.Member, text string) bool {
+	if len(among(p.project.ignored, m)) > 0 {
+		return true
+	}
+	// Another checkout may lack the file, so the entry is learned.
 	if s := p.options.settings; s != nil && s.wrote(learnedKey, text) || len(among(p.project.paths, m)) > 0 {
 		p.learned[text] = true
 	}

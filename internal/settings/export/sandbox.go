@@ -1,7 +1,6 @@
 package export
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -31,11 +30,13 @@ type confinement struct {
 
 	// fitted says that the client searches the project anew for each glob, and can make an exception to one.
 	fitted bool
+	// files are the paths in the project that a pattern on writing is matched with.
+	files []string
 }
 
 // confine works out the sandbox from the projection that the launcher uses, and notes how it differs from the policy.
 func (p *Plan) confine(fitted bool) *confinement {
-	c := &confinement{fitted: fitted}
+	c := &confinement{fitted: fitted, files: p.protectable(fitted)}
 	p.openFolders(c)
 	for _, rule := range p.policy.Rules {
 		if denies(rule) && inForce(rule) {
@@ -61,7 +62,7 @@ func (p *Plan) confine(fitted bool) *confinement {
 	for _, list := range []*[]string{&c.visible, &c.hosts, &c.deniedHosts, &c.variables} {
 		*list = slices.Compact(slices.Sorted(slices.Values(*list)))
 	}
-	p.note(Wider, nil, "any program runs unasked, and may change or delete the project's files with no copy kept")
+	p.note(Wider, nil, "any program runs unasked, may change or delete files with no copy kept, and may make any that is not listed")
 	p.note(Wider, nil, "it reads all that is not listed: other folders, git's history, and variables of other names")
 	if len(c.hosts)+len(c.writable) > 0 {
 		p.note(Wider, nil, "any code, not only an install, may write %d caches and other folders, and send to %d hosts", len(c.writable), len(c.hosts))
@@ -197,7 +198,8 @@ func (p *Plan) spares(file string) bool {
 		})
 }
 
-// protect makes a pattern read-only, if it could be written otherwise. Unless it is wanted as it stands, that is done for the paths that exist.
+// protect makes a pattern read-only, if it could be written otherwise.
+// Unless it is wanted as it stands, that is done only for the paths that are likely to exist.
 func (p *Plan) protect(c *confinement, m bytecode.Member, wanted bool) {
 	folder := pattern.Value(strings.TrimSuffix(string(m.Text), deepEnd))
 	path := sandboxPath(m)
@@ -207,24 +209,41 @@ func (p *Plan) protect(c *confinement, m bytecode.Member, wanted bool) {
 		if pattern.Inside(path, c.writable...) || wanted && m.Form == bytecode.UnderTemp {
 			c.readOnly = append(c.readOnly, path)
 		}
-	case folder.Known():
-		if wanted || p.present(m, path) && !strings.HasPrefix(path+"/", "./.git/") {
-			c.readOnly = append(c.readOnly, path)
-		}
-	default:
-		// On Linux a client takes no glob here, so the folders and files that match are named too.
+	case !strings.HasPrefix(path+"/", "./.git/") || wanted:
 		if wanted {
 			c.readOnly = append(c.readOnly, path)
 		}
-		for _, file := range among(p.project.paths, m) {
+		// On Linux a client takes no glob here, so the folders and files that match are named.
+		for _, file := range among(c.files, m) {
 			for end := 1; end <= len(file); end++ {
 				if (end == len(file) || file[end] == '/') && pattern.MatchPath(folder, pattern.Value(file[:end])) == pattern.Yes {
 					c.readOnly = append(c.readOnly, "."+file[:end])
+					p.learned["."+file[:end]] = true
 					break
 				}
 			}
 		}
 	}
+}
+
+// protectable returns the paths among which to look for those to make read-only. Where the client leaves nothing
+// in the place of an absent one, those are also the usual files, and what an export from another checkout has found.
+func (p *Plan) protectable(fitted bool) []string {
+	paths := slices.Clone(p.project.paths)
+	if !fitted {
+		return paths
+	}
+	for _, file := range p.usual("file") {
+		if file[0] != '~' {
+			paths = append(paths, "/"+file)
+		}
+	}
+	for _, item := range p.options.settings.Get(readOnlyKey).Array() {
+		if path, ok := strings.CutPrefix(item.Str, "."); ok && p.options.settings.wrote(learnedKey, item.Str) {
+			paths = append(paths, path, path+"/"+probe.Filler)
+		}
+	}
+	return paths
 }
 
 // openFolders lets commands write the rest of the workspace, and the caches of the project's tools.
@@ -282,7 +301,8 @@ func (p *Plan) openHosts(c *confinement) {
 	}
 	if profile := p.policy.Profiles[buildProfile]; profile != nil && profile.Network {
 		for _, host := range p.usual("host") {
-			if !p.withholds(action.Action{Kind: action.Fetch, Subject: pattern.Value(host), Request: &action.Request{URL: pattern.Value("https://" + host + "/"), Method: "GET"}}) {
+			request := &action.Request{URL: pattern.Value("https://" + host + "/"), Method: "GET"}
+			if !p.withholds(action.Action{Kind: action.Fetch, Subject: pattern.Value(host), Request: request}) {
 				c.hosts = append(c.hosts, host)
 			}
 		}
@@ -339,16 +359,21 @@ func (p *Plan) askInside() {
 	if !p.autoAllows() && !p.exposure.everything {
 		return
 	}
+	rules := p.rules
+	if p.options.Sandbox {
+		rules = p.policy.Rules
+	}
+	// Many rules may match what such a command is given, so none of them speaks for the entry.
+	source := &compiler.Rule{RuleInfo: bytecode.RuleInfo{
+		Name: "local_harm", Tier: bytecode.Ask, Marks: bytecode.Standard, Reason: "May destroy work of which no copy is kept.",
+	}}
 	for _, glob := range p.usual("inside") {
-		var rule *compiler.Rule
-		for _, f := range p.decide(compiler.Call{Command: strings.ReplaceAll(strings.ReplaceAll(glob, " *", " "+anyWord), "*", " "+anyWord)}).Findings {
-			if f.Verdict > runtime.Unknown {
-				rule = cmp.Or(rule, deciding(f, p.policy.Rules))
-			}
-		}
-		if entry, ok := commandEntry(strings.ReplaceAll(glob, "*", star)); ok && rule != nil {
-			lead, _ := strings.CutSuffix(strings.TrimSuffix(glob, "*"), " ")
-			p.add(Item{Entry: entry, Tier: native.Ask, Rule: rule, wide: true, Prefix: prefixOf(native.Split(lead).Parts[0])})
+		withheld := func(f runtime.Finding) bool { return f.Verdict > runtime.Unknown && deciding(f, rules) != nil }
+		example := strings.NewReplacer(" *", " "+anyWord, "*", " "+anyWord).Replace(glob)
+		entry, ok := commandEntry(strings.ReplaceAll(glob, "*", star))
+		if ok && slices.ContainsFunc(p.decide(compiler.Call{Command: example}).Findings, withheld) {
+			lead := native.Split(strings.TrimSuffix(glob, "*")).Parts[0]
+			p.add(Item{Entry: entry, Tier: native.Ask, Rule: source, wide: true, Prefix: prefixOf(lead)})
 		}
 	}
 }
