@@ -16,7 +16,7 @@ import (
 )
 
 // event returns an entry with the attributes of Claude Code's own event, and then rulec's.
-func event(e *decisionlog.Entry, line []byte, withInput bool) (record log.Record) {
+func event(e *decisionlog.Entry, line []byte, repository string, withInput bool) (record log.Record) {
 	eventName := "tool_decision"
 	if e.DecidedBy == decisionlog.ByUpdate {
 		eventName = "policy_update"
@@ -58,6 +58,7 @@ func event(e *decisionlog.Entry, line []byte, withInput bool) (record log.Record
 	}
 
 	text("client", e.Client)
+	text("repository", repository)
 	text("rule", strings.Join(e.Rules, ","))
 	text("tier", e.Verdict)
 	text("category", e.Category)

@@ -57,7 +57,7 @@ func Send(ctx context.Context, log decisionlog.Log, settings config.Config, back
 		return result, fmt.Errorf("waiting for another sender: %w", err)
 	}
 	defer lock.Close()
-	s := sender{settings: settings, backfill: backfill}
+	s := sender{settings: settings, backfill: backfill, repositories: repositories{}}
 	s.cursor, err = loadCursor(path)
 	if err != nil {
 		return result, err
@@ -84,9 +84,10 @@ func LastFailure(log decisionlog.Log, settings config.Config) string {
 
 type sender struct {
 	Result
-	settings config.Config
-	backfill bool
-	cursor   *cursor
+	settings     config.Config
+	backfill     bool
+	cursor       *cursor
+	repositories repositories
 }
 
 func (s *sender) send(ctx context.Context, log decisionlog.Log) (err error) {
@@ -124,7 +125,7 @@ func (s *sender) send(ctx context.Context, log decisionlog.Log) (err error) {
 			case err != nil:
 				s.Damaged++
 			case (e.Telemetry == destination) != s.backfill:
-				logger.Emit(ctx, event(e, line, withInput))
+				logger.Emit(ctx, event(e, line, s.repositories.of(e), withInput))
 				size += len(line)
 			}
 			reached = next

@@ -9,7 +9,7 @@ import (
 )
 
 func TestAnUpdateIsAnEventOfItsOwnAndAlwaysSaysWhy(t *testing.T) {
-	record := event(&decisionlog.Entry{DecidedBy: decisionlog.ByUpdate, Outcome: "unsigned", PolicyVersion: "1-abc", Reason: "why"}, nil, false)
+	record := event(&decisionlog.Entry{DecidedBy: decisionlog.ByUpdate, Outcome: "unsigned", PolicyVersion: "1-abc", Reason: "why"}, nil, "", false)
 	got := map[attribute.Key]string{}
 	record.WalkAttributes(func(kv attribute.KeyValue) bool {
 		got[kv.Key] = kv.Value.AsString()
