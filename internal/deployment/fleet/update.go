@@ -45,7 +45,10 @@ func Update(ctx context.Context, managed string, acceptOlder bool) (status Statu
 	}
 	last := LastStatus(managed)
 	a.Time = time.Now().UTC().Truncate(time.Second)
-	isNews = a.Outcome != Current && (a.Outcome != last.Outcome || a.Offered != last.Offered)
+	isNews = a.Outcome != last.Outcome || a.Offered != last.Offered
+	if a.Outcome == Current {
+		isNews = !last.Outcome.Good() // or a report would show the machine as stuck for good
+	}
 	return a.Status, isNews, writeJSON(statusFile(managed), a.Status)
 }
 
