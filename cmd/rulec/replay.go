@@ -27,8 +27,11 @@ func replayCommand() *cobra.Command {
 		Use:   "replay [FILE...]",
 		Short: "Show what a policy would have done with past calls; they are never run",
 		Long: "Judge past calls by the rules. A FILE is a transcript of Claude Code or Codex, a decision log, calls as\n" +
-			"`eval --jsonl` takes them, a folder of these, or - for standard input. The default is your own history.",
-		Example: "  rulec replay\n  rulec replay --policy team.gate --since 30d --html report.html\n  rulec replay --json calls.jsonl",
+			"`eval --jsonl` takes them, a folder of these, or - for standard input. The default is your own history.\n" +
+			"Of a file that an OpenTelemetry Collector wrote, it reports what the hooks did: by day, rule, repository,\n" +
+			"person and policy version, with the machines that are on an old policy or refused an update.",
+		Example: "  rulec replay\n  rulec replay --policy team.gate --since 30d --html report.html\n  rulec replay --json calls.jsonl\n" +
+			"  rulec replay /var/log/rulec --since 7d --html week.html",
 	}
 	open, source := policyFlag(cmd), historyFlags(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")

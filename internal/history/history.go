@@ -1,5 +1,6 @@
 // Package history reads past tool calls: from the clients' transcripts, from the
-// decision log, and from lines as `rulec eval --jsonl` takes them. Each line says which it is.
+// decision log, and from lines as `rulec eval --jsonl` takes them. It also reads the events that a Collector
+// has gathered. Each line says which it is.
 package history
 
 import (
@@ -15,6 +16,7 @@ import (
 	"rulec/internal/guard/client"
 	"rulec/internal/guard/conversation"
 	"rulec/internal/guard/decisionlog"
+	"rulec/internal/history/collected"
 	"rulec/runtime"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/tool"
@@ -34,6 +36,8 @@ type History struct {
 	Input io.Reader
 	// Progress, if set, is given every byte that is read.
 	Progress io.Writer
+	// Collected is given each event of a Collector, in the order of the files. Without it, such a file is an error.
+	Collected func(*collected.Event)
 
 	transcribed map[string]bool // the conversations whose log entries would count twice
 }
@@ -44,7 +48,7 @@ type File struct {
 	Size int64
 }
 
-// Call is one past call. Its place has no disk, so its verdict is the same on every machine.
+// Call is one past call. Its place has no disk, which has changed since.
 type Call struct {
 	runtime.Call
 	ID           string // the client's own; empty if it is not recorded
@@ -54,6 +58,8 @@ type Call struct {
 	Altered bool
 	// UserMessages are those that a line gives with its call, which may put it on hold.
 	UserMessages []string
+
+	fromTranscript bool
 }
 
 // Decide judges the call as `rulec eval` does.
@@ -76,7 +82,7 @@ func Scrubbed(engine *runtime.Engine, call runtime.Call) *decisionlog.Entry {
 	return &e
 }
 
-// Add takes in files, and the .jsonl files below folders.
+// Add takes in files, and below folders the .jsonl files and those of a Collector.
 func (h *History) Add(paths ...string) error {
 	for _, path := range paths {
 		if path == Stdin {
@@ -92,29 +98,39 @@ func (h *History) Add(paths ...string) error {
 			h.Files = append(h.Files, File{path, -1})
 		default:
 			before := len(h.Files)
-			if err := h.addFolder(path); err != nil {
+			if err := h.addFolder(path, isHistory); err != nil {
 				return err
 			} else if len(h.Files) == before {
-				return fmt.Errorf("%s holds no .jsonl file", path)
+				return fmt.Errorf("%s holds no .jsonl file, and none that a Collector wrote", path)
 			}
 		}
 	}
 	return nil
 }
 
-func (h *History) addFolder(dir string) error {
+func isJSONL(path string) (bool, error) { return strings.EqualFold(filepath.Ext(path), ".jsonl"), nil }
+
+func isHistory(path string) (bool, error) {
+	if named, _ := isJSONL(path); named {
+		return true, nil
+	}
+	return collected.IsFile(path)
+}
+
+func (h *History) addFolder(dir string, wanted func(path string) (bool, error)) error {
 	return fs.WalkDir(os.DirFS(dir), ".", func(below string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", dir, err)
 		}
-		if !strings.EqualFold(filepath.Ext(below), ".jsonl") {
-			return nil
-		}
 		path := filepath.Join(dir, below)
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() { // a client may just have removed it
-			h.Files = append(h.Files, File{path, info.Size()})
+		if info, gone := os.Stat(path); gone == nil && info.Mode().IsRegular() { // a client may just have removed it
+			var take bool
+			take, err = wanted(path)
+			if take {
+				h.Files = append(h.Files, File{path, info.Size()})
+			}
 		}
-		return nil
+		return err
 	})
 }
 
@@ -137,7 +153,7 @@ func (h *History) AddOwn(state string) error {
 	places = append(places, string(log))
 	before := len(h.Files)
 	for _, dir := range places {
-		if err := h.addFolder(dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := h.addFolder(dir, isJSONL); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}

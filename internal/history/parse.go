@@ -41,8 +41,8 @@ func (s *source) after(text []byte) *source {
 // parse returns the calls of a line. Most lines of a transcript have none.
 func (h *History) parse(l line) (found []*Call, err error) {
 	switch {
-	case l.text == nil:
-		return nil, errTooLong
+	case l.damage != nil:
+		return nil, l.damage
 	case decisionlog.IsEntry(l.text):
 		found, err = h.fromLog(l)
 	case !gjson.ValidBytes(l.text) || l.text[0] != '{':
@@ -101,7 +101,7 @@ func fromRecord(l line) (found []*Call, err error) {
 		case c.Transcript.CallType:
 			step, err := c.Transcript.Step(gjson.ParseBytes(l.text), l.Context)
 			for _, call := range step.Calls {
-				found = append(found, &Call{Call: call.Call, ID: call.ID, Conversation: call.Conversation, Time: call.Time})
+				found = append(found, &Call{Call: call.Call, ID: call.ID, Conversation: call.Conversation, Time: call.Time, fromTranscript: true})
 			}
 			return found, err
 		}

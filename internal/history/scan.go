@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"rulec/internal/history/collected"
 	"rulec/internal/support/bounded"
 	"rulec/internal/support/parallel"
 )
@@ -22,7 +24,11 @@ const (
 	batchBytes = 256 << 10
 )
 
-var errTooLong = fmt.Errorf("the line is longer than the limit of %d MB", bounded.MaxLine>>20)
+var (
+	errTooLong   = fmt.Errorf("the line is longer than the limit of %d MB", bounded.MaxLine>>20)
+	errCutShort  = errors.New("the file is cut short, or is still being written")
+	errCollected = errors.New("a Collector's events hold too little of a call to judge it again; `rulec replay` reports on them")
+)
 
 // Summary says how a reading went.
 type Summary struct {
@@ -36,19 +42,33 @@ type Summary struct {
 // files. So the outcome does not depend on timing. An error of work counts as a damaged line.
 func Scan[T any](h *History, work func(*Call) (T, error), fold func(*Call, T)) (summary Summary, err error) {
 	type result struct {
-		call  *Call
-		value T
-		err   error
+		call   *Call
+		events []*collected.Event
+		value  T
+		err    error
 	}
 	batches := func(yield func([]line) bool) {
 		err = h.split(func(batch []line) { yield(batch) }) // every result is taken
 	}
+	var onDisk checkouts
 	judge := func(batch []line) []result {
 		results := make([]result, 0, len(batch))
 		for _, l := range batch {
-			calls, err := h.parse(l)
+			var calls []*Call
+			var events []*collected.Event
+			var err error
+			if l.collected {
+				events, err = collected.Parse(l.text)
+			} else {
+				calls, err = h.parse(l)
+			}
+			if len(events) > 0 {
+				results = append(results, result{events: events})
+			}
 			for _, call := range calls {
-				call.Place.Worktrees = append(call.Place.Worktrees, l.worktrees...)
+				if call.fromTranscript {
+					call.Place.Worktrees = slices.Concat(onDisk.worktrees(call.Place.Project), l.worktrees)
+				}
 				value, failed := work(call)
 				err = cmp.Or(err, failed)
 				if failed == nil {
@@ -61,29 +81,39 @@ func Scan[T any](h *History, work func(*Call) (T, error), fold func(*Call, T)) (
 		}
 		return results
 	}
+	hasEvents := false
 	for results := range parallel.Map(batches, judge) {
 		for _, r := range results {
-			if r.err == nil {
+			switch {
+			case r.events != nil:
+				hasEvents = true
+				for _, e := range r.events {
+					h.Collected(e)
+				}
+			case r.err == nil:
 				summary.Calls++
 				fold(r.call, r.value)
-			} else {
+			default:
 				summary.Damaged++
 				summary.FirstDamage = cmp.Or(summary.FirstDamage, r.err.Error())
 			}
 		}
 	}
-	if err == nil && summary.Calls == 0 && summary.Damaged > 0 {
+	if err == nil && summary.Calls == 0 && !hasEvents && summary.Damaged > 0 {
 		err = fmt.Errorf("no call could be read: %s", summary.FirstDamage)
 	}
 	return summary, err
 }
 
-// line is a line of a file, with what the lines before it have said. Its text is nil if it was too long.
+// line is a line of a file, with what the lines before it have said.
 type line struct {
 	text   []byte
 	number int
 	*source
 	worktrees []string
+	collected bool  // it is a Collector's batch of events
+	framed    bool  // that batch may be compressed
+	damage    error // why it has no text
 }
 
 // split reads the files, and hands on their lines in batches.
@@ -93,7 +123,8 @@ func (h *History) split(emit func([]line)) error {
 	for _, file := range h.Files {
 		err := h.eachLine(file, func(l line) {
 			batch, size = append(batch, l), size+len(l.text)
-			if len(batch) == batchLines || size >= batchBytes {
+			// The size of a compressed batch says nothing of the memory that it will take.
+			if len(batch) == batchLines || size >= batchBytes || l.framed {
 				emit(batch)
 				batch, size = nil, 0
 			}
@@ -121,26 +152,66 @@ func (h *History) eachLine(file File, visit func(line)) error {
 	if h.Progress != nil {
 		input = io.TeeReader(input, h.Progress)
 	}
-	lines := bufio.NewReaderSize(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), 64<<10)
-	at := &source{path: file.Path}
+	content, err := collected.Unpacked(input)
+	switch {
+	case err != nil:
+	case collected.IsFramed(content):
+		err = h.eachFrame(content, &source{path: file.Path}, visit)
+	default:
+		err = h.eachTextLine(content, &source{path: file.Path}, visit)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", file.Path, err)
+	}
+	return nil
+}
+
+func (h *History) eachFrame(content io.Reader, at *source, visit func(line)) error {
+	if h.Collected == nil {
+		return errCollected
+	}
+	for number := 1; ; number++ {
+		batch, err := collected.ReadFrame(content)
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case errors.Is(err, io.ErrUnexpectedEOF):
+			visit(line{number: number, source: at, damage: errCutShort})
+			return nil
+		case err != nil:
+			return err
+		}
+		visit(line{text: batch, number: number, source: at, collected: true, framed: true})
+	}
+}
+
+func (h *History) eachTextLine(content io.Reader, at *source, visit func(line)) error {
+	lines := bufio.NewReaderSize(transform.NewReader(content, unicode.BOMOverride(transform.Nop)), 64<<10)
 	var worktrees []string
 	for number := 1; ; number++ {
 		text, size, err := bounded.ReadLine(lines)
-		if size > bounded.MaxLine {
-			visit(line{nil, number, at, nil})
-		}
 		// Files that were joined may have a byte order mark on any line.
 		text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff")))
-		if len(text) > 0 {
+		switch {
+		case errors.Is(err, io.ErrUnexpectedEOF):
+			visit(line{number: number, source: at, damage: errCutShort})
+			return nil
+		case size > bounded.MaxLine:
+			visit(line{number: number, source: at, damage: errTooLong})
+		case collected.IsBatch(text) && h.Collected == nil:
+			return errCollected
+		case collected.IsBatch(text):
+			visit(line{text: text, number: number, source: at, collected: true})
+		case len(text) > 0:
 			at = at.after(text)
-			l := line{text, number, at, worktrees}
+			l := line{text: text, number: number, source: at, worktrees: worktrees}
 			visit(l)
 			worktrees = h.worktreesAfter(l)
 		}
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
-			return fmt.Errorf("%s: %w", file.Path, err)
+			return err
 		}
 	}
 }

@@ -2,19 +2,39 @@ package history
 
 import (
 	"bytes"
+	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
 	"rulec/runtime"
 	"rulec/runtime/action"
+	"rulec/runtime/disk"
 )
+
+// checkouts remembers the worktrees that projects have on this machine. A transcript does not record those
+// that were there before it began.
+type checkouts struct{ known sync.Map }
+
+func (c *checkouts) worktrees(project string) []string {
+	if !filepath.IsAbs(project) || strings.HasPrefix(filepath.ToSlash(project), "//") {
+		return nil // it is on another system, or looking would reach for the network
+	}
+	found, ok := c.known.Load(project)
+	if !ok {
+		found = disk.Here(project, project).Worktrees
+		c.known.Store(strings.Clone(project), found) // or it would keep its whole line
+	}
+	return found.([]string)
+}
 
 // maxWorktrees bounds those that are remembered of one transcript. The oldest goes first.
 const maxWorktrees = 64
 
-// worktreesAfter returns a transcript's worktrees with those that a line adds. The hook finds them on the disk, and
-// takes them for part of the project. It runs on one core for every line, so it looks before it parses.
+// worktreesAfter returns a transcript's worktrees with those that a line adds. They may have left the disk since,
+// where the hook found them. It runs on one core for every line, so it looks before it parses.
 func (h *History) worktreesAfter(l line) []string {
 	worktrees := l.worktrees
 	if !bytes.Contains(l.text, []byte("worktree add")) || !gjson.GetBytes(l.text, "type").Exists() {

@@ -1,7 +1,10 @@
 package history
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -21,5 +24,25 @@ func TestAWorktreeIsPartOfTheProjectOnceItIsAdded(t *testing.T) {
 	want := []runtime.Verdict{runtime.Unknown, runtime.Allow, runtime.Allow, runtime.Allow, runtime.Unknown}
 	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
+	}
+}
+
+func TestAWorktreeThatTheTranscriptDidNotAddIsFoundOnTheDisk(t *testing.T) {
+	dir := filepath.ToSlash(t.TempDir())
+	for name, text := range map[string]string{
+		"app/.git/worktrees/fix/gitdir": dir + "/fix/.git\n", "fix/.git": "gitdir: " + dir + "/app/.git/worktrees/fix\n",
+		"app/.git/worktrees/not/gitdir": dir + "/other/.git\n", "other/.git": "gitdir: /elsewhere\n",
+	} {
+		file := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(text), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	record := fmt.Sprintf(`{"type":"assistant","cwd":%q,"message":{"content":[{"type":"tool_use","name":"A","input":{}}]}}`, dir+"/app")
+	var got []string
+	_, err := Scan(&History{Files: []File{{Stdin, -1}}, Input: strings.NewReader(record)},
+		func(c *Call) ([]string, error) { return c.Place.Worktrees, nil }, func(_ *Call, found []string) { got = found })
+	if err != nil || len(got) != 1 || !strings.HasSuffix(got[0], "/fix") {
+		t.Errorf("got %v, %v", got, err)
 	}
 }

@@ -51,12 +51,28 @@ func (r *Report) HTML() ([]byte, error) {
 	}
 	hash := sha256.Sum256([]byte(pageScript))
 	var out bytes.Buffer
-	err = page.Execute(&out, map[string]any{
+	data := map[string]any{
+		"Judged": r.judged(), "Meanings": meanings(),
 		"Report": r, "Order": runtime.Verdicts, "Rankings": r.rankings(), "Days": r.days(), "Spread": r.Interruptions.spread(),
 		"Rows": rows, "RowsLeft": r.rowsLeft, "Style": template.CSS(pageStyle), "Script": template.JS(pageScript),
 		"Security": "default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'",
-	})
+	}
+	if f := r.Fleet; f != nil {
+		data["Summary"], data["Attention"], data["Breakdowns"] = f.summary(), f.attention(), f.breakdowns()
+	}
+	err = page.Execute(&out, data)
 	return out.Bytes(), err
+}
+
+// meanings explains the verdicts to a reader who has never written a rule.
+func meanings() map[runtime.Verdict]string {
+	return map[runtime.Verdict]string{
+		runtime.Allow:    "A rule allows all that the call does. It runs with no question.",
+		runtime.Unknown:  "No rule speaks of some part of it. It is left to the agent's own permissions, or to the classifier.",
+		runtime.SoftDeny: "It is risky, and runs only if the person consents: in their own words, or when they are asked.",
+		runtime.Ask:      "A person decides each time. This includes a call that may match a hard_deny, but not for certain.",
+		runtime.HardDeny: "It is refused. No approval lifts that.",
+	}
 }
 
 func (r *Report) days() (columns []column) {

@@ -1,19 +1,23 @@
 // Package replay judges a history by a policy's rules, and reports what they would have done.
+// Of the events that a Collector has gathered, it reports what was done.
 package replay
 
 import (
 	"cmp"
-	"maps"
+	"hash/maphash"
 	"slices"
 	"strings"
 	"time"
 
 	"rulec/internal/history"
+	"rulec/internal/history/collected"
 	"rulec/internal/support/collect"
 	"rulec/internal/support/visible"
 	"rulec/runtime"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
+	"rulec/runtime/pattern"
+	"rulec/runtime/vm"
 )
 
 // Bounds on what a report remembers, so that memory does not grow with the history.
@@ -48,7 +52,10 @@ type Report struct {
 	NeverHit    []string            `json:"never_hit"`
 	NeverHitStd []string            `json:"never_hit_std"`
 	Days        map[string]Verdicts `json:"days,omitempty"`
+	// Fleet is nil unless the history has a Collector's events. Their calls count above with the verdicts that they had.
+	Fleet *Fleet `json:"fleet,omitempty"`
 
+	top      int
 	rows     []history.Counted[row]
 	rowsLeft bool // there were more than are kept
 }
@@ -74,7 +81,8 @@ type Interruptions struct {
 	counts        []int   // sorted
 }
 
-// RuleCount is a rule and the number of calls that it decided, or matched in shadow.
+// RuleCount is a rule and the number of calls that it decided, or matched in shadow. Tier is the verdict that it
+// gave them, so a hard_deny that only may have matched is an ask.
 type RuleCount struct {
 	Name   string `json:"name"`
 	Tier   string `json:"tier"`
@@ -91,7 +99,8 @@ type row struct {
 // outcome is what a report needs of a decision.
 type outcome struct {
 	verdict, shadow  runtime.Verdict
-	deciding, hit    []bytecode.Rule
+	rules            []RuleCount // those that decided, and those in shadow that matched
+	hit              []bytecode.Rule
 	programs, others []string
 	row              row
 }
@@ -103,12 +112,17 @@ func judge(engine *runtime.Engine, call *history.Call, withRow bool) (o outcome,
 	}
 	o = outcome{verdict: d.Final(), shadow: max(d.Shadow, d.Final())}
 	if o.verdict == d.Verdict {
-		o.deciding = d.Rules()
+		for _, rule := range d.Rules() { // the same rule may stand in the bytecode of several layers
+			o.rules = collect.AppendNew(o.rules, RuleCount{Name: rule.Name(), Tier: o.verdict.String()})
+		}
 	}
 	for i := range d.Findings {
 		f := &d.Findings[i]
 		for _, m := range f.Matches {
 			o.hit = collect.AppendNew(o.hit, m.Rule)
+			if m.Rule.Has(bytecode.Shadow) {
+				o.noteShadow(m)
+			}
 		}
 		switch {
 		case f.Verdict != runtime.Unknown:
@@ -122,6 +136,35 @@ func judge(engine *runtime.Engine, call *history.Call, withRow bool) (o outcome,
 		o.row = row{o.verdict, visible.Clipped(history.Scrubbed(engine, call.Call).Subject(), maxSubject), strings.Join(d.RuleNames(), ", ")}
 	}
 	return o, nil
+}
+
+// noteShadow counts a rule in shadow once for a call: as a hard_deny only if some match is certain.
+func (o *outcome) noteShadow(m vm.Match) {
+	rule := RuleCount{Name: m.Rule.Name(), Tier: m.Rule.Tier().String(), Shadow: true}
+	possible := RuleCount{Name: rule.Name, Tier: runtime.Ask.String(), Shadow: true}
+	switch {
+	case slices.Contains(o.rules, rule):
+	case m.Rule.Tier() == bytecode.HardDeny && m.Truth != pattern.Yes:
+		o.rules = collect.AppendNew(o.rules, possible)
+	default:
+		o.rules = append(slices.DeleteFunc(o.rules, func(r RuleCount) bool { return r == possible }), rule)
+	}
+}
+
+// recorded returns the outcome that a hook reported. A call that never reached the rules is unknown.
+func recorded(e *collected.Event, withRow bool) (o outcome) {
+	o.verdict = verdictNamed(e.Verdict, runtime.Unknown)
+	o.shadow = verdictNamed(e.ShadowVerdict, o.verdict)
+	for _, name := range e.Rules {
+		o.rules = append(o.rules, RuleCount{Name: name, Tier: o.verdict.String()})
+	}
+	for _, name := range e.ShadowRules {
+		o.rules = append(o.rules, RuleCount{Name: name, Tier: o.shadow.String(), Shadow: true})
+	}
+	if withRow {
+		o.row = row{o.verdict, visible.Clipped(e.Subject(), maxSubject), visible.Clipped(strings.Join(e.Rules, ", "), maxSubject)}
+	}
+	return o
 }
 
 func shown(text string) string { return visible.Clipped(runtime.Redact(text), 80) }
@@ -157,69 +200,108 @@ func other(call *action.Call, a *action.Action) string {
 
 // Run replays a history.
 func Run(engine *runtime.Engine, h *history.History, options Options) (*Report, error) {
-	r := &Report{Verdicts: newVerdicts(), Shadow: newVerdicts(), Policy: engine.Policy().Hash(), Days: map[string]Verdicts{}}
-	decided, hit, interruptions := map[bytecode.Rule]int{}, map[bytecode.Rule]int{}, map[string]*int{}
-	programs, others := history.NewTally[string](maxKeys), history.NewTally[string](maxKeys)
-	rows := map[runtime.Verdict]*history.Tally[row]{}
-	for _, verdict := range runtime.Verdicts {
-		rows[verdict] = history.NewTally[row](maxRows)
+	c, fleet := newCounter(options), newFleetCounter(h.Since)
+	h.Collected = func(e *collected.Event) {
+		if fleet.add(e) {
+			c.add(&history.Call{Conversation: cmp.Or(e.Conversation, e.Machine), Time: e.Time}, recorded(e, options.Rows))
+		}
 	}
-	var err error
-	r.Summary, err = history.Scan(h, func(call *history.Call) (outcome, error) { return judge(engine, call, options.Rows) }, func(call *history.Call, o outcome) {
-		r.add(call, o)
-		if interruptions[call.Conversation] == nil {
-			interruptions[strings.Clone(call.Conversation)] = new(int) // or it would keep its whole line
-		}
-		if o.verdict != runtime.Allow {
-			*interruptions[call.Conversation]++
-		}
-		for _, rule := range o.deciding {
-			decided[rule]++
-		}
-		for _, rule := range o.hit {
-			hit[rule]++
-		}
-		for _, name := range o.programs {
-			programs.Add(name)
-		}
-		for _, name := range o.others {
-			others.Add(name)
-		}
-		if options.Rows {
-			rows[o.verdict].Add(o.row)
-		}
-	})
+	summary, err := history.Scan(h, func(call *history.Call) (outcome, error) { return judge(engine, call, options.Rows) }, c.add)
 	if err != nil {
 		return nil, err
 	}
-	r.Interruptions = describe(interruptions)
-	r.UnknownPrograms, r.UnknownOthers = programs.Top(options.Top), others.Top(options.Top)
-	r.rankRules(engine.Policy(), decided, hit, options.Top)
+	r := c.report
+	r.Summary, r.Policy, r.Fleet = summary, engine.Policy().Hash(), fleet.result()
+	r.Calls += fleet.Calls
+	r.Interruptions = describe(c.interruptions)
+	r.UnknownPrograms, r.UnknownOthers = c.programs.Top(options.Top), c.others.Top(options.Top)
+	r.rankRules(c.rules.Top(maxKeys))
+	if r.judged() {
+		r.listNeverHit(engine.Policy(), c.hit)
+	}
 	for _, verdict := range slices.Backward(runtime.Verdicts[:]) {
-		r.rows, r.rowsLeft = append(r.rows, rows[verdict].Top(maxRows)...), r.rowsLeft || rows[verdict].Overflowed
+		r.rows, r.rowsLeft = append(r.rows, c.rows[verdict].Top(maxRows)...), r.rowsLeft || c.rows[verdict].Overflowed
 	}
 	return r, nil
 }
 
-func (r *Report) add(call *history.Call, o outcome) {
+// judged reports whether the policy has a part in the report. It has none in a Collector's events.
+func (r *Report) judged() bool { return r.Fleet == nil || r.Calls > r.Fleet.Calls }
+
+// counter gathers a report.
+type counter struct {
+	Options
+	report           *Report
+	seed             maphash.Seed
+	interruptions    map[uint64]int // by the hash of a conversation's name
+	rules            *history.Tally[RuleCount]
+	hit              map[bytecode.Rule]bool
+	programs, others *history.Tally[string]
+	rows             map[runtime.Verdict]*history.Tally[row]
+}
+
+func newCounter(options Options) *counter {
+	c := &counter{
+		Options: options, seed: maphash.MakeSeed(), interruptions: map[uint64]int{}, hit: map[bytecode.Rule]bool{},
+		rules: history.NewTally[RuleCount](maxKeys), programs: history.NewTally[string](maxKeys), others: history.NewTally[string](maxKeys),
+		rows: map[runtime.Verdict]*history.Tally[row]{},
+		report: &Report{
+			Verdicts: newVerdicts(), Shadow: newVerdicts(), Days: map[string]Verdicts{}, NeverHit: []string{}, NeverHitStd: []string{}, top: options.Top,
+		},
+	}
+	for _, verdict := range runtime.Verdicts {
+		c.rows[verdict] = history.NewTally[row](maxRows)
+	}
+	return c
+}
+
+func (c *counter) add(call *history.Call, o outcome) {
+	r := c.report
 	r.Verdicts[o.verdict]++
 	r.Shadow[o.shadow]++
 	if call.Altered {
 		r.Altered++
 	}
-	if !call.Time.IsZero() {
-		day := call.Time.UTC().Format(time.DateOnly)
+	if day := dayOf(call.Time); day != "" {
 		if r.Days[day] == nil {
 			r.Days[day] = newVerdicts()
 		}
 		r.Days[day][o.verdict]++
 	}
+	interruptions := 0
+	if o.verdict != runtime.Allow {
+		interruptions = 1
+	}
+	c.interruptions[maphash.String(c.seed, call.Conversation)] += interruptions
+	for _, rule := range o.rules {
+		c.rules.Add(rule)
+	}
+	for _, rule := range o.hit {
+		c.hit[rule] = true
+	}
+	for _, name := range o.programs {
+		c.programs.Add(name)
+	}
+	for _, name := range o.others {
+		c.others.Add(name)
+	}
+	if c.Rows {
+		c.rows[o.verdict].Add(o.row)
+	}
 }
 
-func describe(byConversation map[string]*int) (d Interruptions) {
+// dayOf returns the day in UTC, or "" for a time that is not known.
+func dayOf(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format(time.DateOnly)
+}
+
+func describe(byConversation map[uint64]int) (d Interruptions) {
 	sum := 0
 	for _, n := range byConversation {
-		d.counts, sum = append(d.counts, *n), sum+*n
+		d.counts, sum = append(d.counts, n), sum+n
 	}
 	slices.Sort(d.counts)
 	if len(d.counts) > 0 {
@@ -230,23 +312,16 @@ func describe(byConversation map[string]*int) (d Interruptions) {
 	return d
 }
 
-func (r *Report) rankRules(policy *bytecode.File, decided, hit map[bytecode.Rule]int, top int) {
-	// The same rule may stand in the bytecode of several layers.
-	calls, matched := map[RuleCount]int{}, map[string]bool{}
-	for rule, matches := range hit {
-		key := RuleCount{Name: rule.Name(), Tier: rule.Tier().String(), Shadow: rule.Has(bytecode.Shadow)}
-		matched[key.Name] = true
-		if !key.Shadow {
-			matches = decided[rule]
-		}
-		calls[key] = max(calls[key], matches)
-	}
-	ranked := slices.SortedFunc(maps.Keys(calls), func(a, b RuleCount) int { return cmp.Or(calls[b]-calls[a], cmp.Compare(a.Name, b.Name)) })
+func (r *Report) rankRules(ranked []history.Counted[RuleCount]) {
+	slices.SortFunc(ranked, func(a, b history.Counted[RuleCount]) int {
+		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Key.Name, b.Key.Name), cmp.Compare(a.Key.Tier, b.Key.Tier))
+	})
 	r.Rules = []RuleCount{}
 	taken := map[string]int{}
-	for _, rule := range ranked {
-		rule.Calls = calls[rule]
-		if rule.Calls > 0 && (rule.Shadow || taken[rule.group()] < top) {
+	for _, counted := range ranked {
+		rule := counted.Key
+		rule.Name, rule.Calls = nameOf(rule.Name), counted.Count
+		if rule.Shadow || taken[rule.group()] < r.top {
 			r.Rules = append(r.Rules, rule)
 			taken[rule.group()]++
 		}
@@ -254,7 +329,13 @@ func (r *Report) rankRules(policy *bytecode.File, decided, hit map[bytecode.Rule
 	if taken[inShadow] == 0 {
 		r.Shadow = nil
 	}
-	r.NeverHit, r.NeverHitStd = []string{}, []string{}
+}
+
+func (r *Report) listNeverHit(policy *bytecode.File, hit map[bytecode.Rule]bool) {
+	matched := map[string]bool{} // by name, since the same rule may stand in the bytecode of several layers
+	for rule := range hit {
+		matched[rule.Name()] = true
+	}
 	for _, rule := range policy.Rules() {
 		switch {
 		case matched[rule.Name()], rule.Tier() == bytecode.Hold:
