@@ -57,3 +57,10 @@ need_wine() {
     'apt-get update -qq; apt-get install -y -qq -o Dpkg::Use-Pty=0 --no-install-recommends wine wine64; apt-get clean' >/dev/null
   touch "$WINE_ROOT/.trixie"
 }
+
+# need_collector sets $COLLECTOR to an OpenTelemetry Collector, built from .ci/collector.
+need_collector() {
+  COLLECTOR=$TOOLS/bin/collector-$(cat .ci/collector/* | cksum | cut -d' ' -f1)
+  export COLLECTOR
+  [ -x "$COLLECTOR" ] || CGO_ENABLED=0 go build -C .ci/collector -o "$COLLECTOR" .
+}

@@ -1,5 +1,4 @@
-# The hook's events reach a real OpenTelemetry Collector, across an outage.
+# The hook's events reach a real OpenTelemetry Collector, across an outage, and replay reads each form of its files.
 # Tier: oracles
-collector=$TOOLS/bin/collector-$(cat .ci/collector/* | cksum | cut -d' ' -f1)
-[ -x "$collector" ] || CGO_ENABLED=0 go build -C .ci/collector -o "$collector" .
-COLLECTOR=$collector python3 .ci/checks/telemetry.py
+need_collector
+python3 .ci/checks/telemetry.py

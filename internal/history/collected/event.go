@@ -21,19 +21,13 @@ type Event struct {
 	Policy, PolicyVersion       string
 
 	Conversation, Tool          string
+	Subject                     string // what a person would call the call; only the tool, unless the policy sends the input
 	Verdict, Outcome, DecidedBy string
 	Rules, ShadowRules          []string
 	ShadowVerdict               string
 	Shadow                      bool // the client was not told the Outcome
 
 	Commit, Reason string // of an update
-	parameters     string
-}
-
-// Subject returns what a person would call the call. It is only the tool, unless the policy sends the input.
-func (e *Event) Subject() string {
-	call := decisionlog.Entry{Tool: e.Tool, Input: []byte(e.parameters)}
-	return cmp.Or(gjson.Get(e.parameters, "full_command").Str, call.Subject())
 }
 
 // Parse returns rulec's events in a batch. With an error, they are those that could be saved.
@@ -89,8 +83,6 @@ func (a attributed) event(e Event) *Event {
 			e.Conversation = text
 		case "tool_name":
 			e.Tool = text
-		case "tool_parameters":
-			e.parameters = text
 		case "tier":
 			e.Verdict = text
 		case "outcome":
@@ -111,5 +103,14 @@ func (a attributed) event(e Event) *Event {
 			e.Reason = text
 		}
 	}
+	e.Subject = subject(e.Tool, a.text("tool_parameters"))
 	return &e
+}
+
+func subject(tool, parameters string) string {
+	if command := gjson.Get(parameters, "full_command").Str; tool == "Bash" && command != "" {
+		return command
+	}
+	call := decisionlog.Entry{Tool: tool, Input: []byte(parameters)}
+	return call.Subject()
 }

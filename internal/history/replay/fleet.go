@@ -131,14 +131,14 @@ type fleetCounter struct {
 	Fleet
 	since                                       time.Time
 	seed                                        maphash.Seed
-	seen                                        map[uint64]struct{} // hashes of ids, which would take far more room
+	seen                                        map[fingerprint]struct{}
 	days, rules, repositories, people, versions groups
 	machines                                    machines
 }
 
 func newFleetCounter(since time.Time) *fleetCounter {
 	return &fleetCounter{
-		Fleet: Fleet{Counts: Counts{Verdicts: newVerdicts()}}, since: since, seed: maphash.MakeSeed(), seen: map[uint64]struct{}{},
+		Fleet: Fleet{Counts: Counts{Verdicts: newVerdicts()}}, since: since, seed: maphash.MakeSeed(), seen: map[fingerprint]struct{}{},
 		days: groups{}, rules: groups{}, repositories: groups{}, people: groups{}, versions: groups{}, machines: machines{},
 	}
 }
@@ -176,7 +176,7 @@ func (f *fleetCounter) isDuplicate(e *collected.Event) bool {
 	if e.ID == "" {
 		return false
 	}
-	id := maphash.String(f.seed, e.ID)
+	id := fingerprintOf(f.seed, e.ID)
 	_, seen := f.seen[id]
 	if seen {
 		f.Duplicates++

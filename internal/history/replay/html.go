@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 
+	"rulec/internal/support/visible"
 	"rulec/runtime"
 )
 
@@ -47,7 +48,7 @@ func (r *Report) HTML() ([]byte, error) {
 	}
 	var rows [][]any
 	for _, c := range r.rows {
-		rows = append(rows, []any{c.Key.Verdict, c.Count, c.Key.Subject, c.Key.Rules})
+		rows = append(rows, []any{c.Key.Verdict, c.Count, visible.Clipped(c.Key.Subject, maxSubject), visible.Clipped(c.Key.Rules, maxSubject)})
 	}
 	hash := sha256.Sum256([]byte(pageScript))
 	var out bytes.Buffer

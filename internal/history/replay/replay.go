@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"rulec/internal/history"
 	"rulec/internal/history/collected"
@@ -162,7 +163,9 @@ func recorded(e *collected.Event, withRow bool) (o outcome) {
 		o.rules = append(o.rules, RuleCount{Name: name, Tier: o.shadow.String(), Shadow: true})
 	}
 	if withRow {
-		o.row = row{o.verdict, visible.Clipped(e.Subject(), maxSubject), visible.Clipped(strings.Join(e.Rules, ", "), maxSubject)}
+		// This runs on one core, so only the rows that remain are made visible. The copy frees the rest of the text.
+		head := strings.Clone(e.Subject[:min(len(e.Subject), (maxSubject+1)*utf8.UTFMax)])
+		o.row = row{o.verdict, head, strings.Join(e.Rules, ", ")}
 	}
 	return o
 }
@@ -233,7 +236,7 @@ type counter struct {
 	Options
 	report           *Report
 	seed             maphash.Seed
-	interruptions    map[uint64]int // by the hash of a conversation's name
+	interruptions    map[fingerprint]int32 // by conversation
 	rules            *history.Tally[RuleCount]
 	hit              map[bytecode.Rule]bool
 	programs, others *history.Tally[string]
@@ -242,7 +245,7 @@ type counter struct {
 
 func newCounter(options Options) *counter {
 	c := &counter{
-		Options: options, seed: maphash.MakeSeed(), interruptions: map[uint64]int{}, hit: map[bytecode.Rule]bool{},
+		Options: options, seed: maphash.MakeSeed(), interruptions: map[fingerprint]int32{}, hit: map[bytecode.Rule]bool{},
 		rules: history.NewTally[RuleCount](maxKeys), programs: history.NewTally[string](maxKeys), others: history.NewTally[string](maxKeys),
 		rows: map[runtime.Verdict]*history.Tally[row]{},
 		report: &Report{
@@ -268,11 +271,11 @@ func (c *counter) add(call *history.Call, o outcome) {
 		}
 		r.Days[day][o.verdict]++
 	}
-	interruptions := 0
+	var interruptions int32
 	if o.verdict != runtime.Allow {
 		interruptions = 1
 	}
-	c.interruptions[maphash.String(c.seed, call.Conversation)] += interruptions
+	c.interruptions[fingerprintOf(c.seed, call.Conversation)] += interruptions
 	for _, rule := range o.rules {
 		c.rules.Add(rule)
 	}
@@ -298,10 +301,10 @@ func dayOf(t time.Time) string {
 	return t.UTC().Format(time.DateOnly)
 }
 
-func describe(byConversation map[uint64]int) (d Interruptions) {
+func describe(byConversation map[fingerprint]int32) (d Interruptions) {
 	sum := 0
 	for _, n := range byConversation {
-		d.counts, sum = append(d.counts, n), sum+n
+		d.counts, sum = append(d.counts, int(n)), sum+int(n)
 	}
 	slices.Sort(d.counts)
 	if len(d.counts) > 0 {
