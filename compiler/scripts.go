@@ -17,6 +17,9 @@ type ScriptHashes map[string]string
 // MaxScriptHashes keeps the test of the hashes within what one clause can hold.
 const MaxScriptHashes = 2000
 
+// ChangedSuffix ends the name of the soft_deny that takes over from an allow when its script has changed.
+const ChangedSuffix = "_changed"
+
 // protectScripts adds the soft_deny on changing the scripts that an allow vouches for. In a
 // trusted project, it also confines the allow to the scripts as they were when trusted.
 func (c *ruleCompiler) protectScripts(allow *Rule) {
@@ -32,7 +35,7 @@ func (c *ruleCompiler) protectScripts(allow *Rule) {
 	for i, cond := range allow.When {
 		wouldRun, allow.When[i] = append(wouldRun, allOf(cond, changed)), allOf(cond, not(changed))
 	}
-	c.addScriptRule(allow, "_changed", "Runs a script that is new, or has changed, since the project's policy was trusted.",
+	c.addScriptRule(allow, ChangedSuffix, "Runs a script that is new, or has changed, since the project's policy was trusted.",
 		"Ask the user to review the script and run `rulec trust`.", wouldRun...)
 }
 

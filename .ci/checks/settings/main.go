@@ -140,6 +140,7 @@ func checkImport(dir, file string, rows []row) int {
 	dir = must(os.MkdirTemp(dir, ""))
 	source := filepath.Join(dir, "imported.gate")
 	must(0, os.WriteFile(source, rulec(dir, "import", file), 0o644))
+	rulec(dir, "check", "--strict", source)
 	rulec(dir, "test", source, "--update")
 	rulec(dir, "fmt", "--check", source)
 	permissions := must(native.ReadSettings(file))[0].Permissions
@@ -196,7 +197,7 @@ func main() {
 	for _, file := range files {
 		denied += checkImport(dir, file, rows)
 	}
-	fmt.Printf("imported %d files, and tried %d calls that they deny\n", len(files), denied)
+	fmt.Printf("imported %d files, each through check --strict and test, and tried %d calls that they deny\n", len(files), denied)
 	must(0, os.RemoveAll(dir))
 	os.Exit(min(failures, 1))
 }

@@ -2,9 +2,11 @@ package lint
 
 import (
 	"slices"
+	"strings"
 
 	"rulec/compiler"
 	"rulec/internal/authoring/probe"
+	"rulec/internal/support/collect"
 	"rulec/runtime"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
@@ -23,6 +25,12 @@ var probes = []string{
 	"pip install any-package", "pip3 install any-package", "uv add any-package", "uv pip install any-package",
 	"gem install any-package", "cargo install any-package", "docker run any-image", "podman run any-image",
 	"any-program", "sudo any-program", "ssh any-host any-program",
+}
+
+// AnyCodeAfter returns a command that starts with these words and stands for any code, or "".
+func AnyCodeAfter(words string) string {
+	command, _ := collect.Find(probes, func(command string) bool { return strings.HasPrefix(command, words+" ") })
+	return command
 }
 
 var toolProbe = compiler.Call{Tool: "mcp__ide__executeCode", Input: `{"code":"any_code"}`}

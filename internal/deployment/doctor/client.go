@@ -58,6 +58,9 @@ func (d *doctor) examineClient(c *client.Client, asked bool) bool {
 	}
 	d.examineHigherSources(installs[0])
 	d.examineLocks(installs[0], files)
+	if c.Settings.Allowlist {
+		d.examineAllowlists(files)
+	}
 	d.examineConfinement(c)
 	return true
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"rulec/compiler"
 	"rulec/internal/deployment/install"
 	"rulec/internal/guard/client"
 	"rulec/internal/guard/config"
@@ -61,6 +62,7 @@ type doctor struct {
 	machine  install.Machine
 	program  string
 	engine   *runtime.Engine // nil if the policy does not compile
+	policy   *compiler.Policy
 	config   config.Config
 	subject  string
 	findings Findings

@@ -23,6 +23,7 @@ func (d *doctor) examinePolicy(origin store.Origin) {
 		layered, err = layers.Compile()
 	}
 	if err == nil {
+		d.policy = layered.Whole
 		d.engine, err = runtime.Load(layered.Bytecode())
 	}
 	if err != nil {

@@ -39,7 +39,7 @@ var claude = Client{
 		Step: claudeStep, Prompt: claudePrompt, Indirect: claudeSaid, Results: claudeResults, Subagent: claudeSubagent,
 	},
 	Settings: Settings{
-		Folder: ".claude", FolderVariable: "CLAUDE_CONFIG_DIR",
+		Folder: ".claude", FolderVariable: "CLAUDE_CONFIG_DIR", Allowlist: true,
 		Linux: "/etc/claude-code", Darwin: "/Library/Application Support/ClaudeCode", Windows: `C:\Program Files\ClaudeCode`,
 		File: "settings.json", ManagedFile: "managed-settings.d/50-rulec.json", LocalFile: "settings.local.json",
 		RemoteFile:        "remote-settings.json",
@@ -205,7 +205,8 @@ func examineClaude(f File) {
 		f.SwitchedOff("allowManagedHooksOnly")
 	}
 	if asks := f.Get("permissions.ask").Array(); len(asks) > 0 {
-		f.Problem("remove them; if rulec exported them, run `rulec export claude --with-hook --write` on that file",
+		f.Problem("remove them, as `rulec import` and then `rulec import --prune` do; "+
+			"if rulec exported them, run `rulec export claude --with-hook --write` on that file",
 			fmt.Sprintf("has entries in permissions.ask, such as %q; they prompt even when rulec allows the call, "+
 				"or has checked the user's consent", asks[0].String()))
 	}

@@ -35,6 +35,8 @@ type Settings struct {
 	Linux, Darwin, Windows string
 	// The files that hold hooks, as JSON or TOML. LocalFile is empty for a client without that scope.
 	File, ManagedFile, LocalFile string
+	// Allowlist says that the files also hold entries such as `Bash(git *)`, as internal/settings/native reads them.
+	Allowlist bool
 	// Comments says that the client takes comments in its JSON.
 	Comments bool
 	// OtherFiles and OtherManagedFiles are globs of further settings that bear on the hook.

@@ -10,6 +10,7 @@ import (
 	"rulec/compiler"
 	"rulec/internal/authoring/probe"
 	"rulec/internal/settings/native"
+	"rulec/internal/support/collect"
 	"rulec/runtime"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
@@ -67,6 +68,9 @@ func (a *audit) examine(settings *native.Settings) {
 			a.report(NoEffect, bad.Tier, entry, "", "%s", bad.Cause)
 		}
 	}
+	for _, stray := range settings.Strays() {
+		a.stray(stray)
+	}
 	for _, tier := range native.Tiers {
 		seen := map[string]bool{}
 		for i := range settings.Permissions[tier] {
@@ -88,6 +92,19 @@ func (a *audit) examine(settings *native.Settings) {
 func (a *audit) report(kind Kind, tier native.Tier, e *native.Entry, witness, format string, args ...any) bool {
 	a.findings = append(a.findings, Finding{a.file, kind, tier.String(), e.Redacted(), runtime.Redact(fmt.Sprintf(format, args...)), runtime.Redact(witness)})
 	return true
+}
+
+// stray reports an item under a key that the client ignores. Its list is that key.
+func (a *audit) stray(s native.Stray) {
+	f := Finding{File: a.file, Kind: NoEffect, List: s.Key, Entry: s.Shown(), Message: "the client does not read this key"}
+	if f.Entry != native.OneLine(s.Text) {
+		f.Kind, f.Message = Credential, "remove the entry, and replace the credential"
+	} else if len(s.Meant) > 0 {
+		meant := collect.Map(s.Meant, func(e native.Entry) string { return e.Redacted() })
+		f.Message += fmt.Sprintf("; write %s in the list %s", strings.Join(meant, " and "), s.Tier.Key())
+		f.Witness = runtime.Redact(native.Shown(s.Meant[0].Example(s.Tier)))
+	}
+	a.findings = append(a.findings, f)
 }
 
 func (a *audit) credential(tier native.Tier, e *native.Entry) bool {

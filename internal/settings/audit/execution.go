@@ -2,6 +2,7 @@ package audit
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -31,6 +32,9 @@ var gadgets = []string{
 }
 
 func (a *audit) codeExecution(e *native.Entry) {
+	if e.Tool == "PowerShell" && e.Content == "" {
+		a.report(CodeExecution, native.Allow, e, payload, "it lets the agent run code of its choice")
+	}
 	if e.Tool != native.Bash || e.Exact() {
 		return
 	}
@@ -78,8 +82,14 @@ func (a *audit) outcome(command string) native.Outcome {
 
 // witnesses lists commands that may match the entry: first those that are known to run the payload, then guesses.
 func (a *audit) witnesses(e *native.Entry) (all []string, known int) {
+	first, _, _ := strings.Cut(e.Glob.Prefix(), " ")
+	program := strings.TrimSuffix(path.Base(first), ".exe")
 	for _, gadget := range gadgets {
 		all = append(all, gadget)
+		// The same program does the same when it is named by its path.
+		if rest, ok := strings.CutPrefix(gadget, program+" "); ok {
+			all = append(all, first+" "+rest)
+		}
 		if rest, ok := strings.CutPrefix(string(e.Glob), string(pattern.Any)); ok {
 			all = append(all, gadget+probe.Example(pattern.Value(rest)))
 		}

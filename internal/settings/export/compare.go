@@ -109,15 +109,8 @@ func (p *Plan) reportAllow(rule *compiler.Rule, own []Item) {
 
 // wider returns a call that an entry of the user's own admits and the policy withholds, or "".
 func (p *Plan) wider(entry native.Entry) string {
-	example := entry.Example(native.Allow)
-	if entry.Inert(native.Allow) != "" {
-		return ""
-	} else if p.decide(example).Verdict != runtime.Allow {
-		return shown(example)
-	} else if entry.Tool != native.Bash {
-		return ""
-	} else if witness := p.witness(example.Command, entry.MatchesCommand); witness != "" {
-		return "`" + witness + "`"
+	if call, found := p.withheld(entry, func(compiler.Call) bool { return true }); found {
+		return shown(call)
 	}
 	return ""
 }

@@ -8,6 +8,7 @@ import (
 
 	"rulec/compiler"
 	"rulec/internal/authoring/draft"
+	"rulec/internal/authoring/lint"
 	"rulec/internal/authoring/probe"
 	"rulec/internal/settings/native"
 	"rulec/internal/support/collect"
@@ -26,6 +27,9 @@ func (im *importer) allowCommand(it *item) (obstacle string) {
 	}
 	// A star inside a word stays a star in the rule, but there it cannot leave its word or its folder.
 	text = strings.ReplaceAll(text, star, marker)
+	typed := text
+	text = withoutExe(text)
+	it.hasExe = text != typed
 	line := native.Split(text)
 	switch first, _, _ := strings.Cut(text, " "); {
 	case text == "" || strings.HasPrefix(first, marker):
@@ -38,8 +42,8 @@ func (im *importer) allowCommand(it *item) (obstacle string) {
 		return "it is not a whole command"
 	case strings.Contains(text+" ", " "+marker+" "):
 		return "a star among its words stands for any options too"
-	case open && im.runsAnything(text):
-		return "it allows any code to run; allow the scripts or commands that are meant, one by one"
+	case open && (im.runsAnything(text) || im.runsAnything(withoutFolder(text))):
+		return anyCode
 	}
 	d := im.std.Command(text)
 	if open && slices.ContainsFunc(d.Findings, lacksValue) {
@@ -47,6 +51,7 @@ func (im *importer) allowCommand(it *item) (obstacle string) {
 		d = im.std.Command(text)
 	}
 	var whens []string
+	byPath := im.runsByPath(line, d)
 	for i := range d.Findings {
 		f := &d.Findings[i]
 		a := f.Action
@@ -62,15 +67,22 @@ func (im *importer) allowCommand(it *item) (obstacle string) {
 		if obstacle != "" {
 			return obstacle
 		}
+		if confined := it.typedAs(text, open); byPath && !strings.Contains(when, confined) {
+			when += confined
+		}
 		when = strings.ReplaceAll(when, marker, "*")
 		whens = collect.AppendNew(whens, when)
 	}
+	it.examples = []compiler.Call{{Command: strings.ReplaceAll(text, marker, probe.Filler)}}
 	if len(whens) == 0 {
-		im.covered = append(im.covered, it.Text)
+		im.covered = append(im.covered, it)
 		return ""
 	}
+	if witness := lint.AnyCodeAfter(withoutFolder(text)); byPath && open && witness != "" {
+		im.remark(it, "kept for that path only, but it still runs any code, as `%s` does; narrow the rule", witness)
+	}
 	it.group = strings.ReplaceAll(it.group, marker, "")
-	it.examples, it.translations = []compiler.Call{{Command: strings.ReplaceAll(text, marker, probe.Filler)}}, []translation{{whens: whens}}
+	it.translations = []translation{{whens: whens}}
 	return ""
 }
 
@@ -125,7 +137,7 @@ func (im *importer) allowing(it *item, d *runtime.Decision, f *runtime.Finding, 
 	}
 	// A `script` takes any arguments, which only an entry that ends right after its file does too.
 	if a.Kind == action.Script && (!endsWithFile(text, a) || it.Exact()) {
-		when += typedAs(text, open)
+		when += it.typedAs(text, open)
 	}
 	if f.Verdict != runtime.SoftDeny {
 		return when, ""
@@ -138,7 +150,7 @@ func (im *importer) allowing(it *item, d *runtime.Decision, f *runtime.Finding, 
 	switch {
 	case a.Kind == action.Script, a.Kind.OnPath() && a.Subject.Has(marker):
 	case a.Kind != action.Run, len(a.Command.Options) > 0:
-		when += typedAs(text, open)
+		when += it.typedAs(text, open)
 	}
 	return when, ""
 }
@@ -148,12 +160,15 @@ func endsWithFile(text string, script *action.Action) bool {
 }
 
 // typedAs confines a condition to a call that is just this command, if open with further plain words.
-func typedAs(text string, open bool) string {
-	if !open && !strings.Contains(text, marker) {
+func (it *item) typedAs(text string, open bool) string {
+	if !open && !strings.Contains(text, marker) && !it.hasExe {
 		return " and field command " + draft.Pattern(pattern.Literal(text))
 	}
 	const plain = `[^;&|$\x60()\n]*`
 	source := strings.ReplaceAll(regexpOf(text), marker, plain)
+	if first, _, _ := strings.Cut(source, " "); it.hasExe {
+		source = first + `(\.exe)?` + source[len(first):]
+	}
 	if open {
 		source += "( " + plain + ")?"
 	}
@@ -171,7 +186,7 @@ func (im *importer) running(it *item, d *runtime.Decision, a action.Action, open
 	switch unclear := c.Described && !c.Understood(); {
 	case unclear && it.Exact():
 		// The description lacks some of these words, so only their text says which are meant.
-		fit, byText = draft.Nearest, " and field command "+draft.Pattern(it.Glob)
+		fit, byText = draft.Nearest, it.typedAs(withoutExe(string(it.Glob)), false)
 	case unclear && (!open || len(c.Options) > 0 || len(c.Operands()) == 0):
 		obstacle = "std's description of " + c.Program + " lacks part of it (" + c.Unclear.Text + "); add that with `extend program`"
 	case open:

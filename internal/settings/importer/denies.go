@@ -92,7 +92,7 @@ func (im *importer) restrictions(it *item) []string {
 
 // restriction names the program and subcommands, and then each further word as a flag or as raw text.
 func (im *importer) restriction(subject string, part native.Part, exact, asFlags bool) string {
-	program := withStars(part.Words[0][strings.LastIndexByte(part.Words[0], '/')+1:])
+	program := withStars(withoutExe(part.Words[0][strings.LastIndexByte(part.Words[0], '/')+1:]))
 	head, words := subject+" "+draft.Word(program), part.Words[1:]
 	var conditions []string
 	if strings.HasSuffix(string(program), star) && len(words) > 0 || strings.Contains(strings.TrimSuffix(string(program), star), star) {
@@ -124,7 +124,7 @@ func (im *importer) restriction(subject string, part native.Part, exact, asFlags
 			conditions = append(conditions, "no subcommand", "no options")
 		}
 	}
-	return strings.Join(append([]string{head}, conditions...), " and ")
+	return strings.Join(append([]string{head}, conditions...), " and ") + atPath(part.Words[0])
 }
 
 // lowered returns the command as the engine reads it, or nil.

@@ -15,6 +15,7 @@ import (
 	"rulec/internal/authoring/golden"
 	"rulec/internal/authoring/probe"
 	"rulec/internal/settings/native"
+	"rulec/internal/support/collect"
 	"rulec/internal/support/visible"
 	"rulec/runtime"
 	"rulec/runtime/bytecode"
@@ -31,13 +32,15 @@ type Result struct {
 // item is an entry on its way into the policy.
 type item struct {
 	native.Entry
-	tier  native.Tier
-	file  string
-	group string // entries of one group and tier share a rule
+	listed Listed // as the file has it
+	tier   native.Tier
+	file   string
+	group  string // entries of one group and tier share a rule
 	// examples are calls that the entry matches. The first becomes a case.
 	examples     []compiler.Call
 	translations []translation
 	chosen       *translation
+	hasExe       bool       // its program was written with .exe
 	variables    []string   // those that an allow needs to be harmless
 	exception    draft.Rule // holds the soft denies that an allow overrides
 }
@@ -47,24 +50,37 @@ type translation struct {
 	whens []string
 	name  string // of its rule in the draft
 	rule  *bytecode.RuleSpec
+	conds []*compiler.Cond
 }
 
 type importer struct {
 	std     probe.Asker
 	lowers  probe.Asker // the draft without its own rules, so that a call is not matched against them all
 	items   []*item
-	covered []string // the entries that std allows already
+	covered []*item // the entries that std allows already
+	anyCode []*item // those that are left out because they allow any code
 	remarks []string
+}
+
+func newImporter() *importer { return &importer{std: probe.Asker{Engine: runtime.Std()}} }
+
+func newItem(entry native.Entry, tier native.Tier, file *native.Settings) *item {
+	return &item{Entry: entry, listed: Listed{tier, entry.Text}, tier: tier, file: file.Name}
 }
 
 // Import translates settings files into one policy.
 func Import(files ...*native.Settings) (*Result, error) {
-	im := &importer{std: probe.Asker{Engine: runtime.Std()}}
+	im := newImporter()
 	seen := map[string]bool{}
 	for _, file := range files {
 		matcher := native.NewMatcher(file.Permissions)
+		strays := file.Strays()
 		for _, bad := range file.Malformed {
-			im.leaveOut(&item{Entry: native.Entry{Text: bad.Text}, tier: bad.Tier, file: file.Name}, bad.Cause.Error())
+			// What stands in place of a list is named item by item, among the strays.
+			inPlace := func(s native.Stray) bool { return strings.HasPrefix(s.Key+".", bad.Tier.Key()+".") }
+			if !slices.ContainsFunc(strays, inPlace) {
+				im.leaveOut(newItem(native.Entry{Text: bad.Text}, bad.Tier, file), bad.Cause.Error())
+			}
 		}
 		for _, tier := range slices.Backward(native.Tiers[:]) {
 			for _, entry := range file.Permissions[tier] {
@@ -72,12 +88,15 @@ func Import(files ...*native.Settings) (*Result, error) {
 				redundant := tier != native.Allow && entry.Tool == native.Bash && matcher.Covering(tier, &entry, tier) != nil
 				if key := tier.String() + entry.Text; !seen[key] && !redundant {
 					seen[key] = true
-					im.read(&item{Entry: entry, tier: tier, file: file.Name}, native.ScopeOf(file.Name))
+					im.read(newItem(entry, tier, file), native.ScopeOf(file.Name))
 				}
 			}
 		}
+		for _, stray := range strays {
+			im.stray(file, stray)
+		}
 		im.sandbox(file, seen)
-		if !file.Get("permissions").Exists() && !file.Get("autoMode").Exists() && !file.Get("sandbox").Exists() {
+		if len(strays) == 0 && !file.Get("permissions").Exists() && !file.Get("autoMode").Exists() && !file.Get("sandbox").Exists() {
 			im.remarks = append(im.remarks, file.Name+": it holds no permissions")
 		}
 		for _, key := range []string{"additionalDirectories", "defaultMode"} {
@@ -86,11 +105,28 @@ func Import(files ...*native.Settings) (*Result, error) {
 			}
 		}
 	}
-	if err := im.choose(); err != nil {
+	if err := im.settle(); err != nil {
 		return nil, err
 	}
 	policy, err := im.write(files)
 	return &Result{policy, im.remarks}, cmp.Or(err, im.std.Err, im.lowers.Err)
+}
+
+// stray imports an item that the client ignores, if it was evidently meant to tighten.
+func (im *importer) stray(file *native.Settings, stray native.Stray) {
+	outcome := "left out: it is not clear what was meant"
+	if stray.Tightens() {
+		meant := collect.Map(stray.Meant, func(e native.Entry) string { return native.OneLine(e.Redacted()) })
+		outcome = fmt.Sprintf("read as %s %s", stray.Tier, strings.Join(meant, " and "))
+	} else if len(stray.Meant) > 0 {
+		outcome = "left out: it would allow what the client never did"
+	}
+	im.remarks = append(im.remarks, fmt.Sprintf("%s: the client ignores %s under %s; %s", file.Name, stray.Shown(), stray.Key, outcome))
+	if stray.Tightens() {
+		for _, entry := range stray.Meant {
+			im.read(newItem(entry, stray.Tier, file), native.ScopeOf(file.Name))
+		}
+	}
 }
 
 func (im *importer) remark(it *item, format string, args ...any) {
@@ -99,7 +135,12 @@ func (im *importer) remark(it *item, format string, args ...any) {
 	im.remarks = append(im.remarks, fmt.Sprintf("%s: %s %s: %s", it.file, it.tier, text, native.OneLine(runtime.Redact(fmt.Sprintf(format, args...)))))
 }
 
-func (im *importer) leaveOut(it *item, cause string) { im.remark(it, "left out: %s", cause) }
+func (im *importer) leaveOut(it *item, cause string) {
+	im.remark(it, "left out: %s", cause)
+	if cause == anyCode {
+		im.anyCode = append(im.anyCode, it)
+	}
+}
 
 func (im *importer) read(it *item, scope string) {
 	if redacted := it.Redacted(); it.tier != native.Allow && redacted != it.Text {
@@ -133,6 +174,14 @@ func (it *item) readAsMeant() bool {
 	return tool != ""
 }
 
+// settle gives each item its translation, or leaves it out.
+func (im *importer) settle() error {
+	if err := im.choose(); err != nil {
+		return err
+	}
+	return im.vet()
+}
+
 // choose compiles every translation as a rule of its own, and keeps the first of each item that holds.
 func (im *importer) choose() error {
 	var rules []draft.Rule
@@ -146,9 +195,9 @@ func (im *importer) choose() error {
 	if err != nil {
 		return err
 	}
-	specs := map[string]*bytecode.RuleSpec{}
+	specs, conds := map[string]*bytecode.RuleSpec{}, map[string][]*compiler.Cond{}
 	for _, rule := range golden.OwnRules(policy) {
-		specs[rule.Name] = rule.Spec()
+		specs[rule.Name], conds[rule.Name] = rule.Spec(), rule.When
 	}
 	policy.Rules = slices.DeleteFunc(policy.Rules, func(rule *compiler.Rule) bool { return specs[rule.Name] != nil })
 	im.lowers.Engine, err = runtime.Load(policy.Bytecode())
@@ -163,7 +212,7 @@ func (im *importer) choose() error {
 			im.leaveOut(it, "no rule can say it")
 		} else {
 			it.chosen = &it.translations[i]
-			it.chosen.rule = specs[it.chosen.name]
+			it.chosen.rule, it.chosen.conds = specs[it.chosen.name], conds[it.chosen.name]
 		}
 		return i < 0
 	})

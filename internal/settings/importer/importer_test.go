@@ -4,9 +4,11 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+	"time"
 
 	"rulec/compiler"
 	"rulec/internal/authoring/golden"
+	"rulec/internal/authoring/lint"
 	"rulec/internal/authoring/probe"
 	"rulec/internal/settings/native"
 	"rulec/runtime"
@@ -31,6 +33,13 @@ func imported(t *testing.T, tier native.Tier, entries ...string) (*runtime.Engin
 	engine, err := runtime.Load(policy.Bytecode())
 	if err != nil {
 		t.Fatal(err)
+	}
+	analysis, err := compiler.Options{Overlay: map[string]string{"imported.gate": result.Policy}}.Analyze("imported.gate")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if warnings := lint.Check(analysis, engine, time.Now()); len(warnings) > 0 {
+		t.Errorf("%v\n%s", warnings, result.Policy)
 	}
 	for _, rule := range policy.Rules {
 		for _, c := range rule.Cases {
@@ -90,6 +99,11 @@ func TestDeniesStayDenied(t *testing.T) {
 		"Read(../sibling/**)":            {"cat ../sibling/a", "cat ../other/a"},
 		`Read(my\ notes/**)`:             {"cat 'my notes/a'", "cat my/a"},
 		"Bash(mysql -pS3cretPassw0rd *)": {"mysql -pS3cretPassw0rd shop", "mysql shop"},
+		"Bash(/usr/bin/python3:*)":       {"ls && /usr/bin/python3 -V", ".venv/bin/python3 -V"},
+		"Bash(ops/wipe.sh:*)":            {"./ops/wipe.sh now", "test/wipe.sh now"},
+		"Bash(wiper.exe *)":              {"wiper.exe all", "wipers all"},
+		"Read($HOME/letters/**)":         {"cat ~/letters/a", "cat letters/a"},
+		`Read(%APPDATA%\mail\**)`:        {"cat /c/a/mail/b", "cat /c/a/mails/b"},
 		"Write(gen/{a}.go)":              {"touch 'gen/{a}.go'", "touch gen/a.go"},
 	})
 }
@@ -114,6 +128,44 @@ func TestAllowsAreNoWider(t *testing.T) {
 		"Bash(ssh staging uptime)":            {"ssh staging uptime", "ssh other uptime"},
 		"Bash(sudo systemctl restart web)":    {"sudo systemctl restart web", "sudo systemctl restart db"},
 	})
+}
+
+func TestAPathStaysThatPath(t *testing.T) {
+	check(t, native.Allow, runtime.Allow, map[string][2]string{
+		"Bash(.venv/bin/pip:*)":                    {".venv/bin/pip install rich", "pip install rich"},
+		"Bash(.venv/bin/pip uninstall:*)":          {".venv/bin/pip uninstall rich", ".venv/bin/pip list; pip uninstall rich"},
+		"Bash(.venv/bin/python tool.py:*)":         {".venv/bin/python tool.py -v", "python tool.py -v"},
+		"Bash(/usr/bin/pip uninstall a)":           {"/usr/bin/pip uninstall a", "pip uninstall a"},
+		"Bash(timeout 9 /usr/bin/pip uninstall b)": {"timeout 9 /usr/bin/pip uninstall b", "pip uninstall b"},
+		"Bash(/opt/tools/gen:*)":                   {"/opt/tools/gen a", "gen a"},
+	})
+}
+
+func TestOneFixedScriptIsNoCodeExecution(t *testing.T) {
+	check(t, native.Allow, runtime.Allow, map[string][2]string{
+		"Bash(powershell -File ops/a.ps1:*)":                         {"powershell -File ops/a.ps1 -Fast", "powershell -File ops/x.ps1"},
+		"Bash(powershell.exe -ExecutionPolicy Bypass -File b.ps1 *)": {"powershell -File b.ps1 x", "powershell -File y.ps1"},
+	})
+}
+
+func TestWiderEntriesLeaveNoWarning(t *testing.T) {
+	engine, result := imported(t, native.Allow,
+		"Bash(npm:*)", "Bash(npm run seed)", "Bash(pip install:*)", "Bash(python -m pip install:*)", "Bash(/opt/py/python:*)",
+		"Bash(gen daily)", "Bash(gen daily:*)", "Bash(gen:*)", "Bash(dump.exe a.dll)")
+	for command, allowed := range map[string]bool{
+		"npm run seed": true, "gen daily": true, "dump a.dll": true,
+		"npm install left-pad": false, "pip install rich": false, "/opt/py/python -c x": false,
+	} {
+		if got := verdict(engine, command); (got == runtime.Allow) != allowed {
+			t.Errorf("%s gives %s\n%s", command, got, result.Policy)
+		}
+	}
+	engine, result = imported(t, native.Deny, "Read(vault.db)", "Edit(vault.db)", "Bash(gen * --all)", "Bash(gen * --all *)")
+	for _, command := range []string{"cat vault.db", "touch vault.db", "rm vault.db", "gen a --all"} {
+		if got := verdict(engine, command); got != runtime.HardDeny || len(result.Remarks) > 0 {
+			t.Errorf("%s gives %s\n%s%s", command, got, result.Policy, result.Remarks)
+		}
+	}
 }
 
 func TestEachEntryLeftOutIsNamed(t *testing.T) {

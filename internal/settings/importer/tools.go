@@ -63,9 +63,29 @@ func pathText(p native.Path) string {
 	return bytecode.Member{Form: p.Anchor, Text: pattern.Value(pattern.Escape(string(p.Glob())))}.String()
 }
 
+// withoutVariable reads a path that starts with a shell's name for a folder as it was meant.
+func withoutVariable(path string) string {
+	first, rest, _ := strings.Cut(strings.Replace(path, `%\`, "%/", 1), "/")
+	switch strings.Trim(first, "${}%") {
+	case first:
+		return path
+	case "HOME", "USERPROFILE":
+		return "~/" + strings.ReplaceAll(rest, `\`, "/")
+	case "CLAUDE_PROJECT_DIR", "PWD":
+		return "/" + rest
+	}
+	if rest == "" {
+		return path
+	}
+	return "//**/" + strings.ReplaceAll(rest, `\`, "/") // any other folder may be anywhere
+}
+
 func (im *importer) path(it *item, scope string) (obstacle string) {
 	if action.HasDrive(it.Content) {
 		it.Content = "//" + strings.ToLower(it.Content[:1]) + strings.ReplaceAll(it.Content[2:], `\`, "/")
+	}
+	if it.tier != native.Allow {
+		it.Content = withoutVariable(it.Content)
 	}
 	p := it.Path(it.tier)
 	for it.tier != native.Allow && slices.Contains(p.Names, "..") {
@@ -94,17 +114,17 @@ func (im *importer) path(it *item, scope string) (obstacle string) {
 	}
 	if it.tier == native.Allow {
 		if p.Anchor == bytecode.UnderProject && it.Tool == native.Read {
-			im.covered = append(im.covered, it.Text)
+			im.covered = append(im.covered, it)
 			return ""
 		}
 		switch d := im.std.Decide(it.examples[0]); d.Verdict {
 		case runtime.Allow:
 			if p.Anchor == bytecode.UnderProject {
-				im.covered = append(im.covered, it.Text)
+				im.covered = append(im.covered, it)
 				return ""
 			}
 		case runtime.SoftDeny:
-			im.remark(it, "std still asks, by %s; `overrides` would lift that", strings.Join(d.RuleNames(), ", "))
+			return "std asks for it, by " + strings.Join(d.RuleNames(), ", ") + "; only a rule with `overrides` lifts that"
 		case runtime.Ask, runtime.HardDeny:
 			return "nothing overrides " + strings.Join(d.RuleNames(), ", ") + " of std"
 		}

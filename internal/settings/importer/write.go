@@ -50,17 +50,33 @@ func (im *importer) variables() string {
 func (im *importer) write(files []*native.Settings) (string, error) {
 	sections := []string{"# Imported from Claude Code's settings. `rulec test --update` records what each rule decides.\nuse std"}
 	if len(im.covered) > 0 {
-		sections = append(sections, "# std allows these already, where they are safe:"+wrapped(im.covered))
+		sections = append(sections, "# std allows these already, where they are safe:"+wrapped(collect.Map(im.covered, func(it *item) string { return it.Text })))
 	}
 	sections = append(sections, im.variables(), guidance(files))
 	rules := map[string][]*item{}
 	for _, it := range im.items {
 		rules[it.ruleName()] = append(rules[it.ruleName()], it)
 	}
+	var drafts []draft.Rule
 	for _, name := range slices.SortedFunc(maps.Keys(rules), func(a, b string) int {
 		return cmp.Or(cmp.Compare(rules[b][0].tier, rules[a][0].tier), cmp.Compare(a, b))
 	}) {
-		sections = append(sections, im.rule(name, rules[name]))
+		drafts = append(drafts, im.rule(name, rules[name]))
+	}
+	drafts, err := im.withoutRepeats(drafts)
+	if err != nil {
+		return "", err
+	}
+	for _, rule := range drafts {
+		if len(rule.Overrides) == 0 {
+			sections = append(sections, rule.String())
+			continue
+		}
+		const proposed = "# Proposed: the settings allowed this by name, and std would ask. Delete the rule to keep the question.\n"
+		sections = append(sections, proposed+rule.String())
+		for _, it := range rules[rule.Name] {
+			im.remark(it, "proposed `overrides %s`, since std would ask; review the rule %s", strings.Join(rule.Overrides, ", "), rule.Name)
+		}
 	}
 	sections = slices.DeleteFunc(sections, func(section string) bool { return section == "" })
 	return grammar.Format("imported.gate", strings.Join(sections, "\n\n")+"\n")
@@ -98,19 +114,15 @@ func guidance(files []*native.Settings) string {
 	return "guidance {\n" + strings.Join(lines, "\n") + "\n}"
 }
 
-func (im *importer) rule(name string, items []*item) string {
-	rule, comment := items[0].exception, ""
+func (im *importer) rule(name string, items []*item) draft.Rule {
+	rule := items[0].exception
 	rule.Name, rule.Tier, rule.Reason = name, tiers[items[0].tier], reasons[items[0].tier]
 	for _, it := range items {
 		rule.Whens = append(rule.Whens, it.chosen.whens...)
 		rule.Matches = append(rule.Matches, caseText(it.examples[0]))
-		if len(rule.Overrides) > 0 {
-			comment = "# Proposed: the settings allowed this by name, and std would ask. Delete the rule to keep the question.\n"
-			im.remark(it, "proposed `overrides %s`, since std would ask; review the rule %s", strings.Join(rule.Overrides, ", "), name)
-		}
 	}
 	rule.Whens, rule.Ignores = listed(rule.Whens), []string{caseText(im.ignored(items))}
-	return comment + rule.String()
+	return rule
 }
 
 var onePattern = regexp.MustCompile(`^(read|list|write|delete|script|fetch|tool) ("(?:[^"\\]|\\.)*")( and field url| and not glob and not recursive)?$`)
