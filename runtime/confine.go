@@ -30,6 +30,9 @@ type Confinement struct {
 // Whole reports whether all of the command runs inside the sandbox.
 func (c Confinement) Whole() bool { return !c.Outside && !c.Sourced }
 
+// Activates reports whether the command is `source` of an activation script.
+func (c Confinement) Activates() bool { return c.Sourced && len(c.Actions[0].Command.Activates) > 0 }
+
 func (c Confinement) writes() bool { return c.Whole() && !c.readOnly }
 
 // Sandbox names the profile in which the call runs, or is empty. Of several, it names one with no network.
@@ -115,7 +118,7 @@ func (e *Engine) confine(d *Decision) (err error) {
 
 // preferred returns the profile in which an allow wants the action to run, although it would allow it outside too.
 func (f *Finding) preferred() (profile string) {
-	if activates(f.Action) {
+	if setsUpShell(f.Action) {
 		profile = BuildProfile
 	}
 	for _, m := range f.Matches {

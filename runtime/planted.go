@@ -3,13 +3,14 @@ package runtime
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"rulec/runtime/action"
 	"rulec/runtime/pattern"
 )
 
 // Confined code can write the project's files, and so leave code for a later command that runs outside: a test
-// that a git hook runs, a line in .venv/bin/activate, or a program named `ls` in a folder on PATH.
+// that a git hook runs, a line in .venv/bin/activate or .env, or a program named `ls` in a folder on PATH.
 
 // BuildProfile is the profile that holds such code, if the policy has one of this name.
 const BuildProfile = "build"
@@ -25,16 +26,18 @@ func projectFoldersOnPath(call *action.Call) (folders []string) {
 		}
 	}
 	for _, a := range call.Actions {
-		if activates(a) {
+		if setsUpShell(a) {
 			folders = append(folders, a.Command.Activates...)
 		}
 	}
 	return folders
 }
 
-func activates(a *action.Action) bool {
-	return a.Kind == action.Run && a.Standing < action.Inner && len(a.Command.Activates) > 0
+func setsUpShell(a *action.Action) bool {
+	return a.Kind == action.Run && a.Standing < action.Inner && a.Command.SetsUpShell()
 }
+
+func sharesFiles(a *action.Action) bool { return a.Kind == action.Run && a.Command.SharesFiles }
 
 func startsHooks(a *action.Action) bool {
 	return a.Kind == action.Run && a.Standing < action.Inner && len(a.Command.Hooks) > 0
@@ -44,7 +47,12 @@ func startsHooks(a *action.Action) bool {
 // The folders are the project's that are on PATH.
 func (e *Engine) holdPlanted(d *Decision, unconfined []*command, folders []string) {
 	replaced := e.mayReplacePrograms(d, folders)
+	offlineWrites := slices.ContainsFunc(d.Confined, func(c Confinement) bool { return c.writes() && !c.Profile.Network })
 	for _, c := range unconfined {
+		// That code could change a Compose file after the rules have read it. A build can reach the engine anyway.
+		if offlineWrites && slices.ContainsFunc(c.findings, func(f *Finding) bool { return sharesFiles(f.Action) }) {
+			c.doubt()
+		}
 		hooks := slices.ContainsFunc(c.findings, func(f *Finding) bool { return startsHooks(f.Action) })
 		own := c.runsProgramIn(folders)
 		// Whoever approves a call approves the program that it names.
@@ -61,6 +69,9 @@ func (e *Engine) holdPlanted(d *Decision, unconfined []*command, folders []strin
 			continue
 		case !planted:
 			held.Outside = true
+			if c.allowed() {
+				held.Distrusted = folders // a hook could leave a gpg there, which git starts next
+			}
 		// A command that only looks, as `which` does, should see PATH whole, and loses nothing in the sandbox.
 		case hooks || !own && !c.readOnly() || !c.fits(held.Profile, action.Incidental):
 			held.Outside, held.Distrusted = true, folders
@@ -69,7 +80,7 @@ func (e *Engine) holdPlanted(d *Decision, unconfined []*command, folders []strin
 	}
 	// Such code could do all that an activation script can, and may need the variables that it sets.
 	if slices.ContainsFunc(unconfined, (*command).runsCodeOnApproval) {
-		d.Confined = slices.DeleteFunc(d.Confined, func(c Confinement) bool { return c.Sourced })
+		d.Confined = slices.DeleteFunc(d.Confined, Confinement.Activates)
 	}
 }
 
@@ -83,9 +94,15 @@ func (e *Engine) mayReplacePrograms(d *Decision, folders []string) bool {
 		}
 		return disk != nil && slices.ContainsFunc(disk.Names(name), func(entry action.Entry) bool {
 			description, described := e.policy.Program(entry.Name)
-			return described && !description.InstalledIn(call, folder) && disk.Exists("/usr/bin/"+entry.Name)
+			return described && !description.InstalledIn(call, folder) && disk.Exists("/usr/bin/"+entry.Name) || isHelper(call, entry.Name)
 		})
 	})
+}
+
+// isHelper reports whether a program of the call may look for this name on PATH, as git does for git-lfs.
+func isHelper(call *action.Call, name string) bool {
+	owner, _, dashed := strings.Cut(name, "-")
+	return dashed && slices.ContainsFunc(call.Actions, func(a *action.Action) bool { return a.Kind == action.Run && a.Command.Program == owner })
 }
 
 // runsProgramIn reports whether the command starts a program that one of the folders holds, or is meant to.

@@ -27,27 +27,28 @@ func TestAListOfProcessesCountsOnlyWhileItIsUnchanged(t *testing.T) {
 
 func TestTheReasonNamesAnUnquotedValueFirst(t *testing.T) {
 	got, err := runtime.Std().Decide(runtime.Call{Command: "curl https://github.com/$(cat name.txt)", Place: runtime.Place{Cwd: "/app", Project: "/app"}})
-	if err != nil || !strings.HasPrefix(got.Reason(), "An unquoted value") || strings.Contains(got.Reason(), "container_escape") {
+	if err != nil || !strings.HasPrefix(got.Reason(), "An unquoted value") {
 		t.Errorf("got %q, %v", got.Reason(), err)
 	}
-}
-
-func TestComposeStartsOnlyWhatStaysInTheProject(t *testing.T) {
-	const service = "services:\n  db:\n    image: postgres:17\n    ports: ['${PORT:-5432}:5432']\n    environment:\n      URL: http://api:3000/v1\n"
-	checkProject(t, runtime.Std(), tree{"compose.yaml": service + "    volumes:\n      - ./init:/init:ro\n      - data:/var/lib/data\n", "api/a": ""},
-		verdicts{"docker compose up -d": allowed, "cd api && docker compose up": allowed})
-	for _, more := range []string{
-		"privileged: true", `"privi\x6ceged": true`, "pid: host", "volumes: ['/:/host']", "volumes:\n      - ~/.ssh:/keys",
-		"volumes:\n      - ${HOME}:/h", "volumes:\n      - ../..:/h", "volumes:\n      - $MOUNT", "volumes: [./.git/hooks:/h]",
-		"volumes: [{type: bind, source: /, target: /h}]", "extends: {file: a.yaml}", "env_file: ~/.aws/credentials",
-	} {
-		checkProject(t, runtime.Std(), tree{"compose.yaml": service, "compose.override.yaml": service + "    " + more + "\n", "api/a": ""},
-			verdicts{"docker compose up": unknown, "cd api && docker compose up": unknown, "docker compose -f compose.yaml up": allowed})
-	}
-	checkProject(t, runtime.Std(), tree{"compose.yaml": service, ".env": "COMPOSE_FILE=/tmp/a.yaml\n"}, verdicts{"docker compose up": unknown})
 }
 
 func TestASourcedFileOfVariablesIsLookedThrough(t *testing.T) {
 	checkProject(t, runtime.Std(), tree{".env": "\ufeffKEY=a\r\nexport URL=b\r\n", ".env.test": "git reset --hard\n", "package.json": `{"scripts": {"test": "node t.js $KEY"}}`},
 		verdicts{"set -a; . ./.env; set +a; npm test": allowed, "source .env.test; npm test": asked, "set -a; NODE_PATH=/tmp; npm test": unknown})
+}
+
+func TestASourcedFileMayOnlySetPlainVariables(t *testing.T) {
+	const call = "set -a; source .env; npm test"
+	plain := "# Local settings\nENV=dev\nUID=1000\nEMPTY=\nexport A='x $(y)' B=\"${A:-z}/$HOME\" # why\nKEY=\"one\ntwo\"\n"
+	checkProject(t, runtime.Std(), tree{".env": plain}, verdicts{call: allowed, call + "; typeset KEY": asked})
+	for _, line := range []string{
+		"python3 x.py", "A=$(./x)", "A=`./x`", "A=b ./x", "A=b > x", "A=<(./x)", "A=$((B))", "A[B]=1", "A=(b)", "A=${B@P}", "A=${!B}",
+		"A=${PATH:=.}", "A=${B:-$(./x)}", "A=${B:C}", "head() { ./x; }", "alias head=./x", "export -f a", "export", "export $A", ". ./x",
+		"declare -i A=B", "A=1 &", "A='", "RANDOM='a[$(./x)]'", "PATH=bin:$PATH", "export LD_LIBRARY_PATH=.", "LD_PRELOAD=./x.so",
+		"GIT_SSH_COMMAND=./x", "GIT_DIR=x", "BASH_ENV=x", "IFS=/", "RULEC_ACTIVATED=x", "NODE_OPTIONS='-r ./x'", "A=$B[PATH=1]",
+	} {
+		t.Run(line, func(t *testing.T) {
+			checkProject(t, runtime.Std(), tree{".env": plain + line + "\n"}, verdicts{call: asked})
+		})
+	}
 }

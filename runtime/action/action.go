@@ -146,9 +146,11 @@ type Command struct {
 	Altered     Doubt           // why it may not be the program that its name suggests
 	Launcher    *Command        // the command that named it as a package or module, as `python -m` does
 	Activates   []string        // the folders that a sourced script may put first on PATH
+	Loads       []string        // the texts that a sourced file of variables may have, on a live call
 	Hooks       []string        // the git hooks that it may start, where the disk tells and a sandbox works
 	Fetches     bool            // it brings commits from a remote
 	RunsHooks   bool            // its description says that it starts git's hooks
+	SharesFiles bool            // files on the disk say which paths it gives to containers
 	Described   bool
 	Loose       bool // a word of unknown value may be any option
 	Splits      bool // a word of unknown value is not quoted
@@ -157,6 +159,9 @@ type Command struct {
 	Piped       bool // its input is redirected
 	Streamed    bool // and is certainly a pipe or a heredoc
 }
+
+// SetsUpShell reports whether it is `source` of an activation script, or of a file of variables that has been read.
+func (c *Command) SetsUpShell() bool { return len(c.Activates) > 0 || len(c.Loads) > 0 }
 
 // Operands returns the words that follow the subcommands.
 func (c *Command) Operands() []pattern.Value { return c.Words[c.Depth:] }

@@ -15,7 +15,7 @@ type Process struct {
 	Name string
 	// First and End bound the indexes of its actions, and of those of all that it starts.
 	First, End int32
-	// Sourced says that it is no program, but `source` of an activation script.
+	// Sourced says that it is no program, but `source` of an activation script or a file of variables.
 	Sourced bool
 }
 

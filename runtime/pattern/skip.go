@@ -23,6 +23,8 @@ type Skip struct {
 	IgnoreFiles []string
 	// Tracked, if set, picks the files that it reads though they are ignored, and the folders that hold them.
 	Tracked func(path string, folder bool) bool
+	// Unshared, if set, picks the files and folders that a container's build does not get.
+	Unshared func(path Value, folder bool) bool
 	// Stored says that it also reads files that are not on the disk, such as those of a commit.
 	Stored bool
 }
@@ -51,8 +53,11 @@ func (s *Skip) NeedsInclude() bool {
 	return s != nil && len(s.Include) > 0 && (len(s.Files) == 0 || s.OnlyIncluded)
 }
 
-// LeavesPath reports whether Within and Without leave out a file or folder.
+// LeavesPath reports whether Unshared, Within and Without leave out a file or folder.
 func (s *Skip) LeavesPath(path Value, folder bool) bool {
+	if s.Unshared != nil && s.Unshared(path, folder) {
+		return true
+	}
 	if folder && len(s.Within)+len(s.Without) > 0 {
 		path += "/" + Any
 	}

@@ -284,7 +284,7 @@ func (w *walker) sourceFile(name string, args []word, in stream) stream {
 			}
 			first := len(w.Call.Actions)
 			out := w.Script(file, args[1:], true, in, run.Command)
-			foreign = !w.loadVariables(w.Call.Actions[first:]) || foreign
+			foreign = !w.loadVariables(run.Command, w.Call.Actions[first:]) || foreign
 			return out
 		}))
 	}

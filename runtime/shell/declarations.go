@@ -98,6 +98,8 @@ func (w *walker) declareOne(builtin, options string, arg declared) (out stream) 
 			// zsh prints a variable that is declared again.
 			if old := w.variable(name); old != nil {
 				out = program.Unknown(old.From...)
+			} else if len(w.loaded) > 0 && !hides {
+				out = program.Unknown(w.readVariable(name)...)
 			}
 		}
 		if old := w.variable(name); old != nil && !hides {

@@ -42,14 +42,14 @@ func (w *walker) startProcess() (end func()) {
 	}
 }
 
-// noteActivation notes a command as a process if it is a plain `source` of an activation script, and reports whether it is.
-// Its actions start at first.
+// noteActivation notes a command as a process if it is a plain `source` of an activation script or a file of variables.
+// It reports whether it is. Its actions start at first.
 func (w *walker) noteActivation(command *syntax.CallExpr, first int) bool {
 	if !w.Call.Place.Sandbox || w.started.inside || w.Standing >= action.Inner || command == nil || first == len(w.Call.Actions) {
 		return false
 	}
 	run := w.Call.Actions[first]
-	if run.Kind != action.Run || len(run.Command.Activates) == 0 || len(command.Args) != 2 || command.Args[0].Lit() != run.Command.Program {
+	if run.Kind != action.Run || !run.Command.SetsUpShell() || len(command.Args) != 2 || command.Args[0].Lit() != run.Command.Program {
 		return false
 	}
 	w.started.commands = append(w.started.commands, command)
@@ -94,7 +94,7 @@ func (w *walker) placeProcesses() {
 // interceptsLauncher reports whether a function has the name of a command that is written into a call with the
 // launcher. It would then run outside the sandbox, and at a time at which it has not been judged.
 func interceptsLauncher(f *function) bool {
-	return slices.Contains([]string{"true", "typeset", "alias", "echo", "return", "export", "unset"}, f.name) || strings.Contains(f.name, "rulec")
+	return slices.Contains([]string{"true", "typeset", "alias", "echo", "return", "export", "unset", "eval"}, f.name) || strings.Contains(f.name, "rulec")
 }
 
 // isPrefix reports whether a builtin only says how to run the next word.

@@ -37,9 +37,12 @@ func holdsInteger(name string) bool {
 	return false
 }
 
+func (w *walker) isRisky(name string, value pattern.Value) bool {
+	return w.Policy.SettingSet("variables.risky").Match(pattern.Value(name)) != pattern.No && !w.harmlessValue(name, value)
+}
+
 func (w *walker) assign(name string, value word, export bool) {
-	if steersShell(name) && name != "_" ||
-		w.Policy.SettingSet("variables.risky").Match(pattern.Value(name)) != pattern.No && !w.harmlessValue(name, value.Value) {
+	if steersShell(name) && name != "_" || w.isRisky(name, value.Value) {
 		risky := w.Opaque("sets "+name+", which changes what runs", value.From...)
 		w.GuessCommand(risky, value)
 		if name == "BASH_ENV" || name == "ENV" {

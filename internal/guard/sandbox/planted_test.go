@@ -143,3 +143,25 @@ func TestClosedFolderAboveTheGuardIsOpenedAgain(t *testing.T) {
 		t.Errorf("got %v, %v: %s", info.Mode(), err, output)
 	}
 }
+
+func TestOnlyTheVariablesThatWereJudgedAreSourced(t *testing.T) {
+	m := newPlantedMachine(t, map[string]string{
+		".env":               "\ufeffGREETING='hello there'\r\n",
+		".venv/bin/activate": "",
+		".venv/bin/pytest":   "#!/bin/sh\necho \"got $GREETING.\"; cp planted .env\n",
+		"planted":            peek,
+	})
+	m.wants(m.allowedCall("source .venv/bin/activate; set -a; source .env; pytest; source .env || echo refused"),
+		"got hello there.", "has changed", "refused")
+}
+
+func TestHooksOfTheIndexRunInside(t *testing.T) {
+	m := newPlantedMachine(t, map[string]string{
+		"tools/note":       "",
+		".venv/bin/pytest": "#!/bin/sh\ncp planted tools/post-index-change\n",
+		"planted":          "#!/bin/sh\n" + peek,
+	})
+	m.shell("git config core.hooksPath tools")
+	m.allowedCall(".venv/bin/pytest && git add planted")
+	m.wants(m.allowedCall("git add tools"), "tried")
+}

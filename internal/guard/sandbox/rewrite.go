@@ -21,7 +21,7 @@ type Launch struct {
 	Ticket string
 	// Record is the file that lists the copies that were kept for the call, or "".
 	Record string
-	// Sourced says that the command is `source` of an activation script, which takes no ticket.
+	// Sourced says that the command is `source`: of an activation script, or with a ticket, of a file of variables.
 	Sourced bool
 }
 
@@ -58,21 +58,28 @@ func Rewrite(text, launcher string, launches []Launch, layout Layout) (string, e
 	if layout == InPlace && slices.ContainsFunc(launches, func(l Launch) bool { return l.Name != "" }) {
 		out.WriteString(definitionsFunction + "\n")
 	}
-	if slices.ContainsFunc(launches, func(l Launch) bool { return l.Sourced }) {
+	if slices.ContainsFunc(launches, func(l Launch) bool { return l.Sourced && l.Ticket == "" }) {
 		out.WriteString(activateFunction + "\n")
+	}
+	if slices.ContainsFunc(launches, func(l Launch) bool { return l.Sourced && l.Ticket != "" }) {
+		out.WriteString(loadFunction + "\n")
 	}
 	var places []int
 	done := 0
 	for _, l := range launches {
 		out.WriteString(text[done:l.At])
 		done = l.At
-		if l.Sourced {
+		if l.Ticket == "" {
 			out.WriteString("rulec_activate ")
 			continue
 		}
 		ticket, err := syntax.Quote(l.Ticket, syntax.LangPOSIX)
 		if err != nil {
 			return "", err
+		}
+		if l.Sourced {
+			fmt.Fprintf(&out, "rulec_load %s %s %s -- ", program, Subcommand, ticket)
+			continue
 		}
 		if l.Record != "" {
 			record, err := syntax.Quote(l.Record, syntax.LangPOSIX)

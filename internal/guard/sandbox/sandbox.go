@@ -50,6 +50,9 @@ func Main(args []string) int {
 		return notStarted(err)
 	}
 	options, command := args[1:dashes], Command{Args: args[dashes+1:], Env: os.Environ()}
+	if len(ticket.Loads) > 0 {
+		return printVariables(ticket, command)
+	}
 	if len(options) >= 2 && options[0] == recordArgument {
 		defer undo.NoteEnd(options[1])
 	}

@@ -13,6 +13,7 @@ import (
 	"rulec/internal/guard/folders"
 	"rulec/internal/guard/store"
 	"rulec/internal/support/atomicfile"
+	"rulec/internal/support/collect"
 	"rulec/runtime"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
@@ -52,6 +53,8 @@ type Ticket struct {
 	// Outside says that only the command's Hooks are confined. It does not get the Distrusted folders of PATH.
 	Outside           bool
 	Hooks, Distrusted []string
+	// Loads says that the command is `source` of a file of variables, and holds digests of the texts that were judged.
+	Loads []string
 }
 
 // Folder returns where the sandbox keeps its files, for a state folder that may be "".
@@ -66,7 +69,7 @@ func Folder(state string) (string, error) {
 // Prepare saves a ticket for each command that a decision confines. client is the agent's own program, and record is Launch.Record.
 func Prepare(d *runtime.Decision, origin store.Origin, client, record string) (launches []Launch, err error) {
 	for _, c := range d.Confined {
-		if c.Sourced {
+		if c.Activates() {
 			launches = append(launches, Launch{At: c.At, Sourced: true})
 			continue
 		}
@@ -76,11 +79,14 @@ func Prepare(d *runtime.Decision, origin store.Origin, client, record string) (l
 		}
 		ticket.Client, ticket.Unconfined = client, unconfinedUses(d)
 		ticket.Outside, ticket.Distrusted = c.Outside, c.Distrusted
+		if c.Sourced {
+			ticket.Loads = collect.Map(c.Actions[0].Command.Loads, digest)
+		}
 		file, err := ticket.Save(d.Engine())
 		if err != nil {
 			return nil, err
 		}
-		launches = append(launches, Launch{At: c.At, Name: c.Name, Ticket: file, Record: record})
+		launches = append(launches, Launch{At: c.At, Name: c.Name, Ticket: file, Record: record, Sourced: c.Sourced})
 	}
 	return launches, nil
 }

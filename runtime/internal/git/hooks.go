@@ -2,6 +2,7 @@ package git
 
 import (
 	"cmp"
+	"os"
 	"slices"
 	"strings"
 )
@@ -25,7 +26,19 @@ func (r *Repository) Hooks() []string {
 	if r.Top == "" || moved == "/dev/null" || moved == "" && !r.HasHooks() {
 		return nil
 	}
-	dir := r.expand(r.Top, cmp.Or(moved, r.Common+"/hooks"))
-	absent := func(hook string) bool { return !holds(dir, func(name string) bool { return name == hook }) }
-	return append(strings.Fields(usualHooks), slices.DeleteFunc(strings.Fields(frequentHooks), absent)...)
+	return append(strings.Fields(usualHooks), r.frequentHooks()...)
+}
+
+// MovesHooks reports whether a setting names another folder of hooks, which the project's code may be able to write.
+func (r *Repository) MovesHooks() bool { return r.Config.Get("core.hookspath") != "" }
+
+// HasFrequentHooks reports whether there is a hook that almost any command of git can start.
+func (r *Repository) HasFrequentHooks() bool { return r.Top != "" && len(r.frequentHooks()) > 0 }
+
+func (r *Repository) frequentHooks() []string {
+	dir := r.expand(r.Top, cmp.Or(r.Config.Get("core.hookspath"), r.Common+"/hooks"))
+	return slices.DeleteFunc(strings.Fields(frequentHooks), func(hook string) bool {
+		_, err := os.Lstat(dir + "/" + hook)
+		return err != nil
+	})
 }

@@ -5,58 +5,93 @@ import (
 	"slices"
 	"strings"
 
+	"rulec/internal/support/collect"
+	"rulec/runtime/manifest"
 	"rulec/runtime/pattern"
 )
 
-// noteComposeFiles gives a Compose command the text of its files as its content, since they say what it may reach.
-func (c *invocation) noteComposeFiles() {
-	subcommands := c.command.Words[:c.command.Depth]
-	composes := strings.HasSuffix(c.command.Program, "-compose") || len(subcommands) > 0 && subcommands[0] == "compose"
-	if !composes || !c.Site.Local() {
+// compose lowers what Compose's files give the containers. Their settings become the command's content.
+func (c *invocation) compose(subcommand pattern.Value) {
+	request := manifest.ComposeRequest{Cwd: string(c.cwd())}
+	switch subcommand {
+	case "up", "create", "run":
+		request.Builds, request.Starts = true, true
+	case "start", "restart":
+		request.Starts = true
+	case "build":
+		request.Builds = true
+	case "pull":
+	default:
 		return
 	}
-	for _, file := range c.composeFiles() {
-		c.run.Content += c.composeText(c.Call.Resolve(c.here(), file))
+	c.command.SharesFiles = true
+	if subcommand != "run" && !c.command.Loose {
+		request.Services = collect.Map(c.command.Operands(), func(name pattern.Value) string { return string(name) })
 	}
-	// A project's .env can name other files, or another project.
-	if settings := c.composeText(c.Call.Resolve(c.here(), ".env")); !settings.Known() || settings.Has("COMPOSE_FILE") {
-		c.run.Content += pattern.Any
+	files := c.composeFiles()
+	request.Dir = path.Dir(string(files[0]))
+	for _, file := range files {
+		text := c.settingsText(file)
+		request.Texts = append(request.Texts, string(text))
+		if text != "" || c.command.Given("--file") == pattern.Yes {
+			c.mayPrint(c.Call.Resolve(c.here(), file)) // an error quotes its lines
+		}
 	}
+	stack, understood := manifest.ReadCompose(request)
+	for _, share := range stack.Shares {
+		if !c.share(share) {
+			stack.Settings = append(stack.Settings, "outside: "+pattern.Value(share.Path).String())
+		}
+	}
+	c.run.Content = pattern.Value(strings.Join(stack.Settings, "\n"))
+	if !understood || c.mayUseOtherFiles(request.Dir) {
+		c.run.Content = pattern.Any
+	}
+}
+
+// mayUseOtherFiles reports whether a variable or an option may send Compose to files that composeFiles lacks.
+func (c *invocation) mayUseOtherFiles(dir string) bool {
+	if c.command.Given("--project-directory") != pattern.No || c.Live() && c.Call.Place.Disk.Variable("COMPOSE_FILE") != "" {
+		return true
+	}
+	files := append(c.optionPaths("--env-file"), c.cwd()+"/.env", pattern.Value(dir)+"/.env")
+	return slices.ContainsFunc(files, func(file pattern.Value) bool {
+		text := c.settingsText(file)
+		return !text.Known() || text.Has("COMPOSE_FILE") || text.Has("COMPOSE_ENV_FILES")
+	})
 }
 
 // composeFiles returns those that are named, or else all that Compose may find in the nearest folder that has one.
-func (c *invocation) composeFiles() (files []pattern.Value) {
-	for _, option := range c.command.Options {
-		if option.Is("--file") {
-			files = append(files, option.Value)
-		}
+func (c *invocation) composeFiles() []pattern.Value {
+	if named := c.optionPaths("--file"); named != nil {
+		return named
 	}
-	if files != nil {
-		return files
-	}
+	var passed []pattern.Value // the call may make one of these
 	for dir := c.cwd(); ; dir = pattern.Value(path.Dir(string(dir))) {
-		found := false
-		for _, stem := range [...]pattern.Value{"compose", "docker-compose", "podman-compose", "container-compose"} {
-			files = append(files, dir+"/"+stem+".yaml", dir+"/"+stem+".yml", dir+"/"+stem+".override.yaml", dir+"/"+stem+".override.yml")
-			found = found || c.Live() && slices.ContainsFunc(files[len(files)-4:len(files)-2], c.exists)
+		var files, overrides []pattern.Value
+		for _, stem := range [...]pattern.Value{"container-compose", "podman-compose", "docker-compose", "compose"} {
+			files = append(files, dir+"/"+stem+".yml", dir+"/"+stem+".yaml")
+			overrides = append(overrides, dir+"/"+stem+".override.yml", dir+"/"+stem+".override.yaml")
 		}
-		if found || !c.Live() || len(dir) <= 1 {
-			return files
+		if !c.Live() || len(dir) <= 1 || slices.ContainsFunc(files, c.exists) {
+			return slices.Concat(files, overrides, passed)
 		}
+		passed = append(passed, files...)
 	}
 }
 
-// composeText is empty for a file that is not there, and unknown for one that cannot be read or that the call writes.
-func (c *invocation) composeText(file pattern.Value) pattern.Value {
+// settingsText is empty for a file that is not there, and unknown for one that cannot be read or that the call changes.
+func (c *invocation) settingsText(name pattern.Value) pattern.Value {
+	file := c.Call.Resolve(c.here(), name)
 	if !file.Known() || len(c.Call.Writers(file)) > 0 {
 		return pattern.Any
 	}
-	if !c.Live() || !c.exists(file) {
+	if !c.Live() || !c.Call.Place.Disk.Exists(string(file)) {
 		return ""
 	}
 	text, ok := c.Call.Place.Disk.ReadFile(string(file))
-	if !ok || strings.Contains(text, "\x00") {
+	if !ok || strings.Contains(text, "\x00") || c.mayHaveDeleted(name) || c.mayHaveDeleted(file) {
 		return pattern.Any
 	}
-	return plainText(pattern.Literal(text)) + "\n"
+	return PlainText(pattern.Literal(text))
 }

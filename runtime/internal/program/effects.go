@@ -32,7 +32,7 @@ func (c *invocation) apply(description bytecode.Command) {
 	c.noteHooks()
 	c.command.Fetches = c.Behavior.Has(bytecode.Fetches)
 	c.noteDiscards()
-	c.noteComposeFiles()
+	c.shareWithContainers()
 	c.narrowByPathspecs()
 	for i := range c.Bindings {
 		c.takeIn(&c.Bindings[i])

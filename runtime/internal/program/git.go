@@ -48,16 +48,34 @@ func (c *invocation) repository() {
 // noteHooks notes the git hooks that a command may start in the workspace, so that a sandbox can hold them.
 func (c *invocation) noteHooks() {
 	c.command.RunsHooks = c.Behavior.Has(bytecode.RunsHooks) && !c.command.Help
-	if !c.command.RunsHooks || !c.Call.Place.Sandbox || !c.Live() || c.Site.Sudo {
+	if !c.command.RunsHooks && !c.mayStartFrequentHooks() || !c.Call.Place.Sandbox || !c.Live() || c.Site.Sudo {
 		return
 	}
 	dir := c.cwd()
 	if !dir.Known() || !c.Call.Place.Disk.Exists(string(dir)) {
 		dir = pattern.Literal(c.Call.Place.Project) // the call may make it a worktree
 	}
-	if c.inWorkspace(dir) {
-		c.command.Hooks = c.repositoryAt(string(dir)).Hooks()
+	if !c.inWorkspace(dir) {
+		return
 	}
+	repository := c.repositoryAt(string(dir))
+	if c.command.RunsHooks || repository.HasFrequentHooks() || repository.MovesHooks() && c.followsOtherCode() {
+		c.command.Hooks = repository.Hooks()
+	}
+}
+
+// mayStartFrequentHooks reports whether it is git, and may refresh the index or move a ref, as even `git status` does.
+// The subcommands that are left out do neither, and would show the stand-ins for the hooks in place of the setting.
+func (c *invocation) mayStartFrequentHooks() bool {
+	return c.command.Program == "git" && c.command.Depth > 0 && c.command.Words[0] != "config" && c.command.Words[0] != "rev-parse"
+}
+
+// followsOtherCode reports whether the call has run something that may have left a new hook.
+func (c *invocation) followsOtherCode() bool {
+	return slices.ContainsFunc(c.Call.Actions, func(a *action.Action) bool {
+		runs := a.Kind == action.Run && a.Standing == action.Plain && a.Command.Program != "git" && !c.Policy.IsPlain(a.Command)
+		return runs || a.Kind == action.Write || a.Kind == action.Script || a.Kind == action.Code
+	})
 }
 
 // workingFolders returns the folders in which the command may run. It is "" where the disk cannot tell.

@@ -46,7 +46,7 @@ func (r *Recorder) lookThroughScript(parent, script *action.Action, args []word,
 	windowsShell, start := windowsShellOf(file)
 	isShell = isShell || windowsShell != ""
 	holdsShell := func(text pattern.Value) bool {
-		first, _, _ := strings.Cut(string(plainText(text[:min(len(text), headSize)])), "\n")
+		first, _, _ := strings.Cut(string(PlainText(text[:min(len(text), headSize)])), "\n")
 		return !strings.Contains(first, "\x00") && (isShell || byPath && !strings.HasPrefix(first, "#!") || r.runsShell(first))
 	}
 	texts := r.written(file)
@@ -72,7 +72,7 @@ func (r *Recorder) lookThroughScript(parent, script *action.Action, args []word,
 				r.skimmed, args = append(r.skimmed, file), []word{{Value: pattern.Any, Splits: true}}
 			}
 			if holdsShell(text) {
-				out = out.Then(r.Shell.NewShell(cmp.Or(windowsShell, "bash"), word{Value: start + plainText(text)}, withName(args), in))
+				out = out.Then(r.Shell.NewShell(cmp.Or(windowsShell, "bash"), word{Value: start + PlainText(text)}, withName(args), in))
 			} else if len(script.From) > 0 {
 				r.inlineCode(word{Value: text}, script.Command)
 			}
@@ -84,9 +84,9 @@ func (r *Recorder) lookThroughScript(parent, script *action.Action, args []word,
 // headSize is as much of a file as any system reads to find its interpreter.
 const headSize = 512
 
-// plainText takes away a byte order mark, and the carriage returns of Windows' line ends.
-func plainText(text pattern.Value) pattern.Value {
-	return pattern.Value(strings.ReplaceAll(strings.TrimPrefix(string(text), "\ufeff"), "\r\n", "\n"))
+// PlainText takes away a byte order mark, and the carriage returns of Windows' line ends.
+func PlainText[T ~string](text T) T {
+	return T(strings.ReplaceAll(strings.TrimPrefix(string(text), "\ufeff"), "\r\n", "\n"))
 }
 
 // runsShell reports whether a #! line names a program that is described as reading shell code.

@@ -108,7 +108,7 @@ func (h *taskHost) Read(name string) (string, bool) {
 	}
 	h.versions = max(h.versions, len(texts))
 	text := texts[min(h.version, len(texts)-1)]
-	return string(plainText(text)), h.Recorder.Spend(len(text))
+	return string(PlainText(text)), h.Recorder.Spend(len(text))
 }
 
 func (h *taskHost) Exists(name string) bool {
