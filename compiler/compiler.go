@@ -84,6 +84,7 @@ func check(l *loader, trusted ScriptHashes) *Analysis {
 	c := newCompiler(l.unit)
 	c.declare()
 	c.describePrograms()
+	c.describeServers()
 	c.checkDefinitions()
 	rules := ruleCompiler{c.describer, trusted}
 	rules.compileRules()

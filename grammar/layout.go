@@ -62,6 +62,8 @@ func (l layout) decl(d *Decl) {
 	switch {
 	case d.Program != nil:
 		l.description(d.Program.Body)
+	case d.Server != nil:
+		l.server(d.Server)
 	case d.Condition != nil:
 		for _, when := range d.Condition.When {
 			items = append(items, l.before(l.at(when.Pos)))

@@ -18,6 +18,7 @@ type Decl struct {
 	Pos       Position
 	EndPos    Position
 	Use       *Use       `parser:"  @@"`
+	Server    *Server    `parser:"| @@"`
 	Program   *Program   `parser:"| @@"`
 	Set       *Set       `parser:"| @@"`
 	Condition *Condition `parser:"| @@"`

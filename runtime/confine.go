@@ -181,7 +181,7 @@ func (c *command) choose() *bytecode.Profile {
 // doubt takes back the allows of a command that cannot be confined. Otherwise `eval` or a trap would be a way out.
 func (c *command) doubt() {
 	for _, f := range c.findings {
-		if f.Verdict == Allow && (f.Action.Kind == action.Run || f.preferred() != "") && f.Action.Standing < action.Inner {
+		if f.Verdict == Allow && (f.Action.Kind == action.Run || f.preferred() != "") && f.Action.Standing < action.Inner && !f.ByTool() {
 			f.Verdict, f.shadow, f.unconfinable = Unknown, max(f.shadow, Unknown), true
 		}
 	}

@@ -39,6 +39,8 @@ type Finding struct {
 	unconfinable bool         // its allow wants it in a sandbox, where it cannot be put
 	shadow       Verdict
 	exceptions   []bytecode.Rule // the matching allows that override some soft_deny
+	toolAllows   []bytecode.Rule // those of the MCP tool from which the action follows
+	leftToTool   bool            // that tool needs an allow of its own
 }
 
 // Rules returns the rules that gave the action its verdict.
@@ -52,6 +54,9 @@ func (f *Finding) Rules() (rules []bytecode.Rule) {
 		if decides && !m.Rule.Has(bytecode.Shadow) {
 			deciding = append(deciding, m)
 		}
+	}
+	if f.Verdict == Allow && f.Action.Standing == action.Plain && len(deciding) == 0 {
+		return slices.DeleteFunc(slices.Clone(f.toolAllows), func(rule bytecode.Rule) bool { return rule.Has(bytecode.Shadow) })
 	}
 	// Rules that certainly match come first.
 	slices.SortFunc(deciding, func(a, b vm.Match) int {
@@ -131,7 +136,7 @@ func (f *Finding) readOnly() bool {
 		return true
 	case action.Run, action.Tool, action.Script, action.Code:
 		marked := func(m vm.Match) bool { return m.Rule.Has(bytecode.ReadOnly) && !m.Rule.Has(bytecode.Shadow) }
-		return f.Action.Standing != action.Plain || slices.ContainsFunc(f.Matches, marked)
+		return f.Action.Standing != action.Plain || slices.ContainsFunc(f.Matches, marked) || f.readOnlyByTool()
 	}
 	return false
 }
@@ -197,6 +202,9 @@ func (f *Finding) Shown() string {
 
 // Doubt says what keeps an allow from matching the action, if that is known.
 func (f *Finding) Doubt() string {
+	if f.Action.Kind == action.Tool && f.call != nil {
+		return f.engine.Redactor().Text(f.call.ToolDoubt)
+	}
 	if f.Action.Kind != action.Run {
 		return ""
 	}

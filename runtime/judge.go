@@ -58,13 +58,14 @@ func (j *judge) find(a *action.Action) Finding {
 		j.filterInnerMatches(&f)
 	}
 	f.Matches = slices.DeleteFunc(f.Matches, func(m vm.Match) bool { return m.Rule.Tier() == bytecode.Allow && m.Truth != pattern.Yes })
+	j.answerToTool(&f)
 	f.combine()
 	return f
 }
 
 // combine sets the finding's verdicts from its matches.
 func (f *Finding) combine() {
-	f.exceptions = nil
+	f.exceptions = slices.Clip(f.toolAllows)
 	for _, m := range f.Matches {
 		if m.Rule.HasOverrides() {
 			f.exceptions = append(f.exceptions, m.Rule)
@@ -141,7 +142,7 @@ func (j *judge) vouchedFor(a *action.Action) bool {
 
 // decide combines the rules that match one action. Their order does not matter.
 func (f *Finding) decide(withShadow bool) Verdict {
-	verdict, allowed := Allow, f.Action.Standing != action.Plain
+	verdict, allowed := Allow, f.Action.Standing != action.Plain || f.byTool(withShadow)
 	for _, m := range f.Matches {
 		if withShadow || !m.Rule.Has(bytecode.Shadow) {
 			verdict = max(verdict, f.denial(m, withShadow))
@@ -168,7 +169,7 @@ func (f *Finding) denial(m vm.Match, withShadow bool) Verdict {
 		overrides := func(other bytecode.Rule) bool {
 			return other.Overrides(m.Rule) && (withShadow || !other.Has(bytecode.Shadow))
 		}
-		if !slices.ContainsFunc(f.exceptions, overrides) {
+		if !slices.ContainsFunc(f.exceptions, overrides) && !f.meantByAuthor(m.Rule, withShadow) {
 			return SoftDeny
 		}
 	}

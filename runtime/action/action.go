@@ -83,10 +83,12 @@ type Action struct {
 	Kind      Kind
 	Standing  Standing
 	Recursive bool
-	Appends   bool  // a Write certainly keeps what the file holds
-	Loss      Loss  // of a Delete that was found by looking through
-	Index     int32 // position among the call's actions
-	Subject   pattern.Value
+	Appends   bool // a Write certainly keeps what the file holds
+	Loss      Loss // of a Delete that was found by looking through
+	// Derivation is set on what follows from the description of an MCP tool.
+	Derivation Derivation
+	Index      int32 // position among the call's actions
+	Subject    pattern.Value
 	Site
 	Command  *Command      // the command that is, or caused, this action
 	From     []*Action     // the actions whose data reaches this one directly

@@ -27,6 +27,8 @@ type Call struct {
 	Processes []Process
 	// Unplaced says that the shell starts other programs too, before which nothing can be written.
 	Unplaced bool
+	// ToolDoubt says why a described MCP tool needs an allow of its own.
+	ToolDoubt string
 
 	globs map[pattern.Value]Listing
 	spare []Action // allocated ahead, since most calls need a handful

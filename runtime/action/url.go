@@ -94,7 +94,7 @@ func (u urlParts) hostAndPort() (host, port string) {
 // usualHost returns the host as most clients resolve it.
 func (u urlParts) usualHost() string {
 	host, _ := u.hostAndPort()
-	return usualAddress(strings.TrimSuffix(strings.ToLower(narrowed(unescape(host))), "."))
+	return usualAddress(strings.TrimSuffix(strings.ToLower(narrowed(Unescape(host))), "."))
 }
 
 // origins spells a scheme and a host with the URL's port, and also without it if it is the default.
@@ -124,7 +124,7 @@ func (u urlParts) readings() []Reading {
 	served, climbs := servedPath(u.path)
 	written := Reading{
 		Spellings:  spell(origins, u.path+u.query),
-		Likenesses: spell(alike, u.path+u.query, served+u.query, served+unescape(u.query), served),
+		Likenesses: spell(alike, u.path+u.query, served+u.query, served+Unescape(u.query), served),
 	}
 	if climbs {
 		return []Reading{written, {Spellings: spell(origins, served+u.query)}}
@@ -145,7 +145,7 @@ func servedPath(written string) (served string, climbs bool) {
 	if pattern.Value(written).Has(pattern.Any) {
 		return "/" + string(pattern.Any), true
 	}
-	segments := strings.Split(strings.ReplaceAll(unescape(written), `\`, "/"), "/")
+	segments := strings.Split(strings.ReplaceAll(Unescape(written), `\`, "/"), "/")
 	for i := range segments {
 		segments[i], _, _ = strings.Cut(segments[i], ";")
 	}
@@ -156,8 +156,8 @@ func servedPath(written string) (served string, climbs bool) {
 	return served, slices.Contains(segments, "..")
 }
 
-// unescape decodes percent escapes, but for broken ones and those that would read as holes.
-func unescape(text string) string {
+// Unescape decodes percent escapes, but for broken ones and those that would read as holes.
+func Unescape(text string) string {
 	if !strings.Contains(text, "%") {
 		return text
 	}

@@ -18,18 +18,20 @@ const maxSQL = 256 << 10
 // sqlSearch collects the SQL in the input of an MCP tool, whose server gives no hint but its names.
 type sqlSearch struct {
 	// database says that the tool is named as one that runs queries, and prose that it is named as one that takes questions.
-	database, prose bool
-	texts           []string
+	database, prose  bool
+	described, texts []string
 }
 
 // sql gives an MCP tool's action the impact of the SQL in its input, and adds what else that SQL does.
-func (l *lowering) sql(named *action.Action) {
+// A description may already have found some.
+func (l *lowering) sql(named *action.Action, described ...string) {
 	name := string(named.Subject)
 	own := name[strings.LastIndex(name, "__")+1:]
 	search := sqlSearch{
 		database: hasWord(name, "sql db database postgres postgresql pg mysql mariadb sqlite duckdb mssql bigquery snowflake clickhouse") &&
 			hasWord(own, "sql query execute exec run"),
-		prose: hasWord(own, "search docs doc documentation find lookup ask"),
+		prose:     hasWord(own, "search docs doc documentation find lookup ask"),
+		described: described, texts: slices.Clip(described),
 	}
 	for _, field := range l.input {
 		search.visit(field.Name, field.Value)
@@ -60,6 +62,9 @@ func (s *sqlSearch) visit(field string, value gjson.Result) {
 			s.visit(key.Str, member)
 		}
 	case value.Type == gjson.String && strings.TrimSpace(value.Str) != "" && s.isSQL(field, value.Str):
+		if slices.Contains(s.described, value.Str) {
+			return
+		}
 		s.texts = append(s.texts, value.Str)
 	}
 }

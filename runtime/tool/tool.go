@@ -47,7 +47,7 @@ func Lower(call *action.Call, policy *bytecode.File, name string) {
 	} else if OpensDialog(name) {
 		named.Standing = action.Incidental
 	} else if strings.HasPrefix(name, "mcp_") {
-		l.sql(named)
+		l.lowerMCP(named)
 	}
 }
 
