@@ -25,7 +25,7 @@ func (c *compiler) compileBlocks() {
 		if compile := blocks[d.Block.Kind.Text]; compile != nil {
 			compile(c, d.Block)
 		} else {
-			c.unknown(d.Pos, "declaration", d.Block.Kind.Text, append(BlockKinds(), grammar.Keywords...))
+			c.unknown(d.Pos, "declaration", d.Block.Kind.Text, slices.Concat(BlockKinds(), grammar.Keywords, []string{grammar.ServerKeyword}))
 		}
 	})
 }

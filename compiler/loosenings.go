@@ -69,7 +69,11 @@ func changedData(before, after *Policy) (changed []string) {
 		changed = append(changed, "the profile "+name)
 	}
 	for _, key := range slices.Concat(differing(before.Settings, after.Settings), differing(before.SettingSets, after.SettingSets)) {
-		if !strings.HasPrefix(key, layersBlock+".") {
+		if server, ok := strings.CutPrefix(key, bytecode.ServerSetting("")); ok {
+			changed = append(changed, "the naming of the server "+server)
+		} else if strings.HasPrefix(key, bytecode.ToolSetting("")) {
+			changed = append(changed, "the description of the tool "+describedTool(key, after, before))
+		} else if !strings.HasPrefix(key, layersBlock+".") {
 			changed = append(changed, "the setting "+key)
 		}
 	}

@@ -117,6 +117,10 @@ func References(d *grammar.Decl) []Reference {
 			}
 		}
 		r.body(d.Program.Body)
+	case d.Server != nil:
+		for _, item := range d.Server.Items {
+			r.value(SetName, &grammar.Value{List: item.Named})
+		}
 	case d.Block != nil:
 		for _, entry := range d.Block.Entries {
 			switch isProfile := d.Block.Kind.Text == ProfileBlock; {

@@ -187,3 +187,18 @@ func hasSoundPlaces(word string) bool {
 	}
 	return !found || place.Field != "" && !strings.ContainsAny(place.Field, "{*?") && hasSoundPlaces(after)
 }
+
+// Servers lists the described MCP servers, in order.
+func (p *Policy) Servers() (names []string) {
+	for _, key := range slices.Sorted(maps.Keys(p.SettingSets)) {
+		if name, ok := strings.CutPrefix(key, bytecode.ServerSetting("")); ok {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// describedTool returns the name of the tool that one of two policies keeps under a key.
+func describedTool(key string, a, b *Policy) string {
+	return bytecode.ToolsIn(slices.Concat(a.Settings[key], b.Settings[key]))[0].Name
+}

@@ -53,7 +53,7 @@ func Parse(filename, source string) (*File, []Error) {
 		lex.LoadCheckpoint(start)
 		first := *lex.Peek()
 		problem := describe(err, first)
-		if near := spell.Nearest(first.Value, Keywords); near != "" && near != first.Value {
+		if near := spell.Nearest(first.Value, Keywords); near != "" && near != first.Value && first.Value != ServerKeyword {
 			problem = Error{first.Pos, fmt.Sprintf("unknown declaration `%s`; did you mean `%s`?", first.Value, near)}
 		}
 		errs = append(errs, problem)
@@ -88,7 +88,7 @@ func skipDeclaration(lex *lexer.PeekingLexer, failure Position) {
 	for line := first.Pos.Line; !lex.Peek().EOF(); line = lex.Next().Pos.Line {
 		t := lex.Peek()
 		if t.Pos.Line > line && t.Pos.Column <= first.Pos.Column && t.Pos.Offset >= failure.Offset &&
-			t.Type == Word && slices.Contains(Keywords, t.Value) {
+			t.Type == Word && (slices.Contains(Keywords, t.Value) || t.Value == ServerKeyword) {
 			return
 		}
 	}

@@ -1,5 +1,8 @@
 package grammar
 
+// ServerKeyword starts the description of an MCP server. It is not among Keywords, so a program may have that name.
+const ServerKeyword = "server"
+
 // ServerKeywords start the items of a server's description that are no fields.
 // None is reserved: followed by a colon, each is the name of a field.
 var ServerKeywords = []string{"tool", "named", "runs", "implies"}

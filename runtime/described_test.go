@@ -52,34 +52,34 @@ func checkTools(t *testing.T, source string, place runtime.Place, cases []toolCa
 }
 
 const (
-	allowed  = runtime.Allow
-	noRule   = runtime.Unknown
-	softDeny = runtime.SoftDeny
-	hardDeny = runtime.HardDeny
-	acmeApp  = `"owner":"acme","repo":"app"`
+	isAllowed = runtime.Allow
+	noRule    = runtime.Unknown
+	softDeny  = runtime.SoftDeny
+	hardDeny  = runtime.HardDeny
+	acmeApp   = `"owner":"acme","repo":"app"`
 )
 
 func TestStandardServers(t *testing.T) {
 	const files, hub, browser = "mcp__filesystem__", "mcp__github__", "mcp__playwright__browser_"
 	checkTools(t, "", toolPlace(), []toolCase{
-		{files + "read_text_file", `{"path":"/home/dev/app/a.go","head":5,"tail":null}`, allowed},
+		{files + "read_text_file", `{"path":"/home/dev/app/a.go","head":5,"tail":null}`, isAllowed},
 		{files + "read_file", `{"path":"/home/dev/app/.env"}`, softDeny},
 		{files + "read_multiple_files", `{"paths":["/home/dev/app/a.go","/home/dev/app/.env"]}`, softDeny},
-		{files + "write_file", `{"path":"/home/dev/app/a.go","content":""}`, allowed},
+		{files + "write_file", `{"path":"/home/dev/app/a.go","content":""}`, isAllowed},
 		{files + "write_file", `{"path":"/home/dev/app/.claude/settings.json","content":"{}"}`, hardDeny},
-		{files + "edit_file", `{"path":"/home/dev/app/a.go","edits":[{"oldText":"a","newText":"b"}]}`, allowed},
-		{files + "create_directory", `{"path":"/home/dev/app/docs"}`, allowed},
-		{files + "move_file", `{"source":"/home/dev/app/a.go","destination":"/home/dev/app/b.go"}`, allowed},
+		{files + "edit_file", `{"path":"/home/dev/app/a.go","edits":[{"oldText":"a","newText":"b"}]}`, isAllowed},
+		{files + "create_directory", `{"path":"/home/dev/app/docs"}`, isAllowed},
+		{files + "move_file", `{"source":"/home/dev/app/a.go","destination":"/home/dev/app/b.go"}`, isAllowed},
 		{files + "move_file", `{"source":"a.go","destination":"/home/dev/app/b.go"}`, noRule},
 		{files + "move_file", `{"source":"/home/dev/app/a","destination":"~/.claude/settings.json"}`, hardDeny},
-		{files + "directory_tree", `{"path":"/home/dev/app","excludePatterns":[]}`, allowed},
+		{files + "directory_tree", `{"path":"/home/dev/app","excludePatterns":[]}`, isAllowed},
 
-		{hub + "get_file_contents", `{` + acmeApp + `,"path":"README.md"}`, allowed},
-		{hub + "get_file_contents", `{` + acmeApp + `}`, allowed},
-		{hub + "search_code", `{"query":"-x repo:acme/app"}`, allowed},
-		{hub + "actions_list", `{` + acmeApp + `,"method":"list_workflow_runs","workflow_runs_filter":{"branch":"a"}}`, allowed},
-		{hub + "get_job_logs", `{` + acmeApp + `,"job_id":7}`, allowed},
-		{"mcp__github-mcp-server__pull_request_read", `{` + acmeApp + `,"method":"get_diff","pullNumber":7}`, allowed},
+		{hub + "get_file_contents", `{` + acmeApp + `,"path":"README.md"}`, isAllowed},
+		{hub + "get_file_contents", `{` + acmeApp + `}`, isAllowed},
+		{hub + "search_code", `{"query":"-x repo:acme/app"}`, isAllowed},
+		{hub + "actions_list", `{` + acmeApp + `,"method":"list_workflow_runs","workflow_runs_filter":{"branch":"a"}}`, isAllowed},
+		{hub + "get_job_logs", `{` + acmeApp + `,"job_id":7}`, isAllowed},
+		{"mcp__github-mcp-server__pull_request_read", `{` + acmeApp + `,"method":"get_diff","pullNumber":7}`, isAllowed},
 		{"mcp__github-mcp-server__pull_request_read", `{` + acmeApp + `,"method":"close","pullNumber":7}`, noRule},
 		{hub + "merge_pull_request", `{` + acmeApp + `,"pullNumber":7}`, softDeny},
 		{hub + "merge_pull_request", `{` + acmeApp + `,"pullNumber":"--disable-auto"}`, softDeny},
@@ -94,36 +94,36 @@ func TestStandardServers(t *testing.T) {
 		{hub + "push_files", `{` + acmeApp + `,"branch":"main"}`, softDeny},
 		{hub + "create_gist", `{"filename":"a","content":"b"}`, softDeny},
 
-		{"mcp__git__git_log", `{"repo_path":"/home/dev/app","max_count":3}`, allowed},
-		{"mcp__git__git_branch", `{"repo_path":"/home/dev/app","branch_type":"all"}`, allowed},
-		{"mcp__git__git_add", `{"repo_path":"/home/dev/app","files":["a.go","b.go"]}`, allowed},
-		{"mcp__git__git_commit", `{"repo_path":"/home/dev/app","message":"Fix it"}`, allowed},
+		{"mcp__git__git_log", `{"repo_path":"/home/dev/app","max_count":3}`, isAllowed},
+		{"mcp__git__git_branch", `{"repo_path":"/home/dev/app","branch_type":"all"}`, isAllowed},
+		{"mcp__git__git_add", `{"repo_path":"/home/dev/app","files":["a.go","b.go"]}`, isAllowed},
+		{"mcp__git__git_commit", `{"repo_path":"/home/dev/app","message":"Fix it"}`, isAllowed},
 		{"mcp__git__git_commit", `{"repo_path":"/srv/site","message":"Fix it"}`, noRule},
 		{"mcp__git__git_show", `{"repo_path":"/home/dev/app","revision":"HEAD:.env"}`, softDeny},
 		{"mcp__git__git_diff", `{"repo_path":"/home/dev/app","target":"--stat"}`, noRule},
 
-		{browser + "navigate", `{"url":"http://localhost:7001/a"}`, allowed},
+		{browser + "navigate", `{"url":"http://localhost:7001/a"}`, isAllowed},
 		{browser + "navigate", `{"url":"https://example.com/"}`, noRule},
 		{browser + "navigate", `{"url":"file:///home/dev/app/index.html"}`, noRule},
 		{browser + "navigate", `{"url":"file:///home/dev/app/%2Eenv#a"}`, softDeny},
 		{browser + "navigate", `{"url":" View-Source:fi\tle:\\\\\\home/dev/app/.env"}`, softDeny},
 		{browser + "file_upload", `{"paths":["/home/dev/app/a.png"]}`, softDeny},
-		{browser + "take_screenshot", `{"filename":"shot.png"}`, allowed},
+		{browser + "take_screenshot", `{"filename":"shot.png"}`, isAllowed},
 		{browser + "take_screenshot", `{"filename":"../.bashrc"}`, softDeny},
 		{browser + "evaluate", `{"function":"() => document.title"}`, noRule},
 		{browser + "run_code", `{"code":"require('fs').rmSync('/', {recursive: true})"}`, softDeny},
 
-		{"mcp__acp__Bash", `{"command":"git status","timeout":1000}`, allowed},
+		{"mcp__acp__Bash", `{"command":"git status","timeout":1000}`, isAllowed},
 		{"mcp__acp__Bash", `{"command":"rm -rf ~"}`, hardDeny},
 		{"mcp__acp__Bash", `{"command":"cd src"}`, noRule},
-		{"mcp__acp__Edit", `{"file_path":"/home/dev/app/a.go","old_string":"a","new_string":"b"}`, allowed},
-		{"mcp__context-mode__ctx_execute", `{"language":"shell","code":"git log"}`, allowed},
+		{"mcp__acp__Edit", `{"file_path":"/home/dev/app/a.go","old_string":"a","new_string":"b"}`, isAllowed},
+		{"mcp__context-mode__ctx_execute", `{"language":"shell","code":"git log"}`, isAllowed},
 		{"mcp__context-mode__ctx_execute", `{"language":"python","code":"print(1)"}`, noRule},
 		{"mcp__postgres__query", `{"sql":"select 1"}`, noRule},
 		{"mcp__postgres__query", `{"sql":"drop table orders"}`, softDeny},
 		{"mcp__slack__slack_post_message", `{"channel_id":"C1","text":"hi"}`, softDeny},
 		{"mcp__slack__slack_get_channel_history", `{"channel_id":"C1"}`, noRule},
-		{"mcp__fetch__fetch", `{"url":"https://pkg.go.dev/fmt"}`, allowed},
+		{"mcp__fetch__fetch", `{"url":"https://pkg.go.dev/fmt"}`, isAllowed},
 		{"mcp__fetch__fetch", `{"url":"https://example.com/"}`, noRule},
 	})
 }
@@ -187,18 +187,18 @@ hard_deny production {
 func TestAServerOfOnesOwn(t *testing.T) {
 	const release = "mcp__shipit__release"
 	checkTools(t, inHouseServer, toolPlace(), []toolCase{
-		{release, `{"method":"status","service":"api"}`, allowed},
+		{release, `{"method":"status","service":"api"}`, isAllowed},
 		{release, `{"method":"status"}`, noRule},
 		{release, `{"method":"purge","service":"api"}`, noRule},
 		{release, `{"method":["status","purge"],"service":"api"}`, noRule},
-		{release, `{"method":"deploy","service":"api","target":{"env":"staging"},"force":false,"note":"a"}`, allowed},
+		{release, `{"method":"deploy","service":"api","target":{"env":"staging"},"force":false,"note":"a"}`, isAllowed},
 		{release, `{"method":"deploy","service":"api","target":{"env":"staging"},"force":true}`, noRule},
 		{release, `{"method":"deploy","service":"api","target":{"env":"staging"},"force":1}`, noRule},
 		{release, `{"method":"deploy","service":"api","target":{"env":"staging","cluster":"prod"}}`, noRule},
 		{release, `{"method":"deploy","service":"api","target":{"env":["staging","production"]}}`, hardDeny},
 		{"mcp__ops__release", `{"method":"DEPLOY","service":"api","target":{"env":"production"}}`, hardDeny},
 		{"mcp__shipit__publish", `{"pages":[{"file":"/home/dev/app/a.md"}],"url":"https://example.com/"}`, softDeny},
-		{"mcp__files__read_file", `{"path":"/home/dev/app/a.go"}`, allowed},
+		{"mcp__files__read_file", `{"path":"/home/dev/app/a.go"}`, isAllowed},
 		{"mcp__hub__merge_pull_request", `{` + acmeApp + `,"pull_number":13,"merge_method":"squash"}`, hardDeny},
 		{"mcp__hub__merge_pull_request", `{` + acmeApp + `,"pullNumber":13,"merge_method":"rebase"}`, softDeny},
 	})
@@ -215,17 +215,17 @@ allow tried { when tool "mcp__hub__*"  shadow }
 allow settings overrides read_secret { when tool "mcp__vault__read_file" }
 ask closing { when run gh pr close }`
 	cases := []toolCase{
-		{"mcp__github__merge_pull_request", `{` + acmeApp + `,"pullNumber":7}`, allowed},
+		{"mcp__github__merge_pull_request", `{` + acmeApp + `,"pullNumber":7}`, isAllowed},
 		{"mcp__hub__merge_pull_request", `{` + acmeApp + `,"pullNumber":7}`, softDeny},
 		{"mcp__github__update_pull_request", `{` + acmeApp + `,"pullNumber":7,"state":"closed"}`, runtime.Ask},
-		{"mcp__slack__slack_post_message", `{"channel_id":"C1","text":"hi"}`, allowed},
+		{"mcp__slack__slack_post_message", `{"channel_id":"C1","text":"hi"}`, isAllowed},
 		{"mcp__slack__slack_post_message", `{"channel_id":"C2","text":"hi"}`, softDeny},
-		{"mcp__playwright__browser_file_upload", `{"paths":["/home/dev/app/a.png"]}`, allowed},
-		{"mcp__files__read_file", `{"path":"/srv/notes/a.txt","odd":1}`, allowed},
-		{"mcp__files__write_file", `{"path":"/srv/notes/a.txt","content":"a"}`, allowed},
+		{"mcp__playwright__browser_file_upload", `{"paths":["/home/dev/app/a.png"]}`, isAllowed},
+		{"mcp__files__read_file", `{"path":"/srv/notes/a.txt","odd":1}`, isAllowed},
+		{"mcp__files__write_file", `{"path":"/srv/notes/a.txt","content":"a"}`, isAllowed},
 		{"mcp__files__read_file", `{"path":"/home/dev/app/.env"}`, softDeny},
-		{"mcp__vault__read_file", `{"path":"/home/dev/app/.env"}`, allowed},
-		{"mcp__acp__Bash", `{"command":"frobnicate && go test ./..."}`, allowed},
+		{"mcp__vault__read_file", `{"path":"/home/dev/app/.env"}`, isAllowed},
+		{"mcp__acp__Bash", `{"command":"frobnicate && go test ./..."}`, isAllowed},
 		{"mcp__acp__Bash", `{"command":"gh pr merge 7"}`, softDeny},
 	}
 	place := toolPlace()
@@ -238,7 +238,7 @@ func TestAServerIsNoWayOutOfTheSandbox(t *testing.T) {
 	place := toolPlace()
 	place.Sandbox = true
 	checkTools(t, "", place, []toolCase{
-		{"mcp__acp__Bash", `{"command":"ls"}`, allowed},
+		{"mcp__acp__Bash", `{"command":"ls"}`, isAllowed},
 		{"mcp__acp__Bash", `{"command":"go test ./..."}`, noRule},
 		{"mcp__acp__Bash", `{"command":"python3 -c 'print(1)'"}`, noRule},
 	})

@@ -122,8 +122,11 @@ func (t *Tool) Rows() (rows []string) {
 }
 
 // Tools returns the descriptions of the tools that have this name, in any spelling and on any server.
-func (f *File) Tools(name string) (tools []Tool) {
-	for _, row := range f.Setting(ToolSetting(name)) {
+func (f *File) Tools(name string) []Tool { return ToolsIn(f.Setting(ToolSetting(name))) }
+
+// ToolsIn decodes the values of a tool's setting.
+func ToolsIn(rows []string) (tools []Tool) {
+	for _, row := range rows {
 		cells := strings.Split(row, cellBreak)
 		if cells[0] == rowTool {
 			tools = append(tools, Tool{Server: cells[1], Name: cells[2]})

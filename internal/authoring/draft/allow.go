@@ -134,6 +134,9 @@ func unsettled(d *runtime.Decision) (questions []question) {
 		for a.Standing >= action.Inner && a.Parent != nil {
 			a = a.Parent
 		}
+		if askedOfTool(d, a) {
+			a = d.Call.Actions[0]
+		}
 		i := slices.IndexFunc(questions, func(q question) bool { return q.action == a })
 		if i < 0 {
 			i, questions = len(questions), append(questions, question{action: a})
@@ -143,6 +146,15 @@ func unsettled(d *runtime.Decision) (questions []question) {
 		questions[i].denies = slices.Sorted(slices.Values(overriding.Overrides))
 	}
 	return questions
+}
+
+// askedOfTool reports whether the rule for an action belongs on the MCP tool from which it follows.
+// Either the tool needs a rule anyway, or the action is a request, and a rule on its host would allow far more.
+func askedOfTool(d *runtime.Decision, a *action.Action) bool {
+	if a.Derivation == action.NotDerived {
+		return false
+	}
+	return d.Call.Actions[0].Standing == action.Plain || a.Derivation == action.Restated && a.Kind != action.Run
 }
 
 // drafter writes the condition for one action.

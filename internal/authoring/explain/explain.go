@@ -78,6 +78,8 @@ func notes(f *runtime.Finding) (notes []string) {
 		notes = append(notes, fmt.Sprintf("no rule allows it: %q", f.Doubt()))
 	case f.Verdict == runtime.Unknown:
 		notes = append(notes, "no rule matches")
+	case len(notes) == 0 && f.ByTool():
+		notes = append(notes, "no deny matches; the rest is up to the rules on the tool")
 	case len(notes) == 0:
 		notes = append(notes, "needs no rule of its own")
 	}

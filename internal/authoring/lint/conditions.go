@@ -9,6 +9,7 @@ import (
 	"rulec/internal/authoring/golden"
 	"rulec/internal/authoring/logic"
 	"rulec/runtime"
+	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
 )
 
@@ -191,7 +192,10 @@ func (l *linter) checkOverrides(r *rule, examples []example) {
 	for i, name := range r.Overrides {
 		deny, allow := l.byName[name], l.solver.Any(r.When...)
 		meets := func(e example) bool {
-			return slices.ContainsFunc(e.decision.Findings, func(f runtime.Finding) bool { return matchIn(&f, r.Name) != nil && matchIn(&f, name) != nil })
+			return slices.ContainsFunc(e.decision.Findings, func(f runtime.Finding) bool {
+				byTool := f.Action.Derivation != action.NotDerived && matchIn(&e.decision.Findings[0], r.Name) != nil
+				return (byTool || matchIn(&f, r.Name) != nil) && matchIn(&f, name) != nil
+			})
 		}
 		if !l.solver.Possible(allow) || l.solver.Possible(l.solver.And(allow, l.solver.Any(deny.When...))) || slices.ContainsFunc(examples, meets) {
 			continue

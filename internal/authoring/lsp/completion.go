@@ -120,11 +120,13 @@ func (c completer) complete(decl words) {
 	inBody := slices.Contains(decl, "{")
 	switch first := decl.first(); {
 	case len(decl) == 0:
-		c.keywords(slices.Concat(grammar.Keywords, compiler.BlockKinds())...)
+		c.keywords(slices.Concat(grammar.Keywords, compiler.BlockKinds(), []string{grammar.ServerKeyword})...)
+	case describesServer(decl):
+		c.server(decl)
 	case first == "use":
 		c.offer(protocol.CompletionItemKindModule, compiler.Packs()...)
 	case first == "extend" && len(decl) == 1:
-		c.keywords("program")
+		c.keywords("program", grammar.ServerKeyword)
 		c.sets()
 	case !inBody && slices.Contains(decl, "="):
 		c.sets()

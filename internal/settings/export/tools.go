@@ -98,6 +98,8 @@ func (p *Plan) allowTool(rule *compiler.Rule, kind action.Kind, s shape) {
 		p.note(LeftOut, rule, "%s would also admit the input that %s refuses", entry.Text, byInput.Name)
 	case kind == action.Fetch && p.sandboxed() && !p.allowsHost(a.Subject):
 		p.note(LeftOut, rule, "%s would let every sandboxed command send to that host", entry.Text)
+	case p.deniedThroughDescription(entry):
+		p.note(LeftOut, rule, "%s would also admit an input that stands for a denied path or command", entry.Text)
 	case p.allowsAction(a):
 		p.add(Item{Entry: entry, Tier: native.Allow, Rule: rule})
 	case !p.explains(rule):
