@@ -102,7 +102,9 @@ func TestStandardServers(t *testing.T) {
 		{"mcp__git__git_show", `{"repo_path":"/home/dev/app","revision":"HEAD:.env"}`, softDeny},
 		{"mcp__git__git_diff", `{"repo_path":"/home/dev/app","target":"--stat"}`, noRule},
 
-		{browser + "navigate", `{"url":"http://localhost:7001/a"}`, isAllowed},
+		{browser + "navigate", `{"url":"http://localhost:3000/a"}`, isAllowed},
+		{browser + "navigate", `{"url":"https://github.com/settings/tokens"}`, noRule},
+		{browser + "navigate", `{"url":"http://169.254.169.254/latest/"}`, softDeny},
 		{browser + "navigate", `{"url":"https://example.com/"}`, noRule},
 		{browser + "navigate", `{"url":"file:///home/dev/app/index.html"}`, noRule},
 		{browser + "navigate", `{"url":"file:///home/dev/app/%2Eenv#a"}`, softDeny},
