@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"rulec/runtime"
+	"rulec/runtime/action"
 )
 
 func TestSQLInMCPInput(t *testing.T) {
@@ -38,7 +39,9 @@ func TestSQLInMCPInput(t *testing.T) {
 		}
 		var others []string
 		for _, a := range call.Actions[1:] {
-			others = append(others, a.Kind.String())
+			if a.Derivation == action.NotDerived {
+				others = append(others, a.Kind.String())
+			}
 		}
 		if impact := call.Actions[0].SQL.String(); impact != c.impact || strings.Join(others, " ") != c.others {
 			t.Errorf("%s %.80s: got %q and %q, want %q and %q", c.tool, c.input, impact, others, c.impact, c.others)

@@ -148,6 +148,10 @@ func TestCompletion(t *testing.T) {
 	must(e.Completion(t.Context(), &protocol.CompletionParams{TextDocumentPositionParams: e.write("set mine = []\n‸")}))
 	for _, c := range []struct{ text, want, not string }{
 		{"sof‸", "soft_deny", "when"},
+		{"extend server ‸", "github", "gh"},
+		{"extend server = [‸", "mine", "github"},
+		{"server a {\n  ‸", "tool", "when"},
+		{"server a { tool b { c: ‸", "upload", "sed"},
 		{"use ‸", "std/git", "allow"},
 		{"extend ‸", "protected_branches", "git"},
 		{"allow a overrides read_secret, ‸", "git_force_push", "git_inspect"},
