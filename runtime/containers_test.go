@@ -32,6 +32,7 @@ func TestComposeStartsOnlyWhatStaysInTheProject(t *testing.T) {
 		"extends: {file: a.yaml}": unknown, "build: https://example.com/a.git": unknown, "command: printenv": unknown,
 		"build: {context: ., ssh: [default]}": unknown, "user: a\nvolumes: {v: {driver_opts: {device: /}}}": unknown,
 		"volumes:\n      - ~/.ssh:/keys": asked, "env_file: ~/.aws/credentials": asked, "env_file: .env.production": asked,
+		"volumes: ['./.git/hooks:/h:ro,rw']": asked, "labels:\n      &a '/:/h': b\n    volumes: [*a]": unknown,
 		"volumes: ['./.claude:/h']": runtime.HardDeny, "volumes: ['./.git:/h']": asked,
 		"volumes: ['./.git/hooks:/h']": asked, "volumes: [{type: bind, source: .git/hooks, target: /h}]": asked,
 		"volumes: ['.:/app']\n    command: cat /app/.env":                            asked,
@@ -45,6 +46,9 @@ func TestComposeStartsOnlyWhatStaysInTheProject(t *testing.T) {
 				verdicts{"docker compose up": verdict, "cd api && docker compose up": verdict, "docker compose -f compose.yaml up": allowed})
 		})
 	}
+	checkProject(t, runtime.Std(), tree{"compose.yaml": composeService + "    extends: base\n  base: {pid: host}\n"},
+		verdicts{"docker compose up db": unknown})
+	checkProject(t, runtime.Std(), tree{"compose.yaml": composeService, "docker-compose.yml": composeService}, verdicts{"docker compose up": unknown})
 	checkProject(t, runtime.Std(), tree{"compose.yaml": composeService, ".env.local": "COMPOSE_FILE=/tmp/a.yaml\n"},
 		verdicts{"docker compose --env-file .env.local up": unknown})
 }
@@ -60,6 +64,7 @@ hard_deny ledger { when write "{project}/ledger/**" }`)
 		"docker compose up db view": allowed, "docker compose build": runtime.Ask, "docker compose up job": runtime.Ask,
 		"docker compose up peek": runtime.Ask, "docker compose up edit": runtime.HardDeny, "docker compose down": allowed,
 	})
+	checkProject(t, engine, tree{".dockerignore": "data", "data/records/a.csv": ""}, verdicts{"docker build -t a . && docker run a": allowed})
 	for list, verdict := range map[string]runtime.Verdict{
 		"data": allowed, "/data/records/\r\n": allowed, "**/*.csv": allowed, "*\n!api": allowed, "data/**": allowed, "**/records": allowed,
 		"records": runtime.Ask, "*.csv": runtime.Ask, "#data": runtime.Ask, "data\n!data/records/a.csv": runtime.Ask,

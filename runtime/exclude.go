@@ -23,6 +23,9 @@ func (d *Decision) howToExclude(f *Finding, rule bytecode.Rule) string {
 	} else {
 		return ""
 	}
+	if read.Command != nil && read.Command.SharesFiles {
+		return "A container would get it. For a build, list it in .dockerignore. For a mount, name a narrower folder."
+	}
 	if flag := d.excludingFlag(read, name, folder); flag != "" && name != "" {
 		return "Add " + flag + " to leave it out, or name a narrower folder."
 	}

@@ -61,6 +61,9 @@ func (j *looker) settled(read *action.Action) bool {
 
 // mayFind is false only if a read certainly reaches no file that an anchored glob matches.
 func (j *looker) mayFind(read *action.Action, glob pattern.Value) bool {
+	if read.Skip != nil && read.Skip.Unshared != nil && read.Skip.Unshared(pattern.Value(fixedPart(glob)), true) {
+		return false // a build leaves out whatever may be put there
+	}
 	if !read.Local() || read.Sudo || pattern.Floats(read.Subject) || read.Skip != nil && read.Skip.Stored || !j.staysAsItIs(read, glob) {
 		return true
 	}

@@ -85,7 +85,6 @@ func ReadCompose(request ComposeRequest) (Stack, bool) {
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		r.failed = r.failed || !isPlainKey(name)
 		r.readService(r.services[name])
 	}
 	return r.Stack, !r.failed
@@ -107,15 +106,12 @@ func isOneDocument(text string) bool {
 	return true
 }
 
-// isPlainKey is false for a key with an anchor, an alias or a tag, which parseYAML takes for text.
-func isPlainKey(key string) bool { return strings.IndexAny(key, "&*!?") != 0 }
-
 // withNeeded adds the services that others depend on. It returns all if one is named in a way that is not followed.
 func (r *composeReader) withNeeded(wanted, all []string) []string {
 	wanted = slices.Clone(wanted)
 	for i := 0; i < len(wanted); i++ {
 		for _, service := range r.services[wanted[i]] {
-			if service.get("links") != nil || service.get("network_mode") != nil {
+			if service.get("links") != nil || service.get("network_mode") != nil || service.get("extends") != nil {
 				return all
 			}
 			needed := service.get("depends_on").strs()
@@ -136,7 +132,6 @@ func (r *composeReader) withNeeded(wanted, all []string) []string {
 }
 
 func (r *composeReader) readSection(section *node) {
-	r.failed = r.failed || !isPlainKey(section.key)
 	switch section.key {
 	case "volumes", "networks", "secrets", "configs":
 		for _, entry := range section.entries() {
@@ -162,7 +157,6 @@ func (r *composeReader) note(name string, value *node) {
 		case r.failed:
 			return
 		case value.isMap:
-			r.failed = !isPlainKey(child.key)
 			r.note(name+"."+child.key, child)
 		default:
 			r.note(name, child)
@@ -174,7 +168,6 @@ func (r *composeReader) readService(definitions []*node) {
 	first := len(r.Settings)
 	for _, service := range definitions {
 		for _, entry := range service.entries() {
-			r.failed = r.failed || !isPlainKey(entry.key)
 			if r.Starts || entry.key == "build" || entry.key == "extends" {
 				r.note("services."+entry.key, entry)
 			}
@@ -272,7 +265,8 @@ func isHostPath(source string) bool {
 func ShortMount(dir, text string) (Share, bool) {
 	source, rest, paired := strings.Cut(text, ":")
 	target, options, _ := strings.Cut(rest, ":")
-	share := Share{Path: locate(dir, source), Target: target, Writable: !slices.Contains(strings.Split(options, ","), "ro")}
+	readOnly := slices.Contains(strings.Split(options, ","), "ro") && !strings.Contains(options, "rw") && !strings.Contains(rest, "$")
+	share := Share{Path: locate(dir, source), Target: target, Writable: !readOnly}
 	if len(source) == 1 && nameLength(source, "") == 1 {
 		share.Path = unknown
 	}

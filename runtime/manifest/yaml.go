@@ -99,6 +99,9 @@ func (p *yamlParser) block(parent int, afterKey bool) *node {
 	switch c := p.peek(); {
 	case c == '&' || c == '!':
 		property := p.name()
+		// On the line of a key, it would belong to that key and not to the map.
+		p.at += len(p.rest()) - len(strings.TrimLeft(p.rest(), " \t"))
+		p.failed = p.failed || p.atKey()
 		value := p.block(parent, afterKey)
 		if c == '&' {
 			p.anchors[property] = value
@@ -151,7 +154,7 @@ func (p *yamlParser) atKey() bool {
 // key reads a key of a block, with its colon.
 func (p *yamlParser) key() (key string, ok bool) {
 	switch p.peek() {
-	case '[', '{':
+	case '[', '{', '&', '*', '!':
 		return "", false
 	case '"', '\'':
 		key = p.quoted()

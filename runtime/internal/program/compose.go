@@ -28,7 +28,7 @@ func (c *invocation) compose(subcommand pattern.Value) {
 	if subcommand != "run" && !c.command.Loose {
 		request.Services = collect.Map(c.command.Operands(), func(name pattern.Value) string { return string(name) })
 	}
-	files := c.composeFiles()
+	files, certain := c.composeFiles()
 	request.Dir = path.Dir(string(files[0]))
 	for _, file := range files {
 		text := c.settingsText(file)
@@ -44,7 +44,7 @@ func (c *invocation) compose(subcommand pattern.Value) {
 		}
 	}
 	c.run.Content = pattern.Value(strings.Join(stack.Settings, "\n"))
-	if !understood || c.mayUseOtherFiles(request.Dir) {
+	if !understood || !certain || c.mayUseOtherFiles(request.Dir) {
 		c.run.Content = pattern.Any
 	}
 }
@@ -62,22 +62,36 @@ func (c *invocation) mayUseOtherFiles(dir string) bool {
 }
 
 // composeFiles returns those that are named, or else all that Compose may find in the nearest folder that has one.
-func (c *invocation) composeFiles() []pattern.Value {
+// It also reports whether every version of Compose would pick the same of them.
+func (c *invocation) composeFiles() (files []pattern.Value, certain bool) {
 	if named := c.optionPaths("--file"); named != nil {
-		return named
+		return named, true
 	}
-	var passed []pattern.Value // the call may make one of these
+	existing := func(files []pattern.Value) int {
+		if !c.Live() {
+			return 0
+		}
+		return len(slices.DeleteFunc(slices.Clone(files), func(file pattern.Value) bool { return !c.Call.Place.Disk.Exists(string(file)) }))
+	}
+	var passed, podmans []pattern.Value // the call may make one that was passed, and only podman-compose reads the others
 	for dir := c.cwd(); ; dir = pattern.Value(path.Dir(string(dir))) {
-		var files, overrides []pattern.Value
-		for _, stem := range [...]pattern.Value{"container-compose", "podman-compose", "docker-compose", "compose"} {
-			files = append(files, dir+"/"+stem+".yml", dir+"/"+stem+".yaml")
-			overrides = append(overrides, dir+"/"+stem+".override.yml", dir+"/"+stem+".override.yaml")
+		bases, overrides := composeNames(dir, "", "compose", "docker-compose"), composeNames(dir, ".override", "compose", "docker-compose")
+		for _, kind := range [...]string{"", ".override"} {
+			podmans = append(podmans, composeNames(dir, kind, "podman-compose", "container-compose")...)
 		}
-		if !c.Live() || len(dir) <= 1 || slices.ContainsFunc(files, c.exists) {
-			return slices.Concat(files, overrides, passed)
+		if found := existing(bases); found > 0 || !c.Live() || len(dir) <= 1 {
+			return slices.Concat(bases, overrides, passed, podmans), found <= 1 && existing(overrides) <= 1 && existing(podmans) == 0
 		}
-		passed = append(passed, files...)
+		passed = append(passed, bases...)
 	}
+}
+
+func composeNames(dir pattern.Value, kind string, stems ...string) (files []pattern.Value) {
+	for _, stem := range stems {
+		name := dir + pattern.Value("/"+stem+kind)
+		files = append(files, name+".yaml", name+".yml")
+	}
+	return files
 }
 
 // settingsText is empty for a file that is not there, and unknown for one that cannot be read or that the call changes.
