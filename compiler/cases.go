@@ -3,9 +3,11 @@ package compiler
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"rulec/grammar"
 	"rulec/internal/support/plainjson"
+	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
 )
 
@@ -14,9 +16,10 @@ type Case struct {
 	Pos     grammar.Position
 	Matches bool
 	Call
-	Cwd, Branch, Subagent string // empty for the usual ones
-	Listing               string // what the project's ignore files hold
-	Gives                 string // the whole policy's verdict, if the case asserts it
+	Cwd, Branch, Subagent string   // empty for the usual ones
+	Listing               string   // what the project's ignore files hold
+	With                  []string // the environments and the account, as Place.Stated has them
+	Gives                 string   // the whole policy's verdict, if the case asserts it
 	// Sandbox is the profile in which the case asserts that its call runs where a sandbox works, or NoProfile.
 	Sandbox string
 	// Undo is "kept" or "lost" if the case assumes that of all that its call destroys.
@@ -47,6 +50,10 @@ func (c Case) String() string {
 			text += " " + detail[0] + " " + grammar.Quote(detail[1])
 		}
 	}
+	for _, statement := range c.With {
+		name, value, _ := strings.Cut(statement, "=")
+		text += " with " + name + " " + grammar.Quote(value)
+	}
 	return text
 }
 
@@ -59,6 +66,10 @@ func (c *ruleCompiler) compileCase(written *grammar.Case, rule *Rule) Case {
 		"sandbox": &result.Sandbox, "undo": &result.Undo,
 	}
 	for _, detail := range written.Details {
+		if detail.Fact != nil {
+			result.With = append(result.With, c.statements(detail, result.With)...)
+			continue
+		}
 		text, ok := detail.Value.Text()
 		switch {
 		case !ok:
@@ -76,6 +87,21 @@ func (c *ruleCompiler) compileCase(written *grammar.Case, rule *Rule) Case {
 	}
 	result.WithSandbox = result.Sandbox != "" || rule.Marks&bytecode.OnlyConfined != 0
 	return result
+}
+
+// statements reads `with NAME VALUE`.
+func (c *ruleCompiler) statements(detail *grammar.Detail, earlier []string) (all []string) {
+	name := detail.Fact.Text
+	if name != action.UserFact && name != action.GroupFact {
+		c.checkEnvironment(detail.Fact.Pos, name)
+	}
+	for _, value := range c.words(detail.Value) {
+		all = append(all, name+"="+value)
+	}
+	if place := (action.Place{Stated: slices.Concat(earlier, all)}); name != action.GroupFact && len(place.StatedValues(name)) != 1 {
+		c.errorf(detail.Value.Pos, "a case has one `%s`", name)
+	}
+	return all
 }
 
 func (u *unit) call(text string, input *grammar.Object) Call {

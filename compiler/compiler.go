@@ -43,6 +43,8 @@ type Policy struct {
 	Stale Diagnostics
 	// MissingPacks says of each pack that has a stand-in why it could not be loaded.
 	MissingPacks Diagnostics
+
+	environments []string // the names of those that programs touch
 }
 
 // Options change how sources are found.

@@ -138,6 +138,9 @@ var subjects = map[string]subject{
 	"repository":  {op: bytecode.OpRepository, takes: always, reading: asBranch, several: true},
 	"process":     {op: bytecode.OpProcess, takes: always, several: true},
 	"port":        {op: bytecode.OpPort, takes: always, several: true},
+	"user":        {op: bytecode.OpUser, takes: always},
+	"group":       {op: bytecode.OpGroup, takes: always},
+	"environment": {op: bytecode.OpEnvironment, takes: optionally},
 	"subcommands": {op: bytecode.OpSubcommands, takes: always},
 }
 
@@ -148,7 +151,10 @@ func Subjects() []string {
 
 // yieldsToConditions reports whether a word came to the language after policies could have given a condition that name.
 func yieldsToConditions(word string) bool {
-	return slices.Contains([]string{"arguments", "irreversible", "listed_by", "operands", "port", "process", "repository", "subcommands", "undoable"}, word)
+	return slices.Contains([]string{
+		"arguments", "environment", "group", "irreversible", "listed_by", "operands", "port", "process", "repository",
+		"subcommands", "undoable", "user",
+	}, word)
 }
 
 func (b *builder) test(t *grammar.Test, p polarity) *Cond {
@@ -293,6 +299,8 @@ func (b *builder) subject(s subject, t *grammar.Test, p polarity) *Cond {
 	switch s.op {
 	case bytecode.OpOption:
 		return b.option(t, p)
+	case bytecode.OpEnvironment:
+		return b.environment(t, p)
 	case bytecode.OpRepository:
 		if len(args) == 0 || !slices.Contains(action.RepositoryFacts[:], word(args[0])) {
 			b.errorf(cond.Pos, "`repository` is followed by one of %s", strings.Join(action.RepositoryFacts[:], ", "))
@@ -355,7 +363,9 @@ func (b *builder) compare(cond *Cond, s subject, t *grammar.Test, args []*gramma
 	}
 	// "host not in S" speaks of a host, and is false without one.
 	if s.takes == optionally && !s.several {
-		return allOf(test(s.op), not(cond))
+		present := test(s.op)
+		present.Name = cond.Name
+		return allOf(present, not(cond))
 	}
 	return not(cond)
 }

@@ -178,6 +178,7 @@ func (s *Stack) Compile(trusted ScriptHashes) (*Layered, error) {
 		result.Settings[bytecode.FloorSetting] = append(result.Settings[bytecode.FloorSetting], string(floor.Bytecode()))
 		result.Remarks = append(result.Remarks, ineffectiveOverrides(result.Policy, floor)...)
 	}
+	result.Remarks = append(result.Remarks, ineffectiveMoves(result.Policy, floors)...)
 	if loosening < len(s.layers) && loosening > 0 && s.layers[loosening-1].tightenOnly {
 		for _, l := range s.layers[loosening:] {
 			pos := grammar.Position{Filename: l.own()[0].Path, Line: 1, Column: 1}
@@ -190,7 +191,8 @@ func (s *Stack) Compile(trusted ScriptHashes) (*Layered, error) {
 
 // isOpenBelow reports whether the layers under the top ones may make exceptions to a rule.
 func (s *Stack) isOpenBelow(rule *Rule, depth int, impliedStd bool) bool {
-	return rule.borrowed || impliedStd && rule.Source.Standard ||
+	// A layer that gives one of std's rules a tier makes that rule its own.
+	return len(rule.moves) == 0 && (rule.borrowed || impliedStd && rule.Source.Standard) ||
 		slices.ContainsFunc(s.layers[:depth], func(l stackLayer) bool { return l.opens(rule) })
 }
 
@@ -258,6 +260,8 @@ func (s *Stack) withoutClosedBlocks(source *Source, ignored *Diagnostics) *Sourc
 func (s *Stack) closed(layer Layer, kind string) string {
 	switch top := s.layers[0]; {
 	case blocks[kind] == nil, kind == "variables", kind == diskBlock: // a mistake to report; part of how commands are read
+		return ""
+	case kind == tiersBlock: // the floors keep what the layers above have set
 		return ""
 	case kind == ProfileBlock: // it loosens no more than an allow, and counts only where one would
 		return ""

@@ -43,9 +43,8 @@ func (b *builder) arguments(t *grammar.Test) *Cond {
 }
 
 // acceptNamedVariables lets a `run` of an allow get the variables that `env` names beside it, harmless or not.
-func acceptNamedVariables(alternative *Cond) {
+func acceptNamedVariables(alternative *Cond, names []string) {
 	tests := flatten(nil, alternative, bytecode.OpAnd)
-	var names []string
 	for _, c := range tests {
 		if c.Op == bytecode.OpEnv && c.Quantifier == bytecode.All {
 			names = append(names, c.Name)

@@ -137,7 +137,7 @@ func (r *resolver) declare() {
 	r.eachDecl(func(source *Source, d *grammar.Decl) {
 		switch {
 		case d.Set != nil && !d.Set.Extend:
-			r.sets.define(d.Set.Name.Pos, d.Set.Name.Text, &set{name: d.Set.Name, lists: []*grammar.List{d.Set.Members}})
+			r.sets.define(d.Set.Name.Pos, d.Set.Name.Text, &set{name: d.Set.Name, kind: d.Set.Kind, lists: []*grammar.List{d.Set.Members}})
 		case d.Condition != nil:
 			if name := d.Condition.Name; slices.Contains(append(Subjects(), "not", "from", "any", "every", "no"), name.Text) && !yieldsToConditions(name.Text) {
 				r.errorf(name.Pos, "`%s` is a word of the language; give the condition another name", name.Text)
@@ -171,6 +171,7 @@ func (c *compiler) checkDefinitions() {
 		switch {
 		case source.Standard:
 		case d.Set != nil:
+			c.checkSetKind(d.Set)
 			c.listTerms(d.Set.Members, false)
 		case d.Condition != nil:
 			b := builder{describer: c.describer}

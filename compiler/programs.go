@@ -19,6 +19,8 @@ type describer struct {
 	guards       map[*bytecode.BodySpec][]*grammar.Arg // the flags that a body's items refer to
 	trees        Trees
 	everyProgram *bytecode.BodySpec // has the programs as its subcommands
+	// namedEnvironments are those that descriptions refer to, which any program may define.
+	namedEnvironments []term
 }
 
 func newDescriber(r *resolver) *describer {
@@ -75,6 +77,7 @@ func (d *describer) describePrograms() {
 			}
 		}
 	}
+	d.checkNamedEnvironments()
 }
 
 // standardProgram returns std's description of a program that the policy has replaced.
@@ -181,8 +184,8 @@ func (d *description) addBody(body *grammar.Body) {
 
 func (d *description) addItem(item *grammar.Item) {
 	key := item.Key.Text
-	if item.Body != nil && key != "command" && key != "commands" {
-		d.errorf(item.Key.Pos, "only `command` and `commands` take braces")
+	if item.Body != nil && key != "command" && key != "commands" && key != "environment" {
+		d.errorf(item.Key.Pos, "only `command`, `commands` and `environment` take braces")
 	}
 	if len(item.Roles) > 0 && (key == "prints" || key == "installed" || key == "dangerous") {
 		d.errorf(item.Roles[0].Name.Pos, "`%s` takes no role", key)
@@ -215,6 +218,12 @@ func (d *description) addItem(item *grammar.Item) {
 		d.spec.Behavior |= behavior
 	case "dangerous":
 		d.addDangerous(item)
+	case "environment":
+		d.addEnvironment(item)
+	case "switches":
+		d.addChange(item, bytecode.Switches)
+	case "redefines":
+		d.addChange(item, bytecode.Redefines)
 	case "like":
 	default:
 		d.unknown(item.Key.Pos, "item", key, grammar.ItemKeywords)

@@ -61,7 +61,8 @@ func forUnreadCode(c *Cond) pattern.Truth {
 	switch c.Op {
 	case bytecode.OpKnown:
 		return pattern.Yes
-	case bytecode.OpPath, bytecode.OpListedBy, bytecode.OpSubject, bytecode.OpCwd, bytecode.OpBranch, bytecode.OpSubagent:
+	case bytecode.OpPath, bytecode.OpListedBy, bytecode.OpSubject, bytecode.OpCwd, bytecode.OpBranch, bytecode.OpSubagent,
+		bytecode.OpUser, bytecode.OpGroup:
 		return pattern.Maybe
 	}
 	return pattern.No

@@ -103,8 +103,10 @@ func References(d *grammar.Decl) []Reference {
 			r.expr(when)
 		}
 	case d.Rule != nil:
-		for _, name := range d.Rule.Overrides {
-			r.add(RuleName, name.Text, name.Pos)
+		for _, selector := range d.Rule.Overrides {
+			if selector.Name != "" {
+				r.add(RuleName, selector.Name, selector.Pos)
+			}
 		}
 		for _, item := range d.Rule.Items {
 			r.expr(item.When)
@@ -126,7 +128,7 @@ func References(d *grammar.Decl) []Reference {
 			switch isProfile := d.Block.Kind.Text == ProfileBlock; {
 			case isProfile && entry.Key.Text == "unless":
 				r.value(ConditionName, entry.Value)
-			case isProfile && entry.Key.Text == "withholds":
+			case isProfile && entry.Key.Text == "withholds", d.Block.Kind.Text == tiersBlock:
 				r.value(RuleName, entry.Value)
 			default:
 				r.value(SetName, entry.Value)
@@ -200,7 +202,7 @@ func (r *references) test(t *grammar.Test) {
 			r.value(SetName, arg.Value)
 		case isPhrase && i == 0:
 			r.value(ProgramName, arg.Value)
-		case !isPhrase && i == len(t.Args)-1 && (i > 0 || subject != "env" && subject != "field"):
+		case !isPhrase && i == len(t.Args)-1 && (i > 0 || subject != "env" && subject != "field" && subject != "environment"):
 			r.value(SetName, arg.Value)
 		}
 	}

@@ -1,7 +1,6 @@
 package compiler
 
 import (
-	"slices"
 	"time"
 
 	"rulec/grammar"
@@ -20,8 +19,12 @@ type Rule struct {
 	Decl   *grammar.Rule // nil for a rule that the compiler adds
 	// Scripts are the patterns of the files that an allow vouches for.
 	Scripts []bytecode.Member
+	// OverridesAt says where each of Overrides stands, unless only a glob or a category picks it.
+	OverridesAt map[string]grammar.Position
 
-	borrowed bool // a deny of a pack that the policy does not use
+	moves    []move // by `tiers` blocks
+	guard    bool   // no policy may lower it, or override without naming it
+	borrowed bool   // a deny of a pack that the policy does not use
 }
 
 // ruleCompiler fills in the rules that the resolver has declared.
@@ -33,7 +36,7 @@ type ruleCompiler struct {
 func (c *ruleCompiler) compileRules() {
 	for _, rule := range c.policy.Rules {
 		rule.Name, rule.File, rule.Line = rule.Source.prefix()+rule.Decl.Name.Text, rule.Source.Name, rule.Pos.Line
-		rule.Tier = bytecode.Tier(slices.Index(bytecode.TierNames[:], rule.Decl.Tier))
+		rule.Tier = rule.writtenTier()
 		if rule.Source.Standard {
 			rule.Marks |= bytecode.Standard
 		}
@@ -50,6 +53,7 @@ func (c *ruleCompiler) compileRules() {
 			c.protectScripts(rule)
 		}
 	}
+	c.setTiers()
 	for _, rule := range c.policy.Rules {
 		if rule.Decl != nil {
 			c.resolveOverrides(rule)
@@ -89,9 +93,10 @@ func (b *builder) when(rule *Rule, e *grammar.Expr) []*Cond {
 	for i, cond := range alternatives {
 		if len(b.diagnostics) == errorsBefore {
 			b.checkReach(cond, e.Pos, allows)
+			b.checkTouched(cond)
 		}
 		if allows && !rule.Source.Standard {
-			acceptNamedVariables(cond)
+			acceptNamedVariables(cond, b.choosingVariables(cond))
 		}
 		if allows {
 			alternatives[i] = cond.unless(bytecode.OpSudo).unless(bytecode.OpHost).unless(bytecode.OpContainer)
@@ -158,19 +163,4 @@ func (r *resolver) words(v *grammar.Value) []string {
 		words = append(words, t.text)
 	}
 	return words
-}
-
-func (c *ruleCompiler) resolveOverrides(rule *Rule) {
-	for _, name := range rule.Decl.Overrides {
-		other, ok := c.rules.resolve(name.Pos, name.Text)
-		switch {
-		case rule.Tier != bytecode.Allow:
-			c.errorf(name.Pos, "only an allow can override another rule")
-		case !ok:
-		case other.Tier != bytecode.SoftDeny:
-			c.errorf(name.Pos, "`%s` is a rule of the %s tier; only a soft_deny can be overridden", name.Text, other.Tier)
-		default:
-			rule.Overrides = append(rule.Overrides, other.Name)
-		}
-	}
 }

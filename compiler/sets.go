@@ -24,6 +24,7 @@ const (
 // set is a named list of patterns. What they mean depends on where the set is used.
 type set struct {
 	name      *grammar.Name
+	kind      *grammar.Name   // one of setKinds, or nil
 	lists     []*grammar.List // its definition and its extensions
 	terms     []term
 	resolving bool
@@ -58,8 +59,12 @@ func (r *resolver) setTerms(s *set, pos grammar.Position) []term {
 	if !s.resolved {
 		s.resolving = true
 		seen := map[term]bool{}
-		for _, list := range s.lists {
-			for _, t := range r.listTerms(list, false) {
+		for i, list := range s.lists {
+			terms := r.listTerms(list, false)
+			if i > 0 {
+				terms = slices.Concat(collect.Map(terms, func(t term) []term { return r.spellings(s, t) })...)
+			}
+			for _, t := range terms {
 				if key := (term{text: t.text, regexp: t.regexp}); !seen[key] {
 					seen[key] = true
 					s.terms = append(s.terms, t)

@@ -129,7 +129,7 @@ func (t *Test) Open() bool {
 		return !last.Rest
 	case "flag", "option":
 		return last.Value == nil
-	case "env", "field":
+	case "env", "field", "environment":
 		return len(t.Args) <= 1
 	case "script", "code", "read", "list", "write", "delete", "fetch", "send", "variable", "tool", "opaque",
 		"host", "container", "subagent", "sql":

@@ -14,7 +14,7 @@ var (
 	// ItemKeywords start the items of a program's description.
 	ItemKeywords = []string{
 		"flag", "flags", "option", "options", "optional", "operands", "command", "commands",
-		"stdin", "implies", "prints", "installed", "traits", "like", "dangerous",
+		"stdin", "implies", "prints", "installed", "traits", "like", "dangerous", "environment", "switches", "redefines",
 	}
 	// Fillers stand between a subject and its pattern, in this order.
 	Fillers = []string{"is", "not", "in"}
@@ -24,9 +24,10 @@ func endsTest(word string) bool {
 	return word == "and" || word == "or" || slices.Contains(RuleKeywords, word)
 }
 
-// endsItem leaves out `installed` and `dangerous`, which a program may have as subcommands.
+// endsItem leaves out the later keywords, which a program may have as subcommands. They start a line.
 func endsItem(word string) bool {
-	return word != "installed" && word != "dangerous" && slices.Contains(ItemKeywords, word)
+	later := []string{"installed", "dangerous", "environment", "switches", "redefines"}
+	return slices.Contains(ItemKeywords, word) && !slices.Contains(later, word)
 }
 
 // Reserved reports whether a word must be quoted to stand for itself in a condition.

@@ -46,3 +46,13 @@ func (e *Element) String() string {
 	}
 	return e.Value.Word + e.Value.Regexp
 }
+
+func (s *Selector) String() string {
+	switch {
+	case s.Category != nil:
+		return "category " + Quote(*s.Category)
+	case s.Glob != nil:
+		return Quote(*s.Glob)
+	}
+	return s.Name
+}

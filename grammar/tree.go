@@ -3,7 +3,11 @@
 // offer the nearest spelling.
 package grammar
 
-import "github.com/alecthomas/participle/v2/lexer"
+import (
+	"strings"
+
+	"github.com/alecthomas/participle/v2/lexer"
+)
 
 // Position is a place in a source file.
 type Position = lexer.Position
@@ -41,7 +45,8 @@ type Use struct {
 // Set defines or extends a named list of patterns.
 type Set struct {
 	Extend  bool  `parser:"('set':Word | @'extend':Word)"`
-	Name    *Name `parser:"@@ '=':Punct"`
+	Name    *Name `parser:"@@"`
+	Kind    *Name `parser:"(':':Punct @@)? '=':Punct"`
 	Members *List `parser:"@@"`
 }
 
@@ -56,8 +61,24 @@ type Rule struct {
 	Tier      string      `parser:"@('allow':Word | 'soft_deny':Word | 'ask':Word | 'hard_deny':Word | 'hold':Word)"`
 	Name      *Name       `parser:"@@"`
 	Where     *Where      `parser:"@@?"`
-	Overrides []*Name     `parser:"('overrides':Word @@ (',':Punct @@)*)?"`
+	Overrides []*Selector `parser:"('overrides':Word @@ (',':Punct @@)*)?"`
 	Items     []*RuleItem `parser:"'{':Punct @@* '}':Punct"`
+}
+
+// Selector picks rules by a category, a glob or a name. Exactly one of its forms is set.
+type Selector struct {
+	Pos      Position
+	Category *string `parser:"  (?= 'category':Word String) 'category':Word @String"`
+	Glob     *string `parser:"| @String"`
+	Name     string  `parser:"| @Word"`
+}
+
+// Single returns the name of the one rule that the selector means, and false if it may mean several.
+func (s *Selector) Single() (string, bool) {
+	if s.Glob != nil && !strings.ContainsAny(*s.Glob, "*?{") {
+		return *s.Glob, true
+	}
+	return s.Name, s.Name != ""
 }
 
 // Where says in which sandbox profile an allow's calls run.
@@ -85,9 +106,10 @@ type Case struct {
 	Details []*Detail `parser:"@@*"`
 }
 
-// Detail sets a case's place, or the verdict that it must get.
+// Detail sets a case's place, or the verdict that it must get. It has either a Fact or a Key.
 type Detail struct {
-	Key   string `parser:"@('in':Word | 'on':Word | 'as':Word | 'listing':Word | 'gives':Word | 'sandbox':Word | 'undo':Word)"`
+	Fact  *Name  `parser:"( 'with':Word @@"`
+	Key   string `parser:"| @('in':Word | 'on':Word | 'as':Word | 'listing':Word | 'gives':Word | 'sandbox':Word | 'undo':Word) )"`
 	Value *Value `parser:"@@"`
 }
 

@@ -168,7 +168,7 @@ func (d *Decision) Reason() string {
 			switch {
 			case explained[rule]:
 			case len(reasons) < maxReasons:
-				reasons = append(reasons, d.why(f, rule))
+				reasons = append(reasons, d.why(f, rule)+prefixed(" ", strings.Join(f.Surroundings(), " ")))
 			default:
 				more++
 			}

@@ -59,6 +59,7 @@ func callFlags(cmd *cobra.Command) func(args []string) (*calls.Line, error) {
 	flags.StringVar(&line.ProjectRoot, "project-root", "", "the project; with it, the disk is not consulted")
 	flags.StringVar(&line.Home, "home", "", "the home folder")
 	flags.StringVar(&line.Branch, "branch", "", "the current branch")
+	flags.StringArrayVar(&line.With, "with", nil, "NAME=VALUE: an environment such as kube_context, the user, or a group; repeat it for more")
 	flags.BoolVar(&line.Sandbox, "sandbox", false, "judge as where a sandbox works")
 	flags.StringArrayVar(&line.UserMessages, "user", nil, "a message that the user has typed; repeat it for more, oldest first")
 	return func(args []string) (*calls.Line, error) {
@@ -80,6 +81,7 @@ type decisionLine struct {
 	Rules   []string        `json:"rules"`
 	Reason  string          `json:"reason"`
 	Sandbox string          `json:"sandbox,omitempty"`
+	With    []string        `json:"with,omitempty"`
 	Error   string          `json:"error,omitempty"`
 }
 
@@ -126,5 +128,8 @@ func evalLine(engine *runtime.Engine, text []byte) (decisionLine, error) {
 	if err != nil {
 		return decisionLine{}, err
 	}
-	return decisionLine{Verdict: c.Judged.Final(), Rules: c.Judged.RuleNames(), Reason: c.Judged.Reason(), Sandbox: c.Judged.Sandbox()}, nil
+	return decisionLine{
+		Verdict: c.Judged.Final(), Rules: c.Judged.RuleNames(), Reason: c.Judged.Reason(), Sandbox: c.Judged.Sandbox(),
+		With: c.Judged.Statements(),
+	}, nil
 }

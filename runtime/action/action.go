@@ -137,6 +137,7 @@ type Command struct {
 	Options     []Option
 	Dangers     []Danger
 	Env         []Setting
+	Unexported  []Setting       // the shell's variables that the call has set or unset, and not certainly exported
 	Unsafe      []string        // the names in Env that are not harmless; nil after code that was not seen
 	Targets     []pattern.Value // the branches that a push updates
 	Signals     []*Selector     // the processes that it signals
@@ -153,6 +154,8 @@ type Command struct {
 	Fetches     bool            // it brings commits from a remote
 	RunsHooks   bool            // its description says that it starts git's hooks
 	SharesFiles bool            // files on the disk say which paths it gives to containers
+	RunsTasks   bool            // it runs tasks or scripts of a manifest
+	EnvUnsure   bool            // the call may have changed variables that Env and Unexported lack
 	Described   bool
 	Loose       bool // a word of unknown value may be any option
 	Splits      bool // a word of unknown value is not quoted

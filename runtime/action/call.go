@@ -29,10 +29,13 @@ type Call struct {
 	Unplaced bool
 	// ToolDoubt says why a described MCP tool needs an allow of its own.
 	ToolDoubt string
+	// Facts are the environments and the account, as far as rules have asked for them.
+	Facts []Fact
 
-	globs map[pattern.Value]Listing
-	spare []Action // allocated ahead, since most calls need a handful
-	links []link
+	account *Account
+	globs   map[pattern.Value]Listing
+	spare   []Action // allocated ahead, since most calls need a handful
+	links   []link
 }
 
 // Field is one member of a tool's input.

@@ -29,6 +29,13 @@ type Place struct {
 	Sandbox bool // a sandbox works here, and the client lets a command be put inside it
 	// FirstBranch returns the branch on which the conversation began. With nil or "", it is the call's own.
 	FirstBranch func() string
+	// Account returns who makes the call, as account.Current does. With nil, that is not known.
+	Account func() Account
+	// Stated holds facts such as "kube_context=prod", "user=ana" and "group=sre", which stand in for what the
+	// machine would say. The value "?" is not known.
+	Stated []string
+	// Anywhere puts the account and every environment in doubt, for an answer that must hold on any machine.
+	Anywhere bool
 }
 
 // Folds reports whether file names at this place ignore case.

@@ -41,6 +41,8 @@ const (
 	OpCwd       // its working folder is in Set
 	OpBranch    // its branch is in Set
 	OpSubagent  // a subagent of a type in Set does it
+	OpUser      // its user is in Set
+	OpGroup     // one of that user's groups is in Set
 
 	OpProgram    // its command's program is in Set
 	OpUnaltered  // that is the program that its name suggests, but for the variables that Name lists
@@ -71,6 +73,8 @@ const (
 	OpProcess // the processes that it signals, or that get its request, are in Set
 	OpPort    // its ports are in Set
 
+	OpEnvironment // its command touches the environment Name, with a value in Set
+
 	opCount
 )
 
@@ -78,11 +82,12 @@ var opNames = [opCount]string{
 	"invalid", "and", "or", "not", "from",
 	"kind", "path", "subject", "recursive", "glob", "known", "fate", "listed_by", "content", "url", "method", "sha256", "field",
 	"repository",
-	"sudo", "host", "container", "cwd", "branch", "subagent",
+	"sudo", "host", "container", "cwd", "branch", "subagent", "user", "group",
 	"program", "unaltered", "understood", "word_at", "operand_at", "arg_at", "arg_count", "depth", "flag", "option",
 	"operand", "subcommand", "word", "argument", "no_operands", "no_options", "help", "env", "target", "sql", "piped",
 	"subcommands", "operand_count", "only_options",
 	"process", "port",
+	"environment",
 }
 
 func (op Op) String() string { return opNames[op] }

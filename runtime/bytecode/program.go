@@ -28,6 +28,7 @@ type BodySpec struct {
 	Wildcards []CommandSpec          // Name is a compiled glob
 	// The spellings, between blanks, that the policy and that std mark as dangerous.
 	Dangerous, DangerousInStd string
+	Environments              []EnvironmentClue
 }
 
 // Takes says where an option's value stands.
@@ -103,6 +104,7 @@ const (
 	bodyWildcards // list of commands
 	bodyDangerous
 	bodyDangerousInStd
+	bodyEnvironments // list of (name, kind, texts)
 	bodySize
 )
 
@@ -121,7 +123,7 @@ func (e *encoder) description(b *BodySpec) uint32 {
 	return e.record(uint32(b.Syntax), uint32(b.Behavior), uint32(b.Stdin), encodeTable(e, b.Options, e.option),
 		e.usages(b.Operands), e.usages(b.Implies), e.list(prints), e.set(b.Installed),
 		encodeTable(e, b.Commands, e.command), encodeList(e, b.Wildcards, e.command),
-		e.text(b.Dangerous), e.text(b.DangerousInStd))
+		e.text(b.Dangerous), e.text(b.DangerousInStd), e.environments(b.Environments))
 }
 
 func (e *encoder) option(o *OptionSpec) uint32 {

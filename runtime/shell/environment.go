@@ -23,9 +23,13 @@ func (w *walker) environment(s *state, command *action.Command) (from []*action.
 	if s.foreign {
 		command.Altered = action.Doubt{Cause: action.UnseenCode, Text: "code that was not seen has run in this shell"}
 	}
+	command.EnvUnsure = s.foreign || s.hasLoaded || s.pruned
 	w.Spend(program.VariableWork * len(s.variables))
 	for i := range s.variables {
 		v := &s.variables[i]
+		if v.attributes&(exported|inDoubt) != exported {
+			command.Unexported = append(command.Unexported, action.Setting{Name: v.name, Value: v.Value})
+		}
 		if v.attributes&exported == 0 {
 			continue
 		}
@@ -88,7 +92,7 @@ func (w *walker) Export(setting word) {
 }
 
 func (w *walker) Forget(names pattern.Value, keepHome bool) {
-	w.variables = slices.Clone(w.variables)
+	w.variables, w.pruned = slices.Clone(w.variables), true
 	for i := range w.variables {
 		if v := &w.variables[i]; pattern.Match(pattern.Value(v.name), names) != pattern.No {
 			v.Value, v.Processes = pattern.Any, nil

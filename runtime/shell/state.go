@@ -25,6 +25,7 @@ type state struct {
 	exportsAll bool   // `set -a` may hold, so that what is set from now on reaches programs in ways that are not followed
 	hasLoaded  bool   // a file of variables may have been sourced; it makes a loop take another pass
 	scrubbed   bool   // one of placeVariables may be missing from the environment
+	pruned     bool   // a wrapper has taken variables out of the environment, for the one command that it starts
 	dead       bool   // this point is not reached
 }
 

@@ -64,6 +64,8 @@ func (m *Matcher) testCommand(in bytecode.Instruction, a *action.Action) pattern
 		return pattern.Certain(c.Help)
 	case bytecode.OpEnv:
 		return m.exported(in, c)
+	case bytecode.OpEnvironment:
+		return m.environment(in, a)
 	case bytecode.OpTarget:
 		return m.targets(in, a)
 	case bytecode.OpSQL:

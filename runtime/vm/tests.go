@@ -80,6 +80,10 @@ func (m *Matcher) test(in bytecode.Instruction, a *action.Action) pattern.Truth 
 		return m.present(in, a.Container)
 	case bytecode.OpSubagent:
 		return m.present(in, pattern.Literal(m.call.Place.Subagent))
+	case bytecode.OpUser:
+		return m.match(in, m.call.Account().User)
+	case bytecode.OpGroup:
+		return m.matchAny(in, m.call.Account().Groups)
 	case bytecode.OpCwd:
 		return in.Set().MatchPath(&m.sketch, m.call, bytecode.PathQuery{Path: a.Cwd})
 	case bytecode.OpBranch:

@@ -22,11 +22,12 @@ type Matcher struct {
 	// Finds, if set, settles whether a read that may reach an anchored glob does.
 	Finds func(read *action.Action, glob pattern.Value) bool
 
-	policy *bytecode.File
-	spares func(path string) bool
-	index  bytecode.Index
-	call   *action.Call
-	sketch bytecode.Sketch
+	policy  *bytecode.File
+	spares  func(path string) bool
+	index   bytecode.Index
+	call    *action.Call
+	sketch  bytecode.Sketch
+	touched map[touch]pattern.Value
 }
 
 // New returns a Matcher for a call.

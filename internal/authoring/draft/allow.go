@@ -192,7 +192,11 @@ func (dr *drafter) form() (f form, err error) {
 	default:
 		f.when, err = a.Kind.String()+" "+Pattern(a.Subject)+dr.by(), spellable(string(a.Subject))
 	}
-	f.when += site(a)
+	inEnvironments, unknown := environments(dr.decision, a)
+	if err == nil && dr.denied && unknown != "" {
+		err = fmt.Errorf("its %s is not known, so an exception would hold in every one", unknown)
+	}
+	f.when += site(a) + inEnvironments
 	return f, err
 }
 

@@ -20,12 +20,13 @@ import (
 // there is no disk. Of the candidates, it takes the first from which the same condition would be drafted.
 func (dr *drafter) example(engine *runtime.Engine, call runtime.Call, f form) (compiler.Case, bool) {
 	lowered, a := dr.decision.Call, dr.Action
+	known := slices.DeleteFunc(touched(dr.decision, a), func(f action.Fact) bool { return !f.Value.Known() })
 	at := func(cwd pattern.Value, c compiler.Call) compiler.Case {
 		dir := placed(lowered, cwd)
 		if rest, inside := pattern.Within(pattern.Value(dir), probe.Project); inside || !cwd.Known() {
 			dir = strings.TrimPrefix(string(rest), "/")
 		}
-		return compiler.Case{Call: c, Cwd: dir}
+		return compiler.Case{Call: c, Cwd: dir, With: collect.Map(known, action.Fact.Statement)}
 	}
 	var candidates []compiler.Case
 	if f.tool != "" {

@@ -44,7 +44,8 @@ func Condition(d *runtime.Decision, a *action.Action, fit Fit) (when, obstacle s
 	default:
 		when = a.Kind.String() + " " + Pattern(a.Subject)
 	}
-	return when + site(a), ""
+	inEnvironments, _ := environments(d, a)
+	return when + site(a) + inEnvironments, ""
 }
 
 // site returns the tests without which an allow matches only local, unprivileged actions.

@@ -8,6 +8,7 @@ import (
 
 	"rulec/internal/authoring/draft"
 	"rulec/internal/support/paint"
+	"rulec/internal/support/visible"
 	"rulec/runtime"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
@@ -27,6 +28,9 @@ func Write(w io.Writer, engine *runtime.Engine, d *runtime.Decision) error {
 		for _, note := range notes(f) {
 			fmt.Fprintf(&out, "%-10s   %s\n", "", note)
 		}
+	}
+	if statements := d.Statements(); len(statements) > 0 {
+		fmt.Fprintf(&out, "\nwith: %s\n", visible.Text(engine.Redactor().Text(strings.Join(statements, ", "))))
 	}
 	fmt.Fprintf(&out, "\nverdict: %s\n", painted(brush, d.Verdict, 0))
 	writeProfiles(&out, d)
@@ -83,7 +87,7 @@ func notes(f *runtime.Finding) (notes []string) {
 	case len(notes) == 0:
 		notes = append(notes, "needs no rule of its own")
 	}
-	return notes
+	return append(notes, f.Surroundings()...)
 }
 
 func where(rule bytecode.Rule) string {

@@ -189,7 +189,11 @@ func (l *linter) warnBeaten(d *compiler.Diagnostic, deny *rule, witness *example
 func (l *linter) checkOverrides(r *rule, examples []example) {
 	// An allow also lifts denies from what is guessed of its command's arguments, which no formula shows.
 	open := func(when *grammar.Expr) bool { return strings.Contains(when.String(), " ...") }
-	for i, name := range r.Overrides {
+	for _, name := range r.Overrides {
+		at, named := r.OverridesAt[name]
+		if !named {
+			continue // a glob or a category is expected to pick more than it needs
+		}
 		deny, allow := l.byName[name], l.solver.Any(r.When...)
 		meets := func(e example) bool {
 			return slices.ContainsFunc(e.decision.Findings, func(f runtime.Finding) bool {
@@ -200,7 +204,7 @@ func (l *linter) checkOverrides(r *rule, examples []example) {
 		if !l.solver.Possible(allow) || l.solver.Possible(l.solver.And(allow, l.solver.Any(deny.When...))) || slices.ContainsFunc(examples, meets) {
 			continue
 		}
-		d := l.at(r.Decl.Overrides[i].Pos, "`%s` never matches the same action as `%s`, so this lifts nothing", r.Name, name)
+		d := l.at(at, "`%s` never matches the same action as `%s`, so this lifts nothing", r.Name, name)
 		// The likely cause: the deny matches another action of the same call.
 		if i := slices.IndexFunc(examples, func(e example) bool { return golden.Matched(e.decision, name) }); i >= 0 {
 			d.Message += "; allow the action that the deny matches, and name the command with `by`"

@@ -214,7 +214,7 @@ func (v Variable) single() bool {
 	switch v.Op {
 	case bytecode.OpOperand, bytecode.OpWord, bytecode.OpArgument, bytecode.OpOption,
 		bytecode.OpEnv, bytecode.OpField, bytecode.OpTarget, bytecode.OpListedBy, bytecode.OpFrom, bytecode.OpRepository,
-		bytecode.OpProcess, bytecode.OpPort:
+		bytecode.OpProcess, bytecode.OpPort, bytecode.OpGroup:
 		return false
 	}
 	return true

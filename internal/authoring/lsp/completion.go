@@ -59,6 +59,17 @@ func (w words) from(starts func(string) bool) words {
 	return w
 }
 
+// inEnvironment reports whether the words end between the braces of an `environment`.
+func (w words) inEnvironment() bool {
+	inside := w.from(oneOf("{", "}"))
+	before := w[:len(w)-len(inside)].from(oneOf("\n", "{"))
+	return inside.first() == "{" && len(before) > 1 && before[1] == "environment"
+}
+
+func (c completer) environments() {
+	c.offer(protocol.CompletionItemKindEnumMember, c.Environments()...)
+}
+
 func oneOf(choices ...string) func(string) bool {
 	return func(word string) bool { return slices.Contains(choices, word) }
 }
@@ -128,10 +139,13 @@ func (c completer) complete(decl words) {
 	case first == "extend" && len(decl) == 1:
 		c.keywords("program", grammar.ServerKeyword)
 		c.sets()
+	case first == "set" && decl.last() == ":":
+		c.keywords(compiler.SetKinds()...)
 	case !inBody && slices.Contains(decl, "="):
 		c.sets()
 	case !inBody && slices.Contains(decl, "overrides"):
 		c.softDenies()
+		c.keywords("category")
 	case !inBody && first == "allow" && decl.last() == "in":
 		c.profiles()
 	case !inBody && first == "allow" && decl.last() == "only":
@@ -141,6 +155,13 @@ func (c completer) complete(decl words) {
 	case !inBody && first == "extend":
 		c.programs()
 	case !inBody:
+	case first == "tiers" && decl.from(oneOf("[", "]")).first() == "[":
+		c.offer(protocol.CompletionItemKindReference, c.Names(compiler.RuleName)...)
+		c.keywords("category")
+	case first == "tiers":
+		c.keywords("soft_deny", "ask", "hard_deny")
+	case decl.inEnvironment():
+		c.keywords(compiler.EnvironmentItems...)
 	case oneOf("program", "programs", "template", "extend")(first):
 		c.description(decl.from(oneOf("\n", "{", "}"))[1:])
 	case slices.Contains(grammar.Keywords, first):
@@ -166,6 +187,8 @@ func (c completer) description(item words) {
 		c.keywords(grammar.ItemKeywords...)
 	case item.last() == "in":
 		c.sets()
+	case oneOf("environment", "switches", "redefines")(key):
+		c.environments()
 	case key == "like":
 		c.offerWords(c.Names(compiler.TemplateName))
 		c.programs()
@@ -193,10 +216,13 @@ func (c completer) rule(item words) {
 	case item.last() == "sandbox":
 		c.profiles()
 		c.keywords("none")
+	case item.last() == "with":
+		c.environments()
+		c.keywords("user", "group")
 	case item.last() == "undo":
 		c.keywords("kept", "lost")
 	case oneOf("matches", "ignores")(item[0]) && len(item) > 1:
-		c.keywords("in", "on", "as", "listing", "sandbox", "undo", "gives")
+		c.keywords("in", "on", "as", "listing", "with", "sandbox", "undo", "gives")
 	}
 }
 
@@ -221,6 +247,8 @@ func (c completer) condition(when words) {
 		c.offer(protocol.CompletionItemKindVariable, c.Names(compiler.ConditionName)...)
 	case test.last() == "in", inList && !phrase(subject):
 		c.sets()
+	case subject == "environment" && len(test) == 1:
+		c.environments()
 	case subject == "no" && len(test) == 1:
 		c.keywords("operands", "options", "subcommand")
 	case phrase(subject) && len(test) == 1:

@@ -9,6 +9,7 @@ import (
 	"rulec/internal/authoring/logic"
 	"rulec/internal/support/collect"
 	"rulec/internal/support/shellquote"
+	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/pattern"
 )
@@ -32,6 +33,12 @@ func (fs facts) value(op bytecode.Op) string {
 func Fitting(known []logic.Fact) compiler.Case {
 	fs := facts(known)
 	c := compiler.Case{Branch: fs.value(bytecode.OpBranch), Subagent: fs.value(bytecode.OpSubagent), Cwd: fs.value(bytecode.OpCwd)}
+	for _, f := range fs {
+		name := map[bytecode.Op]string{bytecode.OpEnvironment: f.Name, bytecode.OpUser: action.UserFact, bytecode.OpGroup: action.GroupFact}[f.Op]
+		if name != "" && len(f.Values) > 0 {
+			c.With = append(c.With, name+"="+valueOf(f))
+		}
+	}
 	if c.Cwd == "." || c.Cwd == Filler {
 		c.Cwd = ""
 	}

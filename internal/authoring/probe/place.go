@@ -17,6 +17,7 @@ const (
 	Home    = "/home/dev"
 	Project = "/home/dev/app"
 	Branch  = "feature/x"
+	User    = "dev"
 )
 
 // Root returns the folder that an anchor stands for.
@@ -34,6 +35,7 @@ func Call(c compiler.Case) runtime.Call {
 	}
 	call := runtime.Call{Command: c.Command, Tool: c.Tool, Input: c.Input, Place: runtime.Place{
 		Cwd: cwd, Project: Project, Home: Home, Branch: cmp.Or(c.Branch, Branch), Subagent: c.Subagent, Sandbox: c.WithSandbox,
+		Stated: c.With, Account: func() action.Account { return action.Account{User: User} },
 	}}
 	call.Place.Undo = map[string]action.Undo{"kept": action.AssumeKept, "lost": action.AssumeLost}[c.Undo]
 	if c.Listing != "" {

@@ -69,6 +69,7 @@ func livePlace(e *decisionlog.Entry) runtime.Place {
 	}
 	place := disk.Here(cwd, project)
 	place.Temp, place.Branch, place.Subagent, place.Sandbox = e.Temp, e.Branch, e.Subagent, e.Sandbox != ""
+	place.Stated = e.With
 	return place
 }
 

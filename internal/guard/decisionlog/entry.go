@@ -57,6 +57,7 @@ type Entry struct {
 	Branch    string   `json:"branch,omitempty"`
 	OS        string   `json:"os,omitempty"`
 	Subagent  string   `json:"subagent,omitempty"`
+	With      []string `json:"with,omitempty"` // the environments and the account, if a rule asked
 
 	Verdict   string   `json:"verdict,omitempty"` // empty if the rules were not reached
 	Outcome   string   `json:"outcome"`
@@ -86,7 +87,7 @@ type Entry struct {
 func (e *Entry) Call() runtime.Call {
 	return runtime.Call{Tool: e.Tool, Input: string(e.Input), Place: runtime.Place{
 		Cwd: e.Cwd, Project: e.Project, Worktrees: e.Worktrees, Home: e.Home, Temp: e.Temp,
-		Branch: e.Branch, OS: e.OS, Subagent: e.Subagent, Sandbox: e.Sandbox != "", Now: time.Now(),
+		Branch: e.Branch, OS: e.OS, Subagent: e.Subagent, Sandbox: e.Sandbox != "", Now: time.Now(), Stated: e.With,
 	}}
 }
 

@@ -105,7 +105,7 @@ func noteEvent(e *decisionlog.Entry, event *client.Event) {
 
 func noteDecision(e *decisionlog.Entry, d conversation.Judged) {
 	e.Verdict, e.Rules = d.Final().String(), d.RuleNames()
-	e.Sandbox = d.Sandbox()
+	e.Sandbox, e.With = d.Sandbox(), d.Statements()
 	if d.Final() > runtime.Unknown {
 		for _, rule := range d.Behind() {
 			e.Category = cmp.Or(e.Category, rule.Category)

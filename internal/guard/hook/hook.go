@@ -22,6 +22,7 @@ import (
 	"rulec/internal/guard/sandbox"
 	"rulec/internal/guard/store"
 	"rulec/runtime"
+	"rulec/runtime/account"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/disk"
 	"rulec/runtime/procfs"
@@ -206,7 +207,7 @@ func (c *call) respond(payload string) (r ruling, err error) {
 		return r, err
 	}
 	c.event.Call.Place = place
-	c.event.Call.Place.Subagent = c.event.AgentType
+	c.event.Call.Place.Subagent, c.event.Call.Place.Account = c.event.AgentType, account.Current
 	c.publish()
 	return c.ruleOnce()
 }

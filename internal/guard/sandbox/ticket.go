@@ -15,6 +15,7 @@ import (
 	"rulec/internal/support/atomicfile"
 	"rulec/internal/support/collect"
 	"rulec/runtime"
+	"rulec/runtime/account"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/disk"
@@ -245,6 +246,6 @@ func readTicket(file string) (*Ticket, error) {
 func (t *Ticket) place() runtime.Place {
 	return runtime.Place{
 		Cwd: t.Cwd, Project: t.Project, Worktrees: t.Worktrees, Home: t.Home, Temp: t.Temp,
-		Branch: t.Branch, Subagent: t.Subagent, OS: thisSystem, Sandbox: true, Now: time.Now(),
+		Branch: t.Branch, Subagent: t.Subagent, OS: thisSystem, Sandbox: true, Now: time.Now(), Account: account.Current,
 	}
 }

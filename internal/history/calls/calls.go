@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"rulec/internal/guard/classifier"
 	"rulec/runtime"
+	"rulec/runtime/account"
 	"rulec/runtime/action"
 	"rulec/runtime/disk"
 )
@@ -26,6 +28,7 @@ type Line struct {
 	Branch       string          `json:"branch,omitempty"`
 	OS           string          `json:"os,omitempty"`
 	Subagent     string          `json:"subagent,omitempty"`
+	With         []string        `json:"with,omitempty"`
 	Sandbox      bool            `json:"sandbox,omitempty"`
 	UserMessages []string        `json:"user_messages,omitempty"`
 }
@@ -64,10 +67,16 @@ func (l *Line) Call() (runtime.Call, error) {
 			return call, err
 		}
 		*place = disk.Here(cwd, "")
-		place.Undo = action.KeepsCopies // as the hook would
+		place.Undo, place.Account = action.KeepsCopies, account.Current // as the hook would
 	}
 	place.Home, place.OS = cmp.Or(l.Home, place.Home), cmp.Or(l.OS, place.OS)
 	place.Branch, place.Subagent, place.Sandbox = l.Branch, l.Subagent, l.Sandbox
+	place.Stated = l.With
+	for _, statement := range l.With {
+		if name, value, _ := strings.Cut(statement, "="); name == "" || value == "" {
+			return call, fmt.Errorf("`with` takes NAME=VALUE, such as kube_context=staging or group=sre, not %q", statement)
+		}
+	}
 	return call, nil
 }
 

@@ -59,7 +59,7 @@ func newOracle(policy *compiler.Policy, engine *runtime.Engine, project string) 
 		}
 	}
 	usual := probe.Call(compiler.Case{}).Place
-	usual.Now = time.Now()
+	usual.Now, usual.Anywhere = time.Now(), true // an entry cannot ask for an environment or a user
 	o.places = []runtime.Place{usual}
 	for _, op := range []bytecode.Op{bytecode.OpBranch, bytecode.OpSubagent, bytecode.OpCwd} {
 		o.places = vary(o.places, compiler.Tests(op, conds...))
@@ -67,7 +67,7 @@ func newOracle(policy *compiler.Policy, engine *runtime.Engine, project string) 
 	o.pushes = vary([]runtime.Place{usual}, compiler.Tests(bytecode.OpTarget, conds...))
 	// On the disk, a task is looked through and links are followed.
 	if live := disk.Here(project, project); len(live.Roots().Project) > 0 {
-		live.Branch = usual.Branch
+		live.Branch, live.Anywhere = usual.Branch, true
 		o.places = append(o.places, live)
 	}
 	return o

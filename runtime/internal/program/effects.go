@@ -31,6 +31,7 @@ func (c *invocation) apply(description bytecode.Command) {
 	c.repository()
 	c.noteHooks()
 	c.command.Fetches = c.Behavior.Has(bytecode.Fetches)
+	c.command.RunsTasks = c.Has(bytecode.RoleTask, bytecode.RoleRunnable)
 	c.noteDiscards()
 	c.shareWithContainers()
 	c.narrowByPathspecs()
