@@ -168,6 +168,9 @@ func (r *references) body(body *grammar.Body) {
 				r.value(SetName, arg.Value)
 			}
 		}
+		if n := len(item.Args); n > 1 && (word(item.Args[n-2]) == "given" || item.Key.Text == "doubt") {
+			r.value(SetName, item.Args[n-1].Value)
+		}
 		if item.Body != nil {
 			r.body(item.Body)
 		}

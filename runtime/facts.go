@@ -27,7 +27,7 @@ func (d *Decision) Statements() (statements []string) {
 	}
 	for _, call := range calls {
 		for _, fact := range call.Facts {
-			statements = collect.AppendNew(statements, fact.Statement())
+			statements = collect.AppendNew(statements, d.Engine().Redactor().Text(fact.Statement()))
 		}
 	}
 	return statements

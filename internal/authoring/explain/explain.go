@@ -30,7 +30,7 @@ func Write(w io.Writer, engine *runtime.Engine, d *runtime.Decision) error {
 		}
 	}
 	if statements := d.Statements(); len(statements) > 0 {
-		fmt.Fprintf(&out, "\nwith: %s\n", visible.Text(engine.Redactor().Text(strings.Join(statements, ", "))))
+		fmt.Fprintf(&out, "\nwith: %s\n", visible.Text(strings.Join(statements, ", ")))
 	}
 	fmt.Fprintf(&out, "\nverdict: %s\n", painted(brush, d.Verdict, 0))
 	writeProfiles(&out, d)

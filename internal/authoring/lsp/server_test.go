@@ -188,7 +188,7 @@ func TestDefinition(t *testing.T) {
 	for text, want := range map[string]string{
 		"ask a { when branch in sta‸ges }":             "stages = ",
 		"ask a { when run \"ship‸it\" }":               "shipit {",
-		"ask a { when branch in ‸protected_branches }": "protected_branches = ",
+		"ask a { when branch in ‸protected_branches }": "protected_branches: branches = ",
 		"ask a { when read and in_project‸ }":          "in_project {",
 		"allow a overrides read_sec‸ret { when read }": "read_secret {",
 		"ask a { when run shipit dep‸loy }":            "",

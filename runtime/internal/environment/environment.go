@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"rulec/internal/support/collect"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/pattern"
@@ -17,6 +18,10 @@ const maxDepth = 4
 // Of returns the environment of this name that an action's command touches, or "" if it touches none.
 func Of(policy *bytecode.File, call *action.Call, a *action.Action, name string) pattern.Value {
 	s := search{policy: policy, call: call, action: a, command: a.Command, name: name}
+	// All the actions of a command get one answer: that for where and when it starts.
+	if run, ok := collect.Find(call.Actions, func(b *action.Action) bool { return b.Kind == action.Run && b.Command == a.Command }); ok {
+		s.action = run
+	}
 	found, touches := s.run()
 	if touches {
 		call.Note(action.Fact{Name: name, Value: found.value, Why: found.why, Command: a.Command})
@@ -267,7 +272,7 @@ func (s *search) followsUnseenCode() bool {
 	}
 	for _, earlier := range s.call.Actions {
 		switch {
-		case earlier == s.action || earlier.Command == s.command:
+		case earlier == s.action:
 			return false
 		case earlier.Standing >= action.Inner:
 		case earlier.Kind == action.Script, earlier.Kind == action.Code, earlier.Kind == action.Opaque:
