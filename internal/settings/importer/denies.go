@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -77,7 +78,7 @@ func (im *importer) restrictions(it *item) []string {
 		return nil
 	}
 	first := line.Parts[0]
-	if strings.HasPrefix(first.Words[0], marker) || len(first.Assigns) > 0 {
+	if strings.HasPrefix(first.Words[0], marker) || len(first.Assigns) > 0 || strings.Contains(path.Base(first.Words[0]), " ") {
 		return nil
 	}
 	it.group = strings.ReplaceAll(first.Words[0][strings.LastIndexByte(first.Words[0], '/')+1:], marker, "")

@@ -102,6 +102,8 @@ func TestDeniesStayDenied(t *testing.T) {
 		"Bash(/usr/bin/python3:*)":       {"ls && /usr/bin/python3 -V", ".venv/bin/python3 -V"},
 		"Bash(ops/wipe.sh:*)":            {"./ops/wipe.sh now", "test/wipe.sh now"},
 		"Bash(wiper.exe *)":              {"wiper.exe all", "wipers all"},
+		`Bash("my prog" *)`:              {`"my prog" a`, "my prog a"},
+		"Read(~ann/post/**)":             {"cat /home/ann/post/a", "cat /home/ann/a"},
 		"Read($HOME/letters/**)":         {"cat ~/letters/a", "cat letters/a"},
 		`Read(%APPDATA%\mail\**)`:        {"cat /c/a/mail/b", "cat /c/a/mails/b"},
 		"Write(gen/{a}.go)":              {"touch 'gen/{a}.go'", "touch gen/a.go"},

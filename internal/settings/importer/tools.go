@@ -66,8 +66,8 @@ func pathText(p native.Path) string {
 // withoutVariable reads a path that starts with a shell's name for a folder as it was meant.
 func withoutVariable(path string) string {
 	first, rest, _ := strings.Cut(strings.Replace(path, `%\`, "%/", 1), "/")
-	switch strings.Trim(first, "${}%") {
-	case first:
+	switch strings.Trim(first, "${}%~") {
+	case first, "":
 		return path
 	case "HOME", "USERPROFILE":
 		return "~/" + strings.ReplaceAll(rest, `\`, "/")
