@@ -122,8 +122,7 @@ func (c *invocation) startOne(b *argv.Binding, params []word) {
 	if role == bytecode.RoleRunnable {
 		role, b = c.runnable(b)
 	}
-	// Windows PowerShell takes its operands for code, where PowerShell 7 expects a script.
-	if shell, _ := windowsShellOf(b.Value); role == bytecode.RoleScript && c.command.Language == "powershell" && shell == "" && c.command.Given("-File") == pattern.No {
+	if role == bytecode.RoleScript && c.command.Language == "powershell" && c.command.Given("-File") == pattern.No && readsAsCode(b) {
 		role = bytecode.RolePowerShell
 	}
 	var out Stream
@@ -149,6 +148,14 @@ func (c *invocation) startOne(b *argv.Binding, params []word) {
 		return
 	}
 	c.wraps, c.inner = c.wraps || b.Role != bytecode.RoleRunnable || role == bytecode.RoleScript, c.inner.Then(out).OriginOnly()
+}
+
+// readsAsCode reports whether it matters that Windows PowerShell takes its operands for code, where
+// PowerShell 7 expects a script and its arguments.
+func readsAsCode(b *argv.Binding) bool {
+	hasSyntax := func(w word) bool { return !w.Value.Known() || strings.ContainsAny(string(w.Value), ";|&(){}$<>`\r\n") }
+	shell, _ := windowsShellOf(b.Value)
+	return shell == "" || hasSyntax(b.Word) || slices.ContainsFunc(b.Rest, hasSyntax)
 }
 
 // runnable tells what the word after `pnpm` or `bun` names.
