@@ -216,7 +216,13 @@ func (f *Finding) Doubt() string {
 }
 
 func (f *Finding) whyUnknown() string {
-	if f.unconfinable {
+	switch {
+	case !f.unconfinable:
+	case sharesFiles(f.Action):
+		return f.Shown() + " rests on files that other code of this call could change. Run it in a call of its own."
+	case f.preferred() == "":
+		return f.Shown() + " may start the project's code, and cannot be confined where it stands."
+	default:
 		return fmt.Sprintf("%s is allowed in the sandbox profile %s, and would run outside it.", f.Shown(), f.preferred())
 	}
 	if doubt := f.Doubt(); doubt != "" {
