@@ -29,6 +29,8 @@ type Call struct {
 	Unplaced bool
 	// ToolDoubt says why a described MCP tool needs an allow of its own.
 	ToolDoubt string
+	// ByServer says that an MCP server runs the commands, with variables and settings of its own.
+	ByServer bool
 	// Facts are the environments and the account, as far as rules have asked for them.
 	Facts []Fact
 

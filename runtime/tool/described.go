@@ -322,6 +322,7 @@ func (d *described) runShell(text string) {
 	if d.site.Cwd != d.call.Start().Cwd {
 		d.call.Place.Cwd, d.call.Place.Branch = knownOrEmpty(d.site.Cwd), knownOrEmpty(d.site.Branch)
 	}
+	d.call.ByServer = true
 	shell.Lower(d.call, d.policy, text)
 	d.call.Place, d.call.Processes = place, nil
 }

@@ -153,7 +153,7 @@ func (s *search) option(spelling string) (found answer) {
 // live reports whether this machine's variables and files are those that the command will see.
 func (s *search) live() bool { return s.call.Place.Disk != nil && s.ownSite() }
 
-func (s *search) ownSite() bool { return s.action.Local() && !s.action.Sudo }
+func (s *search) ownSite() bool { return s.action.Local() && !s.action.Sudo && !s.call.ByServer }
 
 // stated returns what the place gives instead of the machine's variables and files.
 func (s *search) stated() answer {
@@ -170,7 +170,7 @@ func (s *search) stated() answer {
 // unseen is the doubt where the machine's variables or files would decide, and cannot be looked at.
 func (s *search) unseen() answer {
 	if !s.ownSite() {
-		return doubt("it runs with another user's or machine's settings")
+		return doubt("it runs with the settings of another user, machine or server")
 	}
 	return doubt("the call does not choose it, and is not live")
 }

@@ -188,3 +188,23 @@ func TestNothingIsLookedForUnlessARuleAsks(t *testing.T) {
 		t.Errorf("got %v, %v", d.Statements(), err)
 	}
 }
+
+func TestAServerHasSettingsOfItsOwn(t *testing.T) {
+	compiled, err := compiler.CompileText("p.gate", `
+server cloud { tool list { runs "aws s3 ls" } }
+ask production { when run aws and environment aws_profile "prod" }
+`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	engine, err := runtime.Load(compiled.Bytecode())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("AWS_PROFILE", "dev")
+	dir := t.TempDir()
+	d, err := engine.Decide(runtime.Call{Tool: "mcp__cloud__list", Input: "{}", Place: disk.Here(dir, dir)})
+	if err != nil || d.Verdict != runtime.Ask {
+		t.Errorf("got %v, %v", d, err)
+	}
+}
