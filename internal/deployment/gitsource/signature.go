@@ -17,7 +17,7 @@ type Signers struct{ SSH, GPG string }
 // git or GnuPG has otherwise play no part.
 func (r *Revision) Verify(ctx context.Context, signers Signers) error {
 	allowed, keyring := filepath.Join(r.dir, "allowed_signers"), filepath.Join(r.dir, "gnupg")
-	if err := os.WriteFile(allowed, []byte(grammar.Normalize(signers.SSH)+"\n"), 0o600); err != nil {
+	if err := os.WriteFile(allowed, []byte(grammar.Normalize(signers.SSH)), 0o600); err != nil {
 		return err
 	}
 	if err := os.Mkdir(keyring, 0o700); err != nil {
