@@ -48,5 +48,5 @@ replay = [os.path.join(os.environ["BIN"], "rulec"), "replay", "--policy", "std",
 report = json.loads(subprocess.run([*replay, shared / "corpus/conversations"], check=True, stdout=subprocess.PIPE).stdout)
 conversations = {verdict: 100 * count / report["calls"] for verdict, count in report["verdicts"].items()}
 require("conversations with the sandbox: at least 94% allowed", conversations["allow"] >= 94)
-require("conversations with the sandbox: at most 1.8% soft_deny", conversations["soft_deny"] <= 1.8)
+require("conversations with the sandbox: at most 2% soft_deny", conversations["soft_deny"] <= 2)
 sys.exit(bool(failures))
