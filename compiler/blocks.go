@@ -37,7 +37,7 @@ type setting func(c *compiler, key string, value *grammar.Value)
 func settings(schema map[string]setting) func(*compiler, *grammar.Block) {
 	return func(c *compiler, block *grammar.Block) {
 		if block.Label != nil {
-			c.errorf(block.Label.Pos, "`%s` takes no name", block.Kind.Text)
+			c.errorf(BadSetting, block.Label.Pos, "`%s` takes no name", block.Kind.Text)
 		}
 		for _, entry := range block.Entries {
 			store := schema[entry.Key.Text]
@@ -45,7 +45,7 @@ func settings(schema map[string]setting) func(*compiler, *grammar.Block) {
 			case store == nil:
 				c.unknown(entry.Key.Pos, "setting", entry.Key.Text, slices.Collect(maps.Keys(schema)))
 			case entry.Input != nil:
-				c.errorf(entry.Key.Pos, "`%s` takes no braces", entry.Key.Text)
+				c.errorf(BadSetting, entry.Key.Pos, "`%s` takes no braces", entry.Key.Text)
 			default:
 				store(c, block.Kind.Text+"."+entry.Key.Text, entry.Value)
 			}
@@ -78,11 +78,11 @@ func singleSetting(check func(text string) string) setting {
 	return func(c *compiler, key string, value *grammar.Value) {
 		text, ok := value.Text()
 		if first, taken := c.settings[key]; taken {
-			c.errorf(value.Pos, "%s is already set at %s:%d", key, first.Filename, first.Line)
+			c.errorf(BadSetting, value.Pos, "%s is already set at %s:%d", key, first.Filename, first.Line)
 		} else if !ok {
-			c.errorf(value.Pos, "%s takes one word or string", key)
+			c.errorf(BadSetting, value.Pos, "%s takes one word or string", key)
 		} else if problem := check(text); problem != "" {
-			c.errorf(value.Pos, "%s %s", key, problem)
+			c.errorf(BadSetting, value.Pos, "%s %s", key, problem)
 		}
 		c.settings[key], c.policy.Settings[key] = value.Pos, []string{text}
 	}

@@ -73,13 +73,13 @@ func (c *ruleCompiler) compileCase(written *grammar.Case, rule *Rule) Case {
 		text, ok := detail.Value.Text()
 		switch {
 		case !ok:
-			c.errorf(detail.Value.Pos, "`%s` takes one word or string", detail.Key)
+			c.errorf(BadCase, detail.Value.Pos, "`%s` takes one word or string", detail.Key)
 		case *fields[detail.Key] != "":
-			c.errorf(detail.Value.Pos, "this case already has a `%s`", detail.Key)
+			c.errorf(BadCase, detail.Value.Pos, "this case already has a `%s`", detail.Key)
 		case detail.Key == "gives" && !slices.Contains(verdicts, text):
 			c.unknown(detail.Value.Pos, "verdict", text, verdicts)
 		case detail.Key == "undo" && text != "kept" && text != "lost":
-			c.errorf(detail.Value.Pos, "`undo` is kept or lost")
+			c.errorf(BadCase, detail.Value.Pos, "`undo` is kept or lost")
 		case detail.Key == "sandbox" && text != NoProfile:
 			c.checkProfileName(detail.Value.Pos, text)
 		}
@@ -99,7 +99,7 @@ func (c *ruleCompiler) statements(detail *grammar.Detail, earlier []string) (all
 		all = append(all, name+"="+value)
 	}
 	if place := (action.Place{Stated: slices.Concat(earlier, all)}); name != action.GroupFact && len(place.StatedValues(name)) != 1 {
-		c.errorf(detail.Value.Pos, "a case has one `%s`", name)
+		c.errorf(BadCase, detail.Value.Pos, "a case has one `%s`", name)
 	}
 	return all
 }
@@ -118,7 +118,7 @@ func (u *unit) jsonValue(e *grammar.Element) any {
 		object := map[string]any{}
 		for _, field := range e.Object.Fields {
 			if _, repeated := object[field.Key]; repeated {
-				u.errorf(field.Value.Pos, "this input already has the field `%s`", field.Key)
+				u.errorf(BadCase, field.Value.Pos, "this input already has the field `%s`", field.Key)
 			}
 			object[field.Key] = u.jsonValue(field.Value)
 		}
@@ -136,7 +136,7 @@ func (u *unit) jsonValue(e *grammar.Element) any {
 		literal = e.Value.Word
 	}
 	if !json.Valid([]byte(literal)) {
-		u.errorf(e.Pos, "expected text between double quotes, a number, true, false or null")
+		u.errorf(BadCase, e.Pos, "expected text between double quotes, a number, true, false or null")
 		return nil
 	}
 	return json.RawMessage(literal)

@@ -42,21 +42,21 @@ func compileClassifier(c *compiler, block *grammar.Block) {
 	get := func(key string) string { return strings.Join(c.policy.Settings["classifier."+key], "") }
 	switch pos := block.Kind.Pos; {
 	case get("provider") == "" || get("model") == "" && get("provider") != "claude":
-		c.errorf(pos, "a classifier needs a `provider` and a `model`")
+		c.errorf(BadSetting, pos, "a classifier needs a `provider` and a `model`")
 	case get("provider") != "claude" && get("program")+get("config_dir") != "":
-		c.errorf(pos, "`program` and `config_dir` are for the provider claude")
+		c.errorf(BadSetting, pos, "`program` and `config_dir` are for the provider claude")
 	case get("provider") != "openai" && get("context") != "":
-		c.errorf(pos, "`context` is for the provider openai")
+		c.errorf(BadSetting, pos, "`context` is for the provider openai")
 	case get("provider") == "openai" && get("url") == "":
-		c.errorf(pos, `the provider openai needs a `+"`url`"+`, such as "http://127.0.0.1:11434/v1"`)
+		c.errorf(BadSetting, pos, `the provider openai needs a `+"`url`"+`, such as "http://127.0.0.1:11434/v1"`)
 	case get("provider") != "openai" && strings.HasSuffix(strings.TrimRight(get("url"), "/"), "/v1"):
-		c.errorf(pos, "the provider %s adds /v1/messages to its `url`; leave out the /v1", get("provider"))
+		c.errorf(BadSetting, pos, "the provider %s adds /v1/messages to its `url`; leave out the /v1", get("provider"))
 	case get("provider") == "anthropic" && get("url")+get("key_env")+get("key_file") == "":
-		c.errorf(pos, "Anthropic's API needs a `key_env` or a `key_file`")
+		c.errorf(BadSetting, pos, "Anthropic's API needs a `key_env` or a `key_file`")
 	case get("provider") != "openai" && (get("effort") == "none" || get("effort") == "minimal"):
-		c.errorf(pos, "the `effort` of the provider %s is low, medium or high", get("provider"))
+		c.errorf(BadSetting, pos, "the `effort` of the provider %s is low, medium or high", get("provider"))
 	case get("key_env") != "" && get("key_file") != "":
-		c.errorf(pos, "give `key_env` or `key_file`, not both")
+		c.errorf(BadSetting, pos, "give `key_env` or `key_file`, not both")
 	}
 }
 

@@ -71,7 +71,7 @@ func (b *builder) term(t *grammar.Term, p polarity) *Cond {
 	b.tests++
 	if b.tests > maxTests {
 		if b.tests == maxTests+1 {
-			b.errorf(t.Pos, "written out, this rule has more than the limit of %d tests", maxTests)
+			b.errorf(PastLimit, t.Pos, "written out, this rule has more than the limit of %d tests", maxTests)
 		}
 		return never()
 	}
@@ -84,11 +84,11 @@ func (b *builder) term(t *grammar.Term, p polarity) *Cond {
 
 func (b *builder) named(condition *grammar.Condition, pos grammar.Position, p polarity) *Cond {
 	if slices.Contains(b.active, condition) {
-		b.errorf(pos, "condition `%s` refers to itself", condition.Name.Text)
+		b.errorf(BadCondition, pos, "condition `%s` refers to itself", condition.Name.Text)
 		return never()
 	}
 	if len(condition.When) == 0 {
-		b.errorf(condition.Name.Pos, "condition `%s` has no `when`", condition.Name.Text)
+		b.errorf(BadCondition, condition.Name.Pos, "condition `%s` has no `when`", condition.Name.Text)
 	}
 	b.active = append(b.active, condition)
 	alternatives := collect.Map(condition.When, func(when *grammar.Expr) *Cond { return b.expr(when, p) })
@@ -169,7 +169,7 @@ func (b *builder) test(t *grammar.Test, p polarity) *Cond {
 	// Policies had conditions of this name before the language had the word, which never stands alone.
 	isSubject = isSubject && (name != "repository" || len(t.Args) > 0)
 	if t.Quantifier != "" && !s.several {
-		b.errorf(pos, "`%s` goes before operand, word, argument, target, option, env or field", t.Quantifier)
+		b.errorf(BadCondition, pos, "`%s` goes before operand, word, argument, target, option, env or field", t.Quantifier)
 	}
 	switch kind := slices.Index(action.KindNames[:], name); {
 	case name == "run" || name == "by":
@@ -206,7 +206,7 @@ func (b *builder) test(t *grammar.Test, p polarity) *Cond {
 
 func (b *builder) noMore(after string, args []*grammar.Arg) {
 	if len(args) > 0 {
-		b.errorf(args[0].Pos, "nothing more belongs to this `%s`; is an `and` missing?", after)
+		b.errorf(BadCondition, args[0].Pos, "nothing more belongs to this `%s`; is an `and` missing?", after)
 	}
 }
 
@@ -214,7 +214,7 @@ func (b *builder) absence(t *grammar.Test, p polarity) *Cond {
 	ops := map[string]bytecode.Op{"operands": bytecode.OpNoOperands, "options": bytecode.OpNoOptions, "subcommand": bytecode.OpDepth}
 	op, ok := ops[t.Subject.Text]
 	if !ok {
-		b.errorf(t.Subject.Pos, "`no` goes before operands, options or subcommand; use `not` for the rest")
+		b.errorf(BadCondition, t.Subject.Pos, "`no` goes before operands, options or subcommand; use `not` for the rest")
 		return never()
 	}
 	if op == bytecode.OpNoOptions && len(t.Args) > 0 && word(t.Args[0]) == "but" {
@@ -234,7 +234,7 @@ func (b *builder) operandCount(t *grammar.Test) *Cond {
 	atLeast, atMost := testSet(bytecode.OpOperandCount, n, nil), not(testSet(bytecode.OpOperandCount, n+1, nil))
 	cond := map[string]*Cond{"": allOf(atLeast, atMost), "at least ": atLeast, "at most ": atMost}[bound]
 	if cond == nil || err != nil || n < 1 || n > action.MaxActions {
-		b.errorf(t.Subject.Pos, "write `operands N`, `operands at least N` or `operands at most N`, "+
+		b.errorf(BadCondition, t.Subject.Pos, "write `operands N`, `operands at least N` or `operands at most N`, "+
 			"with N from 1 to %d, or `no operands`", action.MaxActions)
 		return never()
 	}
@@ -253,7 +253,7 @@ func (b *builder) matcher(t *grammar.Test, args []*grammar.Arg, takes takes) (va
 		}
 	}
 	if len(args) == 0 || args[0].Value == nil {
-		b.errorf(t.Subject.Pos, "`%s` needs a quoted pattern, a regexp, or `in` and a set", t.Subject.Text)
+		b.errorf(BadCondition, t.Subject.Pos, "`%s` needs a quoted pattern, a regexp, or `in` and a set", t.Subject.Text)
 		return &grammar.Value{Pos: t.Subject.Pos, List: &grammar.List{}}, false
 	}
 	b.noMore(t.Subject.Text, args[1:])
@@ -288,7 +288,7 @@ func (b *builder) action(kind action.Kind, t *grammar.Test, p polarity) *Cond {
 func (b *builder) checkAllowedTools(tools *bytecode.SetSpec, pos grammar.Position) {
 	for _, member := range tools.Members {
 		if kind, lowered := tool.Becomes(string(member.Text)); lowered && member.Exact() {
-			b.errorf(pos, "a call of %s is allowed by what it does; write `when %s …`", member.Text, kind)
+			b.errorf(BadCondition, pos, "a call of %s is allowed by what it does; write `when %s …`", member.Text, kind)
 		}
 	}
 }
@@ -303,22 +303,22 @@ func (b *builder) subject(s subject, t *grammar.Test, p polarity) *Cond {
 		return b.environment(t, p)
 	case bytecode.OpRepository:
 		if len(args) == 0 || !slices.Contains(action.RepositoryFacts[:], word(args[0])) {
-			b.errorf(cond.Pos, "`repository` is followed by one of %s", strings.Join(action.RepositoryFacts[:], ", "))
+			b.errorf(BadCondition, cond.Pos, "`repository` is followed by one of %s", strings.Join(action.RepositoryFacts[:], ", "))
 			return never()
 		}
 		cond.Name, args = word(args[0]), args[1:]
 	case bytecode.OpEnv, bytecode.OpField:
 		if len(args) > 0 && slices.Contains(grammar.Fillers, word(args[0])) {
-			b.errorf(args[0].Pos, "`%s` needs a name before `%s`; quote a name that is a keyword", t.Subject.Text, word(args[0]))
+			b.errorf(BadCondition, args[0].Pos, "`%s` needs a name before `%s`; quote a name that is a keyword", t.Subject.Text, word(args[0]))
 		}
 		if len(args) > 0 && args[0].Value != nil {
 			cond.Name, _ = args[0].Value.Text()
 			args = args[1:]
 		}
 		if cond.Name == "" {
-			b.errorf(cond.Pos, "`%s` needs a name", t.Subject.Text)
+			b.errorf(BadCondition, cond.Pos, "`%s` needs a name", t.Subject.Text)
 		} else if s.op == bytecode.OpEnv && strings.Contains(cond.Name, "{") {
-			b.errorf(cond.Pos, "a variable's name takes * and ?, but no braces; join several `env` tests with `or`")
+			b.errorf(BadCondition, cond.Pos, "a variable's name takes * and ?, but no braces; join several `env` tests with `or`")
 		} else if s.op == bytecode.OpEnv {
 			cond.Name = string(pattern.Wildcards(cond.Name, pattern.Any, false))
 		}
@@ -326,7 +326,7 @@ func (b *builder) subject(s subject, t *grammar.Test, p polarity) *Cond {
 		if len(args) > 0 && pattern.Value(word(args[0])).Numeric() {
 			n, err := strconv.Atoi(word(args[0]))
 			if err != nil || n < 1 || n > action.MaxActions {
-				b.errorf(args[0].Pos, "operands are counted from 1, up to %d", action.MaxActions)
+				b.errorf(BadCondition, args[0].Pos, "operands are counted from 1, up to %d", action.MaxActions)
 			}
 			cond.Op, cond.N, args = bytecode.OpOperandAt, n-1, args[1:]
 		}
@@ -341,7 +341,7 @@ func (b *builder) compare(cond *Cond, s subject, t *grammar.Test, args []*gramma
 		p = p.negated()
 	}
 	if s.op == bytecode.OpArgument && p.grants {
-		b.errorf(cond.Pos, "an allow cannot rest on raw text; describe the program, and use `operand` or `option`")
+		b.errorf(BadCondition, cond.Pos, "an allow cannot rest on raw text; describe the program, and use `operand` or `option`")
 	}
 	if s.several {
 		cond.Quantifier = p.quantifier()
@@ -383,11 +383,11 @@ func (b *builder) checkWords(cond *Cond, value *grammar.Value) {
 		switch {
 		case !member.Exact():
 		case cond.Op == bytecode.OpSQL && !slices.Contains(impacts, text):
-			b.errorf(value.Pos, "`sql` is \"read\", \"change\" or \"destroy\", never %q", text)
+			b.errorf(BadCondition, value.Pos, "`sql` is \"read\", \"change\" or \"destroy\", never %q", text)
 		case cond.Op == bytecode.OpRepository && cond.Name == "exposes" && member.Text != action.InHistory && member.Text != action.InOutput:
-			b.errorf(value.Pos, "`repository exposes` is %q or %q, never %q", action.InHistory, action.InOutput, text)
+			b.errorf(BadCondition, value.Pos, "`repository exposes` is %q or %q, never %q", action.InHistory, action.InOutput, text)
 		case cond.Op == bytecode.OpMethod && text != strings.ToUpper(text):
-			b.errorf(value.Pos, "methods are upper case; did you mean %q?", strings.ToUpper(text))
+			b.errorf(BadCondition, value.Pos, "methods are upper case; did you mean %q?", strings.ToUpper(text))
 		}
 	}
 }
@@ -411,12 +411,12 @@ func (b *builder) option(t *grammar.Test, p polarity) *Cond {
 
 func (b *builder) flags(args []*grammar.Arg, pos grammar.Position, p polarity) *Cond {
 	if len(args) == 0 {
-		b.errorf(pos, "name a flag or option here, such as --force")
+		b.errorf(BadCondition, pos, "name a flag or option here, such as --force")
 	}
 	var alternatives []*Cond
 	for _, arg := range args {
 		if spelling(arg) == "" {
-			b.errorf(arg.Pos, "expected a flag or option, which starts with a dash")
+			b.errorf(BadCondition, arg.Pos, "expected a flag or option, which starts with a dash")
 			break
 		}
 		cond := p.mark(test(bytecode.OpFlag))
@@ -433,7 +433,7 @@ func (b *builder) hash(t *grammar.Test) *Cond {
 		cond.Name = strings.ToLower(text)
 	}
 	if len(cond.Name) != 64 || strings.Trim(cond.Name, "0123456789abcdef") != "" {
-		b.errorf(t.Subject.Pos, "`sha256` takes 64 hexadecimal digits, as sha256sum prints them")
+		b.errorf(BadCondition, t.Subject.Pos, "`sha256` takes 64 hexadecimal digits, as sha256sum prints them")
 	}
 	return cond
 }

@@ -29,7 +29,7 @@ func (u *unit) conversation(block *grammar.Block) Conversation {
 		text, ok := entry.Value.Text()
 		given[key]++
 		if !ok || entry.Input != nil && key != "call" && key != "earlier" {
-			u.errorf(entry.Value.Pos, "`%s` takes one word or string", key)
+			u.errorf(BadCase, entry.Value.Pos, "`%s` takes one word or string", key)
 		}
 		switch key {
 		case "user":
@@ -50,7 +50,7 @@ func (u *unit) conversation(block *grammar.Block) Conversation {
 		}
 	}
 	if result.Name == "" || given["user"] == 0 || given["call"] != 1 || given["want"] != 1 {
-		u.errorf(result.Pos, "a conversation needs a name, a `user` message, one `call` and one `want`")
+		u.errorf(BadCase, result.Pos, "a conversation needs a name, a `user` message, one `call` and one `want`")
 	}
 	return result
 }

@@ -13,13 +13,14 @@ import (
 	"rulec/internal/support/visible"
 )
 
-// Diagnostic is a mistake in a policy or, if it has a Code, a warning of a likely one.
+// Diagnostic is a mistake in a policy, or a warning of a likely one.
 type Diagnostic struct {
 	Pos     grammar.Position
 	Message string
 	Line    string // the source line at Pos
 
-	Code    string
+	Code    string // the kind of error or warning
+	Warning bool
 	Other   *Diagnostic // the other place that a warning speaks of, if any
 	Witness string      // a call that shows the problem, and what the engine makes of it
 }
@@ -68,13 +69,13 @@ func (ds Diagnostics) Sorted() Diagnostics {
 	return slices.CompactFunc(ds, func(a, b Diagnostic) bool { return compare(a, b) == 0 })
 }
 
-func (u *unit) errorf(pos grammar.Position, format string, args ...any) {
-	u.diagnostics = append(u.diagnostics, Diagnostic{Pos: pos, Message: fmt.Sprintf(format, args...)})
+func (u *unit) errorf(code string, pos grammar.Position, format string, args ...any) {
+	u.diagnostics = append(u.diagnostics, Diagnostic{Code: code, Pos: pos, Message: fmt.Sprintf(format, args...)})
 }
 
 // unknown reports a name that means nothing, with the nearest one that does.
 func (u *unit) unknown(pos grammar.Position, what, name string, known []string) {
-	u.errorf(pos, "unknown %s `%s`%s", what, name, suggestion(name, known))
+	u.errorf(UnknownName, pos, "unknown %s `%s`%s", what, name, suggestion(name, known))
 }
 
 func suggestion(name string, known []string) string {
@@ -87,7 +88,7 @@ func suggestion(name string, known []string) string {
 func (u *unit) finishDiagnostics() Diagnostics {
 	for at, problem := range u.mentions {
 		if problem != "" {
-			u.errorf(at.pos, "%s", problem)
+			u.errorf(UnknownName, at.pos, "%s", problem)
 		}
 	}
 	ds := u.diagnostics.Sorted()
@@ -103,6 +104,6 @@ func (u *unit) finishDiagnostics() Diagnostics {
 func SyntaxErrors(path, text string) Diagnostics {
 	source := parseSource(path, path, text)
 	return collect.Map(source.errors, func(err grammar.Error) Diagnostic {
-		return Diagnostic{Pos: err.Pos, Message: err.Message, Line: source.LineAt(err.Pos)}
+		return Diagnostic{Code: Syntax, Pos: err.Pos, Message: err.Message, Line: source.LineAt(err.Pos)}
 	})
 }

@@ -28,7 +28,7 @@ func movedSetting(c *compiler, key string, value *grammar.Value) {
 	for _, t := range c.terms(value, false) {
 		usual, variable, _ := strings.Cut(t.text, bytecode.MovedSeparator)
 		if t.regexp || variable == "" || strings.ContainsAny(t.text, "*?") || !strings.HasPrefix(strings.TrimPrefix(usual, "~"), "/") {
-			c.errorf(t.pos, `write a path and the variable that moves it, as in "~/.tool = $TOOL_HOME"`)
+			c.errorf(BadSetting, t.pos, `write a path and the variable that moves it, as in "~/.tool = $TOOL_HOME"`)
 		}
 		c.policy.Settings[key] = append(c.policy.Settings[key], t.text)
 	}
@@ -134,7 +134,7 @@ func testsPath(c *Cond) bool {
 func (u *unit) checkListNames(set *bytecode.SetSpec, pos grammar.Position) {
 	for _, member := range set.Members {
 		if !member.Exact() || member.Text == "" || member.Text.Has("/") {
-			u.errorf(pos, "`listed_by` takes plain names of files, such as \".cursorignore\", and %s is none", member)
+			u.errorf(BadCondition, pos, "`listed_by` takes plain names of files, such as \".cursorignore\", and %s is none", member)
 		}
 	}
 }

@@ -23,12 +23,12 @@ func (p *Policy) Environments() []string { return slices.Sorted(slices.Values(p.
 // addEnvironment reads `environment NAME… { CLUES }`.
 func (d *description) addEnvironment(item *grammar.Item) {
 	if item.Body == nil || len(item.Body.Items) == 0 {
-		d.errorf(item.Key.Pos, "write `environment NAME { … }`, with a line for each way of choosing it")
+		d.errorf(BadDescription, item.Key.Pos, "write `environment NAME { … }`, with a line for each way of choosing it")
 		return
 	}
 	for _, name := range d.itemNames(item) {
 		if !name.bare || name.text == action.UserFact || name.text == action.GroupFact || grammar.Reserved(name.text) {
-			d.errorf(name.pos, "an environment's name is a bare word, other than `user`, `group` and the reserved ones")
+			d.errorf(BadDescription, name.pos, "an environment's name is a bare word, other than `user`, `group` and the reserved ones")
 		}
 		d.policy.environments = collect.AppendNew(d.policy.environments, name.text)
 		for _, line := range item.Body.Items {
@@ -42,7 +42,7 @@ func (d *description) addEnvironment(item *grammar.Item) {
 func (d *description) clue(line *grammar.Item) (clue bytecode.EnvironmentClue) {
 	key, args := line.Key.Text, line.Args
 	if line.Body != nil || len(line.Roles) > 0 && key != "file" {
-		d.errorf(line.Key.Pos, "`%s` takes no braces or role here", key)
+		d.errorf(BadDescription, line.Key.Pos, "`%s` takes no braces or role here", key)
 	}
 	switch first := word(append(slices.Clip(args), &grammar.Arg{})[0]); {
 	case key == "option":
@@ -57,7 +57,7 @@ func (d *description) clue(line *grammar.Item) (clue bytecode.EnvironmentClue) {
 	case key == "defined" && first == "in":
 		clue.Kind, clue.Args = bytecode.DefinedIn, d.places(args[1:])
 		if len(clue.Args) > 0 && strings.HasPrefix(clue.Args[len(clue.Args)-1], "{") {
-			d.errorf(line.Key.Pos, "end the line with the file's usual place, such as \"~/.kube/config\"")
+			d.errorf(BadDescription, line.Key.Pos, "end the line with the file's usual place, such as \"~/.kube/config\"")
 		}
 	case key == "defined":
 	case key == "doubt" && first == "operand" && len(args) == 2 && args[1].Value != nil:
@@ -74,14 +74,14 @@ func (d *description) clue(line *grammar.Item) (clue bytecode.EnvironmentClue) {
 		return clue
 	}
 	if len(clue.Args) == 0 {
-		d.errorf(line.Key.Pos, "this `%s` is incomplete", key)
+		d.errorf(BadDescription, line.Key.Pos, "this `%s` is incomplete", key)
 	}
 	return clue
 }
 
 func (d *description) expectNoMore(args []*grammar.Arg) {
 	if len(args) > 0 {
-		d.errorf(args[0].Pos, "nothing more belongs on this line")
+		d.errorf(BadDescription, args[0].Pos, "nothing more belongs on this line")
 	}
 }
 
@@ -93,7 +93,7 @@ func (d *description) fileClue(line *grammar.Item) bytecode.EnvironmentClue {
 		kind, known = fileFormats[line.Roles[0].Name.Text]
 	}
 	if !known || in < 0 || in > 1 || (in == 0) != (kind == bytecode.FromText) || in == len(line.Args)-1 {
-		d.errorf(line.Key.Pos, "write `file \"KEY\" in \"PATH\": yaml`, the same with `json`, or `file in \"PATH\": text`")
+		d.errorf(BadDescription, line.Key.Pos, "write `file \"KEY\" in \"PATH\": yaml`, the same with `json`, or `file in \"PATH\": text`")
 		return bytecode.EnvironmentClue{}
 	}
 	const step = `([^.{}]+|\{\w+\})`
@@ -128,7 +128,7 @@ func (d *description) doubtClue(args []*grammar.Arg) bytecode.EnvironmentClue {
 func (d *description) quoted(args []*grammar.Arg, form, wanted string) (texts []string) {
 	for _, arg := range args {
 		if arg.Value == nil || arg.Value.String == nil || !d.inStd(arg.Pos) && !regexp.MustCompile(form).MatchString(*arg.Value.String) {
-			d.errorf(arg.Pos, "expected %s; each item of an environment has a line of its own", wanted)
+			d.errorf(BadDescription, arg.Pos, "expected %s; each item of an environment has a line of its own", wanted)
 			continue
 		}
 		texts = append(texts, *arg.Value.String)
@@ -139,7 +139,7 @@ func (d *description) quoted(args []*grammar.Arg, form, wanted string) (texts []
 func (d *description) globs(v *grammar.Value) []string {
 	return collect.Map(d.terms(v, false), func(t term) string {
 		if t.regexp {
-			d.errorf(t.pos, "expected a glob here, and no regexp")
+			d.errorf(BadDescription, t.pos, "expected a glob here, and no regexp")
 		}
 		return string(pattern.Wildcards(t.text, pattern.Any, false))
 	})
@@ -175,7 +175,7 @@ func (u *unit) checkEnvironment(pos grammar.Position, name string) {
 // environment reads `environment NAME [M]`.
 func (b *builder) environment(t *grammar.Test, p polarity) *Cond {
 	if len(t.Args) == 0 || word(t.Args[0]) == "" || grammar.Reserved(word(t.Args[0])) {
-		b.errorf(t.Subject.Pos, "`environment` is followed by one of %s", strings.Join(b.policy.Environments(), ", "))
+		b.errorf(BadCondition, t.Subject.Pos, "`environment` is followed by one of %s", strings.Join(b.policy.Environments(), ", "))
 		return never()
 	}
 	cond := test(bytecode.OpEnvironment)
@@ -194,7 +194,7 @@ func (b *builder) checkTouched(alternative *Cond) {
 	for _, c := range tests {
 		touches := func(levels []*bytecode.BodySpec) bool { return levels != nil && len(b.cluesOf(levels[0], c.Name)) > 0 }
 		if len(commands) > 0 && c.Pos.Line > 0 && !slices.ContainsFunc(commands, touches) {
-			b.errorf(c.Pos, "no program of this condition has the environment `%s`; its description can add one", c.Name)
+			b.errorf(BadCondition, c.Pos, "no program of this condition has the environment `%s`; its description can add one", c.Name)
 		}
 	}
 }

@@ -57,7 +57,7 @@ func (l *loader) usePack(from *Source, use *grammar.Use, text string) {
 	pos := use.Target.Pos
 	address, err := pack.ParseAddress(text)
 	if err != nil {
-		l.errorf(pos, "this is not the address of a pack: %v", err)
+		l.errorf(BadSource, pos, "this is not the address of a pack: %v", err)
 		return
 	}
 	name := address.Name()
@@ -68,16 +68,16 @@ func (l *loader) usePack(from *Source, use *grammar.Use, text string) {
 	known, named := l.packs[packKey{l.layer, address.String()}], l.packs[packKey{l.layer, whole}]
 	switch {
 	case name == "" || strings.Contains(name, "/") || isLayerName(whole):
-		l.errorf(pos, "a pack cannot be called `%s`; name it with `as NAME`", name)
+		l.errorf(BadSource, pos, "a pack cannot be called `%s`; name it with `as NAME`", name)
 	case named != nil && named != known:
-		l.errorf(pos, "another pack is called `%s`; name this one with `as NAME`", name)
+		l.errorf(NameTaken, pos, "another pack is called `%s`; name this one with `as NAME`", name)
 	case from.Pack != nil && address.IsLocal() && !from.Pack.address.IsLocal():
-		l.errorf(pos, "a pack from another machine cannot use a repository on this one")
+		l.errorf(BadSource, pos, "a pack from another machine cannot use a repository on this one")
 	case named != nil:
 	case known != nil:
 		known.Names, l.packs[packKey{l.layer, whole}] = append(known.Names, whole), known
 	case len(l.packs) >= 2*maxPacks:
-		l.errorf(pos, "the policy uses more than the limit of %d packs", maxPacks)
+		l.errorf(PastLimit, pos, "the policy uses more than the limit of %d packs", maxPacks)
 	default:
 		p := &GitPack{Names: []string{whole}, address: address}
 		l.packs[packKey{l.layer, address.String()}], l.packs[packKey{l.layer, whole}] = p, p
@@ -104,10 +104,10 @@ func (l *loader) loadPack(p *GitPack, pos grammar.Position) {
 	if err != nil {
 		problem := fmt.Sprintf("the pack `%s` %v", p.Names[0], err)
 		if l.options.StandInFrom == 0 || l.layer < l.options.StandInFrom {
-			l.errorf(pos, "%s", problem)
+			l.errorf(BadSource, pos, "%s", problem)
 			return
 		}
-		l.policy.MissingPacks = append(l.policy.MissingPacks, Diagnostic{Pos: pos, Message: problem})
+		l.policy.MissingPacks = append(l.policy.MissingPacks, Diagnostic{Code: BadSource, Pos: pos, Message: problem})
 		p.missing = true
 		found = pack.Copy{Folder: filepath.Join(l.root, p.Names[0]), Files: pack.Files{"missing": standIn(problem)}}
 	}
@@ -115,7 +115,7 @@ func (l *loader) loadPack(p *GitPack, pos grammar.Position) {
 	for _, name := range p.files.Names() {
 		l.size += len(p.files[name])
 		if l.size > MaxSourceSize {
-			l.errorf(pos, "this pack takes the policy past the limit of %d MB", MaxSourceSize>>20)
+			l.errorf(PastLimit, pos, "this pack takes the policy past the limit of %d MB", MaxSourceSize>>20)
 			return
 		}
 		source := parseSource(l.unusedPath(found.Folder, name), p.Names[0]+"/"+name, p.files[name])
@@ -138,7 +138,7 @@ func (l *loader) unusedPath(folder, name string) string {
 func (l *loader) checkPackBlocks(source *Source) {
 	for _, d := range source.File.Decls {
 		if d.Block != nil && steersTheHook(d.Block.Kind.Text) {
-			l.errorf(d.Pos, "a pack cannot have a `%s` block; it belongs in the policy that uses the pack", d.Block.Kind.Text)
+			l.errorf(BadSource, d.Pos, "a pack cannot have a `%s` block; it belongs in the policy that uses the pack", d.Block.Kind.Text)
 		}
 	}
 }
@@ -148,7 +148,7 @@ func (l *loader) useInPack(from *Source, pos grammar.Position, text string) {
 	name := path.Join(path.Dir(strings.TrimPrefix(from.Name, from.prefix())), text)
 	isUsed := func(file string) bool { return name == "." || file == name || strings.HasPrefix(file, name+"/") }
 	if path.IsAbs(text) || !slices.ContainsFunc(from.Pack.files.Names(), isUsed) {
-		l.errorf(pos, "the pack `%s` has no source %s, and cannot use a file outside its folder", from.Pack.Names[0], name)
+		l.errorf(BadSource, pos, "the pack `%s` has no source %s, and cannot use a file outside its folder", from.Pack.Names[0], name)
 	}
 }
 

@@ -27,7 +27,7 @@ func (t *layerTerms) read(c *compiler, block *grammar.Block) {
 	word := func(only string, set *bool) setting {
 		return func(c *compiler, key string, value *grammar.Value) {
 			if text, _ := value.Text(); text != only {
-				c.errorf(value.Pos, "%s takes only the word `%s`", key, only)
+				c.errorf(BadSetting, value.Pos, "%s takes only the word `%s`", key, only)
 			}
 			*set = true
 		}
@@ -39,7 +39,7 @@ func (t *layerTerms) read(c *compiler, block *grammar.Block) {
 			for _, name := range c.terms(value, true) {
 				t.overridable = append(t.overridable, name.text)
 				if name.regexp {
-					c.errorf(name.pos, "expected a rule's name or a glob, between double quotes")
+					c.errorf(BadSetting, name.pos, "expected a rule's name or a glob, between double quotes")
 				}
 			}
 		},

@@ -14,12 +14,12 @@ func (b *builder) onlyOptions(t *grammar.Test) *Cond {
 	var names []string
 	for _, arg := range t.Args[1:] {
 		if spelling(arg) == "" {
-			b.errorf(arg.Pos, "expected a flag or option, which starts with a dash")
+			b.errorf(BadCondition, arg.Pos, "expected a flag or option, which starts with a dash")
 		}
 		names = append(names, spelling(arg))
 	}
 	if len(names) == 0 {
-		b.errorf(t.Args[0].Pos, "name a flag or option here, such as --force")
+		b.errorf(BadCondition, t.Args[0].Pos, "name a flag or option here, such as --force")
 	}
 	cond := test(bytecode.OpOnlyOptions)
 	cond.Name = strings.Join(names, " ")
@@ -36,7 +36,7 @@ func (b *builder) arguments(t *grammar.Test) *Cond {
 		case arg.Value != nil:
 			conds = append(conds, testSet(bytecode.OpArgAt, i, b.members(b.terms(arg.Value, true), asText)))
 		default:
-			b.errorf(arg.Pos, "`arguments` gives every argument, so it takes no `...`")
+			b.errorf(BadCondition, arg.Pos, "`arguments` gives every argument, so it takes no `...`")
 		}
 	}
 	return allOf(conds...)

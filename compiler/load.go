@@ -265,7 +265,7 @@ func (l *loader) readSource(file string) (string, error) {
 func (l *loader) add(source *Source) {
 	l.addSource(source)
 	for _, err := range source.errors {
-		l.errorf(err.Pos, "%s", err.Message)
+		l.errorf(Syntax, err.Pos, "%s", err.Message)
 	}
 	for _, decl := range source.File.Decls {
 		if decl.Use != nil {
@@ -280,24 +280,24 @@ func (l *loader) use(from *Source, use *grammar.Use) {
 	fromGit := target.String != nil && strings.HasPrefix(text, pack.Prefix)
 	switch {
 	case !ok:
-		l.errorf(target.Pos, "`use` takes std, one of its packs, or a quoted path")
+		l.errorf(BadSource, target.Pos, "`use` takes std, one of its packs, or a quoted path")
 	case use.As != nil && !fromGit:
-		l.errorf(use.As.Pos, "only a pack from git takes a name")
+		l.errorf(BadSource, use.As.Pos, "only a pack from git takes a name")
 	case packFiles(text) != nil:
 		l.loadStandard(packFiles(text))
 	case from.kept:
 	case fromGit:
 		l.usePack(from, use, text)
 	case strings.Contains(text, "://"):
-		l.errorf(target.Pos, "write a pack's address as \"git+URL@REF\"")
+		l.errorf(BadSource, target.Pos, "write a pack's address as \"git+URL@REF\"")
 	case target.String == nil && strings.HasSuffix(text, Extension):
-		l.errorf(target.Pos, "write the path between double quotes: use %s", grammar.Quote(text))
+		l.errorf(BadSource, target.Pos, "write the path between double quotes: use %s", grammar.Quote(text))
 	case target.String == nil:
 		l.unknown(target.Pos, "pack", text, Packs())
 	case from.Standard:
 		name := path.Join(path.Dir(strings.TrimPrefix(from.Name, Std+"/")), text)
 		if standardSources()[name] == nil {
-			l.errorf(target.Pos, "std has no file %s", name)
+			l.errorf(BadSource, target.Pos, "std has no file %s", name)
 			return
 		}
 		l.loadStandard([]string{name})
@@ -310,9 +310,9 @@ func (l *loader) use(from *Source, use *grammar.Use) {
 			file, name = filepath.Clean(text), text
 		}
 		if err := l.loadPath(file, name, false); errors.Is(err, fs.ErrNotExist) {
-			l.errorf(target.Pos, "there is no file or folder %s", file)
+			l.errorf(BadSource, target.Pos, "there is no file or folder %s", file)
 		} else if err != nil {
-			l.errorf(target.Pos, "%v", err)
+			l.errorf(BadSource, target.Pos, "%v", err)
 		}
 	}
 }

@@ -60,7 +60,7 @@ func (n namespace[T]) define(pos grammar.Position, name string, value T) {
 	}
 	for _, name := range names {
 		if first, taken := scope[name]; taken {
-			n.errorf(pos, "%s `%s` is already defined at %s:%d", n.kind, name, first.pos.Filename, first.pos.Line)
+			n.errorf(NameTaken, pos, "%s `%s` is already defined at %s:%d", n.kind, name, first.pos.Filename, first.pos.Line)
 			return
 		}
 		scope[name] = definition[T]{pos, value}
@@ -140,7 +140,7 @@ func (r *resolver) declare() {
 			r.sets.define(d.Set.Name.Pos, d.Set.Name.Text, &set{name: d.Set.Name, kind: d.Set.Kind, lists: []*grammar.List{d.Set.Members}})
 		case d.Condition != nil:
 			if name := d.Condition.Name; slices.Contains(append(Subjects(), "not", "from", "any", "every", "no"), name.Text) && !yieldsToConditions(name.Text) {
-				r.errorf(name.Pos, "`%s` is a word of the language; give the condition another name", name.Text)
+				r.errorf(NameTaken, name.Pos, "`%s` is a word of the language; give the condition another name", name.Text)
 			}
 			r.conditions.define(d.Condition.Name.Pos, d.Condition.Name.Text, d.Condition)
 		case d.Rule != nil:

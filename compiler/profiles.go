@@ -39,7 +39,7 @@ func profileName(block *grammar.Block) string {
 func (r *resolver) declareProfile(block *grammar.Block) {
 	switch name := profileName(block); {
 	case name == "" || name == NoProfile:
-		r.errorf(block.Kind.Pos, "a profile needs a name of its own, as in `profile offline { … }`")
+		r.errorf(BadSetting, block.Kind.Pos, "a profile needs a name of its own, as in `profile offline { … }`")
 	case r.profiles[name] == nil:
 		r.profiles[name] = &profile{ProfileSpec: &bytecode.ProfileSpec{ProfileInfo: bytecode.ProfileInfo{Name: name}}}
 		r.policy.Profiles[name] = r.profiles[name].ProfileSpec
@@ -61,7 +61,7 @@ func (c *ruleCompiler) confine(rule *Rule) {
 	switch {
 	case where == nil:
 	case rule.Tier != bytecode.Allow:
-		c.errorf(where.Pos, "only an allow says where a call runs; a profile takes in a deny with `withholds`")
+		c.errorf(BadRule, where.Pos, "only an allow says where a call runs; a profile takes in a deny with `withholds`")
 	case where.Unconfined:
 		rule.Marks |= bytecode.Unconfined
 	default:
@@ -85,7 +85,7 @@ func (c *compiler) compileProfile(block *grammar.Block) {
 		case key == "cache":
 			p.Caches = append(p.Caches, c.cache(entry))
 		case entry.Input != nil:
-			c.errorf(entry.Key.Pos, "`%s` takes no braces", key)
+			c.errorf(BadSetting, entry.Key.Pos, "`%s` takes no braces", key)
 		case paths[key] != nil:
 			addMembers(paths[key], c.profilePaths(value, key != "protects"))
 		case key == "unsets":
@@ -122,7 +122,7 @@ func (c *compiler) profilePaths(value *grammar.Value, anchored bool) *bytecode.S
 		case c.inStd(value.Pos):
 			// A policy may add any pattern to a set of std, for its rules. The profile just does not get it.
 		default:
-			c.errorf(value.Pos, "a kernel needs to be told where %s is; write a path that has ** only at its end", m)
+			c.errorf(BadSetting, value.Pos, "a kernel needs to be told where %s is; write a path that has ** only at its end", m)
 		}
 	}
 	return set
@@ -139,7 +139,7 @@ func (c *compiler) cache(entry *grammar.Entry) bytecode.CacheSpec {
 		case list == nil:
 			c.unknown(field.Value.Pos, "field", field.Key, slices.Collect(maps.Keys(lists)))
 		case field.Value.Value == nil:
-			c.errorf(field.Value.Pos, "`%s` takes a list of names", field.Key)
+			c.errorf(BadSetting, field.Value.Pos, "`%s` takes a list of names", field.Key)
 		default:
 			for _, t := range c.terms(field.Value.Value, true) {
 				*list = append(*list, t.text)
@@ -152,9 +152,9 @@ func (c *compiler) cache(entry *grammar.Entry) bytecode.CacheSpec {
 func (c *compiler) setNetwork(p *profile, value *grammar.Value) {
 	switch {
 	case p.network.Line != 0:
-		c.errorf(value.Pos, "the network of `%s` is already set at %s:%d", p.Name, p.network.Filename, p.network.Line)
+		c.errorf(BadSetting, value.Pos, "the network of `%s` is already set at %s:%d", p.Name, p.network.Filename, p.network.Line)
 	case value.Word != "on" && value.Word != "off":
-		c.errorf(value.Pos, "`network` is on or off")
+		c.errorf(BadSetting, value.Pos, "`network` is on or off")
 	}
 	p.Network, p.network = value.Word == "on", value.Pos
 }
@@ -169,7 +169,7 @@ func (c *compiler) withheld(value *grammar.Value) (names []string) {
 		switch rule, ok := c.rules.resolve(t.pos, t.text); {
 		case !ok:
 		case rule.Tier == bytecode.Allow, rule.Tier == bytecode.Hold:
-			c.errorf(t.pos, "`%s` is a rule of the %s tier, which denies no path", t.text, rule.Tier)
+			c.errorf(BadSetting, t.pos, "`%s` is a rule of the %s tier, which denies no path", t.text, rule.Tier)
 		default:
 			names = append(names, rule.Name)
 		}
@@ -181,7 +181,7 @@ func (c *compiler) assignments(value *grammar.Value) []string {
 	words := c.words(value)
 	for _, text := range words {
 		if strings.IndexByte(text, '=') < 1 {
-			c.errorf(value.Pos, "write %q as NAME=value", text)
+			c.errorf(BadSetting, value.Pos, "write %q as NAME=value", text)
 		}
 	}
 	return words
@@ -189,7 +189,7 @@ func (c *compiler) assignments(value *grammar.Value) []string {
 
 func (c *compiler) addUnless(p *profile, value *grammar.Value) {
 	if value.Word == "" {
-		c.errorf(value.Pos, "`unless` takes the name of a condition")
+		c.errorf(BadSetting, value.Pos, "`unless` takes the name of a condition")
 		return
 	}
 	condition, ok := c.conditions.resolve(value.Pos, value.Word)

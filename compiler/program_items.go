@@ -25,7 +25,7 @@ func (d *description) addOptions(item *grammar.Item) {
 	}
 	written := item.Args[:len(item.Args)-len(rest)]
 	if len(written) == 0 {
-		d.errorf(item.Key.Pos, "`%s` needs a spelling such as -x or --name", key)
+		d.errorf(BadDescription, item.Key.Pos, "`%s` needs a spelling such as -x or --name", key)
 		return
 	}
 	option := d.optionKind(item, rest)
@@ -42,7 +42,7 @@ func (d *description) addOptions(item *grammar.Item) {
 func (d *description) optionKind(item *grammar.Item, rest []*grammar.Arg) bytecode.OptionSpec {
 	if strings.HasPrefix(item.Key.Text, "flag") {
 		if len(rest) > 0 {
-			d.errorf(rest[0].Pos, "a flag's spellings start with a dash; one that takes a value is an `option`")
+			d.errorf(BadDescription, rest[0].Pos, "a flag's spellings start with a dash; one that takes a value is an `option`")
 		}
 		syntax, behavior := d.traits(item.Roles)
 		return bytecode.OptionSpec{Syntax: syntax, Behavior: behavior}
@@ -68,7 +68,7 @@ func (d *description) addOption(option bytecode.OptionSpec, written []*grammar.A
 	for _, arg := range written {
 		name := spelling(arg)
 		if d.options[name] != nil {
-			d.errorf(arg.Pos, "%s is described twice", name)
+			d.errorf(NameTaken, arg.Pos, "%s is described twice", name)
 			continue
 		}
 		option.Spellings = append(option.Spellings, name)
@@ -90,7 +90,7 @@ func (d *description) usage(item *grammar.Item, guard []*grammar.Arg) bytecode.U
 		usage.Roles += string(rune(role))
 		if written.Repeats {
 			if usage.Repeat >= 0 {
-				d.errorf(written.Name.Pos, "only one role may repeat")
+				d.errorf(BadDescription, written.Name.Pos, "only one role may repeat")
 			}
 			usage.Repeat = i
 		}
@@ -100,7 +100,7 @@ func (d *description) usage(item *grammar.Item, guard []*grammar.Arg) bytecode.U
 	}
 	if usage.Roles == "" {
 		if item.Key.Text == "operands" || item.Key.Text == "implies" {
-			d.errorf(item.Key.Pos, "`%s` needs a colon and a role", item.Key.Text)
+			d.errorf(BadDescription, item.Key.Pos, "`%s` needs a colon and a role", item.Key.Text)
 		}
 		usage.Roles = string(rune(bytecode.RoleText))
 	}
@@ -115,7 +115,7 @@ func (d *description) guard(args []*grammar.Arg) string {
 		return ""
 	}
 	if word(args[0]) != "with" || len(args) == 1 {
-		d.errorf(args[0].Pos, "expected a colon, `in SET` or `with FLAGS` here")
+		d.errorf(BadDescription, args[0].Pos, "expected a colon, `in SET` or `with FLAGS` here")
 		return ""
 	}
 	var guard strings.Builder
@@ -127,7 +127,7 @@ func (d *description) guard(args []*grammar.Arg) string {
 		case word(arg) == "and":
 			guard.WriteByte(',')
 		default:
-			d.errorf(arg.Pos, "`with` takes flags, and `and` between them")
+			d.errorf(BadDescription, arg.Pos, "`with` takes flags, and `and` between them")
 		}
 	}
 	return guard.String()
@@ -156,7 +156,7 @@ func (d *description) traits(written []*grammar.Role) (syntax bytecode.Syntax, b
 
 func (d *description) addImplied(item *grammar.Item) {
 	if len(item.Args) == 0 || item.Args[0].Value == nil || item.Args[0].Value.String == nil {
-		d.errorf(item.Key.Pos, "write `implies \"TEXT\": ROLE`")
+		d.errorf(BadDescription, item.Key.Pos, "write `implies \"TEXT\": ROLE`")
 		return
 	}
 	usage := d.usage(item, item.Args[1:])
@@ -173,7 +173,7 @@ func (d *description) addImplied(item *grammar.Item) {
 func (d *description) addDangerous(item *grammar.Item) {
 	switch {
 	case len(item.Args) == 0:
-		d.errorf(item.Key.Pos, "`dangerous` needs a spelling such as -x or --name")
+		d.errorf(BadDescription, item.Key.Pos, "`dangerous` needs a spelling such as -x or --name")
 	case d.inStd(item.Key.Pos):
 		d.spec.DangerousInStd += d.listedFlags(item.Args)
 	default:
@@ -183,7 +183,7 @@ func (d *description) addDangerous(item *grammar.Item) {
 
 func (d *description) setStdin(item *grammar.Item) {
 	if len(item.Args) > 0 || len(item.Roles) != 1 || !slices.Contains([]string{"shell", "code", "sql", "write", "text"}, item.Roles[0].Name.Text) {
-		d.errorf(item.Key.Pos, "write `stdin: shell`, `stdin: code`, `stdin: sql`, `stdin: write` or `stdin: text`")
+		d.errorf(BadDescription, item.Key.Pos, "write `stdin: shell`, `stdin: code`, `stdin: sql`, `stdin: write` or `stdin: text`")
 	} else if d.spec.Stdin == bytecode.RoleNone {
 		d.spec.Stdin = d.role(item.Roles[0].Name)
 	}
@@ -226,7 +226,7 @@ func (d *description) addOutput(item *grammar.Item) {
 	case len(args) == 1 && args[0].Value != nil && args[0].Value.String != nil:
 		output.Member = printedGlob(*args[0].Value.String)
 	default:
-		d.errorf(item.Key.Pos, "write `prints` and \"GLOB\", number, numbers, hash or digits, then `given \"ARGS\"` if need be; or `prints lines` or `prints paths with FLAG`, then `despite FLAGS`; or `prints` and input, basename or dirname")
+		d.errorf(BadDescription, item.Key.Pos, "write `prints` and \"GLOB\", number, numbers, hash or digits, then `given \"ARGS\"` if need be; or `prints lines` or `prints paths with FLAG`, then `despite FLAGS`; or `prints` and input, basename or dirname")
 	}
 	d.spec.Prints = append(d.spec.Prints, output)
 }
@@ -234,7 +234,7 @@ func (d *description) addOutput(item *grammar.Item) {
 func (d *description) listedFlags(args []*grammar.Arg) (list string) {
 	for _, arg := range args {
 		if spelling(arg) == "" {
-			d.errorf(arg.Pos, "expected a flag or option here")
+			d.errorf(BadDescription, arg.Pos, "expected a flag or option here")
 			continue
 		}
 		list += spelling(arg) + " "

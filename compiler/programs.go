@@ -43,7 +43,7 @@ func (r *resolver) declareProgram(d *grammar.Program) {
 		for _, name := range r.terms(value, true) {
 			switch {
 			case name.regexp || strings.ContainsAny(name.text, "*?/") && name.text != "Alias:?":
-				r.errorf(name.pos, "a program is described by its bare name, with no path or wildcard")
+				r.errorf(BadDescription, name.pos, "a program is described by its bare name, with no path or wildcard")
 			case d.Keyword == "template":
 				r.templates.define(name.pos, name.text, d.Body)
 			default:
@@ -97,7 +97,7 @@ func (d *describer) body(bodies []*grammar.Body) *bytecode.BodySpec {
 	}
 	if spec, seen := d.bodies[key.String()]; seen {
 		if spec == nil {
-			d.errorf(bodies[0].Items[0].Key.Pos, "this description contains itself")
+			d.errorf(BadDescription, bodies[0].Items[0].Key.Pos, "this description contains itself")
 			return &bytecode.BodySpec{}
 		}
 		return spec
@@ -141,16 +141,16 @@ func (r *resolver) itemNames(item *grammar.Item) []term {
 	var names []term
 	for _, arg := range item.Args {
 		if arg.Value == nil || arg.Value.Regexp != "" {
-			r.errorf(arg.Pos, "`%s` takes names; quote one that starts with a dash", item.Key.Text)
+			r.errorf(BadDescription, arg.Pos, "`%s` takes names; quote one that starts with a dash", item.Key.Text)
 			continue
 		}
 		names = append(names, r.terms(arg.Value, true)...)
 	}
 	if len(item.Args) == 0 {
-		r.errorf(item.Key.Pos, "`%s` needs a name; quote one that is a keyword", item.Key.Text)
+		r.errorf(BadDescription, item.Key.Pos, "`%s` needs a name; quote one that is a keyword", item.Key.Text)
 	}
 	if len(item.Roles) > 0 {
-		r.errorf(item.Roles[0].Name.Pos, "`%s` takes no role; quote a name that holds a colon", item.Key.Text)
+		r.errorf(BadDescription, item.Roles[0].Name.Pos, "`%s` takes no role; quote a name that holds a colon", item.Key.Text)
 	}
 	return names
 }
@@ -185,10 +185,10 @@ func (d *description) addBody(body *grammar.Body) {
 func (d *description) addItem(item *grammar.Item) {
 	key := item.Key.Text
 	if item.Body != nil && key != "command" && key != "commands" && key != "environment" {
-		d.errorf(item.Key.Pos, "only `command`, `commands` and `environment` take braces")
+		d.errorf(BadDescription, item.Key.Pos, "only `command`, `commands` and `environment` take braces")
 	}
 	if len(item.Roles) > 0 && (key == "prints" || key == "installed" || key == "dangerous") {
-		d.errorf(item.Roles[0].Name.Pos, "`%s` takes no role", key)
+		d.errorf(BadDescription, item.Roles[0].Name.Pos, "`%s` takes no role", key)
 	}
 	switch key {
 	case "flag", "flags", "option", "options", "optional":
@@ -205,13 +205,13 @@ func (d *description) addItem(item *grammar.Item) {
 		d.addOutput(item)
 	case "installed":
 		if len(item.Args) != 2 || word(item.Args[0]) != "in" || item.Args[1].Value == nil {
-			d.errorf(item.Key.Pos, "write `installed in SET` or `installed in [\"folder\"]`")
+			d.errorf(BadDescription, item.Key.Pos, "write `installed in SET` or `installed in [\"folder\"]`")
 		} else if d.spec.Installed == nil {
 			d.spec.Installed = d.patterns(item.Args[1].Value, asPath)
 		}
 	case "traits":
 		if len(item.Args) > 0 || len(item.Roles) == 0 {
-			d.errorf(item.Key.Pos, "write `traits: NAME, NAME`")
+			d.errorf(BadDescription, item.Key.Pos, "write `traits: NAME, NAME`")
 		}
 		syntax, behavior := d.traits(item.Roles)
 		d.spec.Syntax |= syntax

@@ -76,10 +76,10 @@ func (c *ruleCompiler) compileRule(rule *Rule) []bytecode.Member {
 		}
 	}
 	if len(rule.When) == 0 {
-		c.errorf(rule.Decl.Name.Pos, "rule `%s` has no `when`", rule.Name)
+		c.errorf(BadRule, rule.Decl.Name.Pos, "rule `%s` has no `when`", rule.Name)
 	}
 	if rule.Tier == bytecode.Hold && len(rule.Topics) == 0 {
-		c.errorf(rule.Decl.Name.Pos, "a hold needs a `topic`: the words by which the user forbids it")
+		c.errorf(BadRule, rule.Decl.Name.Pos, "a hold needs a `topic`: the words by which the user forbids it")
 	}
 	return b.scripts
 }
@@ -102,7 +102,7 @@ func (b *builder) when(rule *Rule, e *grammar.Expr) []*Cond {
 			alternatives[i] = cond.unless(bytecode.OpSudo).unless(bytecode.OpHost).unless(bytecode.OpContainer)
 		}
 		if len(emit(alternatives[i])) >= bytecode.MaxOperand {
-			b.errorf(e.Pos, "this condition is too long; split it into several `when` lines")
+			b.errorf(PastLimit, e.Pos, "this condition is too long; split it into several `when` lines")
 		}
 	}
 	return alternatives
@@ -112,14 +112,14 @@ func (b *builder) when(rule *Rule, e *grammar.Expr) []*Cond {
 func (u *unit) checkReach(cond *Cond, pos grammar.Position, allows bool) {
 	all := needs(cond)
 	if len(all) == 0 {
-		u.errorf(pos, "this can never match: the conditions of one `when` speak of one action; use `by` for the command behind it")
+		u.errorf(BadCondition, pos, "this can never match: the conditions of one `when` speak of one action; use `by` for the command behind it")
 	}
 	for _, n := range all {
 		switch {
 		case allows && n.kinds == everyKind, !n.asserts:
-			u.errorf(pos, "say which action this is about, such as `run PROGRAM` or `read \"PATH\"`")
+			u.errorf(BadCondition, pos, "say which action this is about, such as `run PROGRAM` or `read \"PATH\"`")
 		case allows && n.kinds&(1<<action.Opaque) != 0:
-			u.errorf(pos, "what is `opaque` was not understood, and cannot be allowed")
+			u.errorf(BadCondition, pos, "what is `opaque` was not understood, and cannot be allowed")
 		}
 	}
 }
@@ -130,11 +130,11 @@ func (c *ruleCompiler) setAttribute(rule *Rule, item *grammar.RuleItem) {
 	marks := map[string]bytecode.Marks{"readonly": bytecode.ReadOnly, "shadow": bytecode.Shadow, "overridable": bytecode.Overridable}
 	onlyOn := map[string]bytecode.Tier{"readonly": bytecode.Allow, "overridable": bytecode.SoftDeny}
 	if tier, limited := onlyOn[key]; limited && rule.Tier != tier {
-		c.errorf(item.Pos, "`%s` belongs only on %s rules", key, tier)
+		c.errorf(BadRule, item.Pos, "`%s` belongs only on %s rules", key, tier)
 	}
 	switch {
 	case marks[key] != 0 && item.Value != nil:
-		c.errorf(item.Value.Pos, "`%s` takes no value", key)
+		c.errorf(BadRule, item.Value.Pos, "`%s` takes no value", key)
 	case marks[key] != 0:
 		rule.Marks |= marks[key]
 	case key == "topic" && item.Value != nil:
@@ -142,13 +142,13 @@ func (c *ruleCompiler) setAttribute(rule *Rule, item *grammar.RuleItem) {
 	case texts[key] == nil && key != "topic":
 		c.unknown(item.Pos, "item", key, grammar.RuleKeywords)
 	case item.Value == nil || item.Value.String == nil:
-		c.errorf(item.Pos, "`%s` needs text between double quotes", key)
+		c.errorf(BadRule, item.Pos, "`%s` needs text between double quotes", key)
 	case *texts[key] != "":
-		c.errorf(item.Pos, "this rule already has a `%s`", key)
+		c.errorf(BadRule, item.Pos, "this rule already has a `%s`", key)
 	default:
 		*texts[key] = visible.Text(*item.Value.String) // clients show it as it is
 		if _, err := time.Parse(time.DateOnly, rule.Expires); key == "expires" && err != nil {
-			c.errorf(item.Value.Pos, "write the date as year-month-day, such as \"2027-06-30\"")
+			c.errorf(BadRule, item.Value.Pos, "write the date as year-month-day, such as \"2027-06-30\"")
 		}
 	}
 }
@@ -158,7 +158,7 @@ func (r *resolver) words(v *grammar.Value) []string {
 	var words []string
 	for _, t := range r.terms(v, false) {
 		if t.regexp || t.text == "" {
-			r.errorf(t.pos, "expected a word between double quotes")
+			r.errorf(BadRule, t.pos, "expected a word between double quotes")
 		}
 		words = append(words, t.text)
 	}

@@ -72,7 +72,7 @@ func (b *builder) run(t *grammar.Test, p polarity) *Cond {
 	}
 	if len(ph.slots) == 0 || ph.slots[0].arg.Flag != "" {
 		if kind == nil || len(ph.slots) > 0 {
-			b.errorf(t.Subject.Pos, "`%s` needs a program here", t.Subject.Text)
+			b.errorf(BadCondition, t.Subject.Pos, "`%s` needs a program here", t.Subject.Text)
 		}
 		return allOf(isKind(action.Run), unaltered, ph.understood())
 	}
@@ -95,7 +95,7 @@ func (ph *phrase) read(args []*grammar.Arg) {
 			i++
 			ph.slots = append(ph.slots, slot{args[i], ph.terms(args[i].Value, false), true})
 		case slices.Contains(grammar.Fillers, word(arg)):
-			ph.errorf(arg.Pos, "`%s` is a keyword; quote it to use it as a word", word(arg))
+			ph.errorf(BadCondition, arg.Pos, "`%s` is a keyword; quote it to use it as a word", word(arg))
 		default:
 			ph.slots = append(ph.slots, slot{arg: arg, terms: ph.terms(arg.Value, true)})
 		}
@@ -127,7 +127,7 @@ func (ph *phrase) programs() *Cond {
 	undescribed := &bytecode.SetSpec{}
 	for _, t := range ph.slots[0].terms {
 		if !t.regexp && strings.Contains(t.text, "/") {
-			ph.errorf(t.pos, "a program is matched by its bare name, whatever its path; for a file, write `script %q`", t.text)
+			ph.errorf(BadCondition, t.pos, "a program is matched by its bare name, whatever its path; for a file, write `script %q`", t.text)
 		}
 		member := ph.member(t, asText)
 		spec, ok := ph.policy.Programs[string(member.Text)]

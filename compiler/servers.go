@@ -30,7 +30,7 @@ func (c *compiler) describeServers() {
 			at := first.declared.Name.Pos
 			switch layer := c.sources[at.Filename].Layer; {
 			case layer == source.Layer:
-				c.errorf(name.Pos, "server `%s` is already defined at %s:%d", name.Text, at.Filename, at.Line)
+				c.errorf(NameTaken, name.Pos, "server `%s` is already defined at %s:%d", name.Text, at.Filename, at.Line)
 				return
 			case layer > source.Layer:
 				return
@@ -78,7 +78,7 @@ func (c *compiler) addServerNames(key string, names *grammar.List) {
 	terms := c.listTerms(names, false)
 	for _, t := range terms {
 		if strings.HasPrefix(t.text, "mcp__") {
-			c.errorf(t.pos, "give the server's name alone: SERVER in mcp__SERVER__TOOL")
+			c.errorf(BadDescription, t.pos, "give the server's name alone: SERVER in mcp__SERVER__TOOL")
 		}
 	}
 	set := c.policy.SettingSets[key]
@@ -100,7 +100,7 @@ func (c *compiler) describeTool(t bytecode.Tool, d *grammar.Tool) {
 	for _, value := range d.Names {
 		for _, name := range c.plainNames(value) {
 			if name == "*" || strings.HasPrefix(name, "mcp__") {
-				c.errorf(value.Pos, "a tool is described by its own name: TOOL in mcp__SERVER__TOOL")
+				c.errorf(BadDescription, value.Pos, "a tool is described by its own name: TOOL in mcp__SERVER__TOOL")
 			}
 			t.Name = name
 			key := bytecode.ToolSetting(name)
@@ -114,7 +114,7 @@ func (c *compiler) plainNames(value *grammar.Value) []string {
 	return collect.Map(c.terms(value, true), func(t term) string {
 		odd := t.text != "*" && strings.ContainsAny(t.text, "*?") || strings.ContainsFunc(t.text, unicode.IsControl)
 		if t.regexp || t.text == "" || odd {
-			c.errorf(t.pos, "expected a plain name, with no wildcard")
+			c.errorf(BadDescription, t.pos, "expected a plain name, with no wildcard")
 		}
 		return t.text
 	})
@@ -130,16 +130,16 @@ func (c *compiler) addToolItem(t *bytecode.Tool, item *grammar.ToolItem) {
 		field.Name = *item.Implies
 		switch {
 		case field.Name == "" || strings.ContainsFunc(field.Name, unicode.IsControl):
-			c.errorf(item.Pos, "`implies` needs one line of text")
+			c.errorf(BadDescription, item.Pos, "`implies` needs one line of text")
 		case field.Role == bytecode.FieldText || field.Role == bytecode.FieldPath:
-			c.errorf(item.Pos, "`implies` means nothing with the role `%s`", item.Roles[0].Text)
+			c.errorf(BadDescription, item.Pos, "`implies` means nothing with the role `%s`", item.Roles[0].Text)
 		}
 		t.Implies = append(t.Implies, field)
 	}
 	for _, value := range item.Fields {
 		for _, name := range c.plainNames(value) {
 			if name == bytecode.OtherFields && field.Role != bytecode.FieldText {
-				c.errorf(value.Pos, `"*" takes only the role text`)
+				c.errorf(BadDescription, value.Pos, `"*" takes only the role text`)
 			}
 			field.Name = name
 			t.Fields = append(t.Fields, field)
@@ -156,7 +156,7 @@ func (c *compiler) fieldRole(names []*grammar.Name) (field bytecode.ToolField) {
 	field.Role = bytecode.FieldRole(role)
 	for _, name := range names[1:] {
 		if name.Text != "recursive" || !field.Role.OnPath() {
-			c.errorf(name.Pos, "only `recursive` may follow a role, and only that of a path; give a second role a line of its own")
+			c.errorf(BadDescription, name.Pos, "only `recursive` may follow a role, and only that of a path; give a second role a line of its own")
 		}
 		field.Recursive = true
 	}
@@ -165,16 +165,16 @@ func (c *compiler) fieldRole(names []*grammar.Name) (field bytecode.ToolField) {
 
 func (c *compiler) addRuns(t *bytecode.Tool, pos grammar.Position, words []string) {
 	if len(words) == 0 || strings.Contains(words[0], "{") {
-		c.errorf(pos, "`runs` starts with the name of a program; for a field that holds a command, use the role `shell`")
+		c.errorf(BadDescription, pos, "`runs` starts with the name of a program; for a field that holds a command, use the role `shell`")
 		return
 	}
 	for _, word := range words {
 		if strings.ContainsAny(word, `"'`) || slices.Contains([]string{"|", "&&", "||", ";", ">", "<"}, word) {
-			c.errorf(pos, "`runs` takes the words of one command, with no quotes or operators; a field stays one word")
+			c.errorf(BadDescription, pos, "`runs` takes the words of one command, with no quotes or operators; a field stays one word")
 			return
 		}
 		if !hasSoundPlaces(word) {
-			c.errorf(pos, "in %q, write a field as {name}, {name?} or {name=value}", word)
+			c.errorf(BadDescription, pos, "in %q, write a field as {name}, {name?} or {name=value}", word)
 		}
 	}
 	t.Runs = append(t.Runs, words)

@@ -23,7 +23,7 @@ func (r *resolver) checkSetKind(set *grammar.Set) {
 	switch {
 	case set.Kind == nil:
 	case set.Extend:
-		r.errorf(set.Kind.Pos, "only the definition of a set says what it holds")
+		r.errorf(BadPattern, set.Kind.Pos, "only the definition of a set says what it holds")
 	case setKinds[set.Kind.Text] == nil:
 		r.unknown(set.Kind.Pos, "kind of set", set.Kind.Text, SetKinds())
 	}
@@ -36,7 +36,7 @@ func (r *resolver) spellings(s *set, t term) []term {
 	}
 	more, problem := setKinds[s.kind.Text](t.text)
 	if problem != "" {
-		r.errorf(t.pos, "%q would match nothing in `%s`: %s", t.text, s.name.Text, problem)
+		r.errorf(BadPattern, t.pos, "%q would match nothing in `%s`: %s", t.text, s.name.Text, problem)
 	}
 	for i := range more {
 		more[i].pos = t.pos

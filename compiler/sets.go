@@ -53,7 +53,7 @@ const (
 
 func (r *resolver) setTerms(s *set, pos grammar.Position) []term {
 	if s.resolving {
-		r.errorf(pos, "set `%s` contains itself", s.name.Text)
+		r.errorf(BadPattern, pos, "set `%s` contains itself", s.name.Text)
 		return nil
 	}
 	if !s.resolved {
@@ -85,7 +85,7 @@ func (r *resolver) listTerms(list *grammar.List, bareIsText bool) []term {
 		case element.Flag != "":
 			terms = append(terms, term{pos: element.Pos, text: element.Flag})
 		default:
-			r.errorf(element.Pos, "a list of patterns cannot hold an object")
+			r.errorf(BadPattern, element.Pos, "a list of patterns cannot hold an object")
 		}
 	}
 	return terms
@@ -100,7 +100,7 @@ func (r *resolver) terms(v *grammar.Value, bareIsText bool) []term {
 	if r.expanded <= maxTerms && v.List == nil && !r.inStd(v.Pos) && len(terms) > 1 {
 		r.expanded += len(terms)
 		if r.expanded > maxTerms {
-			r.errorf(v.Pos, "braces and sets expand past the limit of %d patterns in one policy", maxTerms)
+			r.errorf(PastLimit, v.Pos, "braces and sets expand past the limit of %d patterns in one policy", maxTerms)
 		}
 	}
 	return terms
@@ -121,18 +121,18 @@ func (r *resolver) expand(v *grammar.Value, bareIsText bool) []term {
 		return r.setTerms(s, v.Pos)
 	}
 	hint := cmp.Or(suggestion(v.Word, r.sets.names()), "; text is written between double quotes")
-	r.errorf(v.Pos, "unknown set `%s`%s", v.Word, hint)
+	r.errorf(UnknownName, v.Pos, "unknown set `%s`%s", v.Word, hint)
 	return nil
 }
 
 func (r *resolver) globTerms(v *grammar.Value) []term {
 	if !pattern.Value(*v.String).Known() {
-		r.errorf(v.Pos, "a pattern cannot hold control characters")
+		r.errorf(BadPattern, v.Pos, "a pattern cannot hold control characters")
 		return nil
 	}
 	texts, ok := pattern.Alternatives(*v.String, maxAlternatives)
 	if !ok {
-		r.errorf(v.Pos, "these braces give more than the limit of %d alternatives", maxAlternatives)
+		r.errorf(PastLimit, v.Pos, "these braces give more than the limit of %d alternatives", maxAlternatives)
 	}
 	return collect.Map(texts, func(text string) term { return term{pos: v.Pos, text: text} })
 }
@@ -144,7 +144,7 @@ func (r *resolver) regexpTerm(v *grammar.Value) []term {
 		source = "(?i)" + source
 	}
 	if _, err := syntax.Parse(source, syntax.Perl); err != nil {
-		r.errorf(v.Pos, "%v", err)
+		r.errorf(BadPattern, v.Pos, "%v", err)
 		return nil
 	}
 	return []term{{pos: v.Pos, text: source, regexp: true}}
@@ -175,7 +175,7 @@ func (r *resolver) member(t term, as reading) bytecode.Member {
 		return bytecode.Member{Form: bytecode.CurrentBranch}
 	case as == asHost:
 		if strings.Contains(t.text, "/") || strings.Count(t.text, ":") == 1 {
-			r.errorf(t.pos, "%q is matched against a host, which has no scheme, port or path; use `url` for those", t.text)
+			r.errorf(BadPattern, t.pos, "%q is matched against a host, which has no scheme, port or path; use `url` for those", t.text)
 		}
 		t.text = strings.ToLower(t.text)
 	}
@@ -196,7 +196,7 @@ func (r *resolver) pathMember(t term) bytecode.Member {
 	form, anchored := anchors[first]
 	switch {
 	case text == "":
-		r.errorf(t.pos, "an empty pattern matches no path")
+		r.errorf(BadPattern, t.pos, "an empty pattern matches no path")
 	case anchored:
 	case strings.HasPrefix(first, "{") && strings.HasSuffix(first, "}"), strings.HasPrefix(first, "$"):
 		r.unknown(t.pos, "folder", first, []string{"{project}", "{home}", "{tmp}"})
@@ -211,10 +211,10 @@ func (r *resolver) pathMember(t term) bytecode.Member {
 		rest += "**"
 	}
 	if slices.Contains(strings.Split(rest, "/"), "..") {
-		r.errorf(t.pos, "paths are matched after `..` is resolved, so a pattern with it matches nothing")
+		r.errorf(BadPattern, t.pos, "paths are matched after `..` is resolved, so a pattern with it matches nothing")
 	}
 	if i := strings.IndexByte(rest, '\\'); i >= 0 && !strings.ContainsAny(rest[i+1:min(len(rest), i+2)], `*?{},[]`) {
-		r.errorf(t.pos, "write the path with forward slashes, on every system")
+		r.errorf(BadPattern, t.pos, "write the path with forward slashes, on every system")
 	}
 	var glob pattern.Value
 	for name := range strings.SplitSeq(path.Clean("/"+rest), "/") {

@@ -58,7 +58,7 @@ func (l *loader) reportStrays() {
 	for _, s := range l.strays {
 		for _, source := range s.sources {
 			if identity, err := identify(source); err != nil || !l.loaded[identity] {
-				l.errorf(grammar.Position{Filename: s.path, Line: 1, Column: 1}, "%s", s.advice)
+				l.errorf(BadSource, grammar.Position{Filename: s.path, Line: 1, Column: 1}, "%s", s.advice)
 				break
 			}
 		}

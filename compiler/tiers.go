@@ -54,7 +54,7 @@ func (c *ruleCompiler) markGuards(value *grammar.Value) {
 		if rule, ok := c.rules.find(selector.Pos, selector.Name); ok && rule.Pos.Filename == selector.Pos.Filename {
 			rule.guard = true
 		} else {
-			c.errorf(selector.Pos, "`guards` takes the names of rules of its own file, and %s is none", selector)
+			c.errorf(BadRule, selector.Pos, "`guards` takes the names of rules of its own file, and %s is none", selector)
 		}
 	}
 }
@@ -67,7 +67,7 @@ func (u *unit) selectors(value *grammar.Value) (all []*grammar.Selector) {
 	for _, element := range value.List.Elements {
 		switch v := element.Value; {
 		case v == nil || v.Word == "" && v.String == nil:
-			u.errorf(element.Pos, "expected a rule's name, a glob in quotes, or `category` and its name in quotes")
+			u.errorf(BadRule, element.Pos, "expected a rule's name, a glob in quotes, or `category` and its name in quotes")
 		case v.String != nil && len(all) > 0 && all[len(all)-1].Name == "category":
 			all[len(all)-1] = &grammar.Selector{Pos: all[len(all)-1].Pos, Category: v.String}
 		default:
@@ -83,11 +83,11 @@ func (c *ruleCompiler) move(selector *grammar.Selector, tier bytecode.Tier) {
 		switch {
 		case !ok:
 		case !rule.denies():
-			c.errorf(selector.Pos, "`%s` is a rule of the %s tier; only a soft_deny, ask or hard_deny can be moved", name, rule.Tier)
+			c.errorf(BadRule, selector.Pos, "`%s` is a rule of the %s tier; only a soft_deny, ask or hard_deny can be moved", name, rule.Tier)
 		case rule.Decl == nil:
-			c.errorf(selector.Pos, "`%s` guards a script for an allow, and cannot be moved", name)
+			c.errorf(BadRule, selector.Pos, "`%s` guards a script for an allow, and cannot be moved", name)
 		case rule.guard && tier < rule.writtenTier():
-			c.errorf(selector.Pos, "`%s` is one of its file's guards, and cannot be lowered", name)
+			c.errorf(BadRule, selector.Pos, "`%s` is one of its file's guards, and cannot be lowered", name)
 		default:
 			rule.moveTo(tier, selector.Pos)
 		}
@@ -96,7 +96,7 @@ func (c *ruleCompiler) move(selector *grammar.Selector, tier bytecode.Tier) {
 	// A pattern only raises, so that a stricter rule that comes to match it is not lowered unseen.
 	picked := c.pick(selector, func(rule *Rule) bool { return rule.denies() && rule.writtenTier() <= tier })
 	if len(picked) == 0 {
-		c.errorf(selector.Pos, "%s picks no deny that could be raised to %s%s; a rule is lowered only by its name", selector, tier, c.nearCategory(selector))
+		c.errorf(UnknownName, selector.Pos, "%s picks no deny that could be raised to %s%s; a rule is lowered only by its name", selector, tier, c.nearCategory(selector))
 	}
 	for _, rule := range picked {
 		rule.moveTo(tier, selector.Pos)
@@ -150,7 +150,7 @@ func (c *ruleCompiler) nearCategory(selector *grammar.Selector) string {
 func (c *ruleCompiler) resolveOverrides(rule *Rule) {
 	for _, selector := range rule.Decl.Overrides {
 		if rule.Tier != bytecode.Allow {
-			c.errorf(selector.Pos, "only an allow can override another rule")
+			c.errorf(BadRule, selector.Pos, "only an allow can override another rule")
 			continue
 		}
 		for _, other := range c.overridden(selector) {
@@ -174,7 +174,7 @@ func (c *ruleCompiler) overridden(selector *grammar.Selector) []*Rule {
 	if !isName {
 		picked := c.pick(selector, func(rule *Rule) bool { return isSoft(rule) && !rule.guard })
 		if len(picked) == 0 {
-			c.errorf(selector.Pos, "%s picks no soft_deny%s", selector, c.nearCategory(selector))
+			c.errorf(UnknownName, selector.Pos, "%s picks no soft_deny%s", selector, c.nearCategory(selector))
 		}
 		return picked
 	}
@@ -183,7 +183,7 @@ func (c *ruleCompiler) overridden(selector *grammar.Selector) []*Rule {
 		return nil
 	}
 	if !isSoft(other) {
-		c.errorf(selector.Pos, "`%s` is a rule of the %s tier; only a soft_deny can be overridden", name, other.Tier)
+		c.errorf(BadRule, selector.Pos, "`%s` is a rule of the %s tier; only a soft_deny can be overridden", name, other.Tier)
 	}
 	return []*Rule{other}
 }

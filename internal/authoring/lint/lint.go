@@ -128,7 +128,7 @@ func (l *linter) at(pos grammar.Position, format string, args ...any) *compiler.
 
 // warn adds a warning. It may have no other place, and no witness.
 func (l *linter) warn(code string, d, other *compiler.Diagnostic, witness *example) {
-	d.Code, d.Other = code, other
+	d.Code, d.Warning, d.Other = code, true, other
 	if witness != nil {
 		d.Witness = fmt.Sprintf("%s gives %s", witness.Case, witness.decision.Verdict)
 	}

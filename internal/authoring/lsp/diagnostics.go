@@ -81,9 +81,9 @@ func (s *server) addDiagnostic(p *policy, d compiler.Diagnostic, all findings) e
 	if err != nil {
 		return err
 	}
-	severity := protocol.DiagnosticSeverityWarning
-	if d.Code == "" {
-		severity = protocol.DiagnosticSeverityError
+	severity := protocol.DiagnosticSeverityError
+	if d.Warning {
+		severity = protocol.DiagnosticSeverityWarning
 	}
 	if d.Witness != "" {
 		d.Message += "\nwitness: " + d.Witness

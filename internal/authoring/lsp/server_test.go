@@ -112,7 +112,7 @@ func TestDiagnosticsFollowTheText(t *testing.T) {
 	e := start(t)
 	const rule = "ask a {\r\n  when run shipit deploy and option --env in stages\r\n  matches \"shipit deploy --env prod\"\r\n  ignores \"%s\"\r\n}\r\n"
 	for _, c := range [][2]string{
-		{`ask a { when read "😀" and raed }`, "0:27-31 <nil> unknown condition `raed`"},
+		{`ask a { when read "😀" and raed }`, "0:27-31 unknown-name unknown condition `raed`"},
 		{fmt.Sprintf(rule, "shipit deploy --env=prod"), "3:2-36 false-claim a matches"},
 		{`allow a { when read "**/.env" }`, "0:15-19 beaten-allow"},
 		{`allow a { when read "**/.env" }`, "missing-case"},

@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -16,10 +15,10 @@ var CheckFormats = map[string]func(io.Writer, compiler.Diagnostics) error{
 }
 
 func level(d compiler.Diagnostic) string {
-	if d.Code == "" {
-		return "error"
+	if d.Warning {
+		return "warning"
 	}
-	return "warning"
+	return "error"
 }
 
 // Diagnostics writes errors and warnings for a person, each with its source line.
@@ -27,11 +26,11 @@ func Diagnostics(w io.Writer, ds compiler.Diagnostics) error {
 	brush := paint.For(w)
 	var out strings.Builder
 	for _, d := range ds {
-		if d.Code == "" {
-			fmt.Fprintf(&out, "%s %s%s\n", brush.Bad(d.Place()+":"), d.Message, d.Excerpt())
-			continue
+		colour := brush.Bad
+		if d.Warning {
+			colour = brush.Doubtful
 		}
-		fmt.Fprintf(&out, "%s %s %s%s\n", brush.Strong(d.Place()+":"), brush.Doubtful("warning["+d.Code+"]:"), d.Message, d.Excerpt())
+		fmt.Fprintf(&out, "%s %s %s%s\n", brush.Strong(d.Place()+":"), colour(level(d)+"["+d.Code+"]:"), d.Message, d.Excerpt())
 		if d.Other != nil {
 			fmt.Fprintf(&out, "  %s %s\n", brush.Strong(d.Other.Place()+":"), d.Other.Message)
 		}
@@ -58,7 +57,7 @@ func Details(d compiler.Diagnostic) string {
 func diagnosticsForGitHub(w io.Writer, ds compiler.Diagnostics) error {
 	var out strings.Builder
 	for _, d := range ds {
-		out.WriteString(annotation(level(d), d.Pos, cmp.Or(d.Code, level(d)), Details(d)))
+		out.WriteString(annotation(level(d), d.Pos, d.Code, Details(d)))
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
@@ -71,7 +70,7 @@ func diagnosticsAsJSON(w io.Writer, ds compiler.Diagnostics) error {
 	}
 	type finding struct {
 		Level string `json:"level"`
-		Code  string `json:"code,omitempty"`
+		Code  string `json:"code"`
 		note
 		Other   *note  `json:"other,omitempty"`
 		Witness string `json:"witness,omitempty"`

@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"io"
 	"maps"
 	"net/url"
@@ -31,14 +30,18 @@ func diagnosticsAsSARIF(w io.Writer, ds compiler.Diagnostics) error {
 		text := object{"text": title}
 		return object{"id": id, "shortDescription": text, "fullDescription": text, "help": text, "defaultConfiguration": object{"level": level}}
 	}
-	rules := []object{describe("error", "The policy does not compile", "error")}
+	var rules []object
+	errorTitles := compiler.ErrorTitles()
+	for _, code := range slices.Sorted(maps.Keys(errorTitles)) {
+		rules = append(rules, describe(code, errorTitles[code], "error"))
+	}
 	for _, code := range slices.Sorted(maps.Keys(lint.Titles)) {
 		rules = append(rules, describe(code, lint.Titles[code], "warning"))
 	}
 	results := make([]object, len(ds))
 	for i, d := range ds {
 		results[i] = object{
-			"ruleId": cmp.Or(d.Code, level(d)), "level": level(d),
+			"ruleId": d.Code, "level": level(d),
 			"message": object{"text": sarifText.Replace(Details(d))}, "locations": []object{sarifLocation(&d)},
 		}
 		// The files of std are not in the repository.
