@@ -15,7 +15,7 @@ import (
 	"time"
 )
 
-// benchEvents reports on a million events, laid out as a Collector writes them. They take 1.5 GB, so they are piped.
+// benchEvents reports on a million events, laid out as a Collector writes them. They take 1.6 GB, so they are piped.
 func benchEvents(w *workspace) error {
 	const events = 1_000_000
 	heading("Events to a line", "Wall", "CPU", "Peak memory")
