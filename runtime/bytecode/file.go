@@ -147,7 +147,7 @@ func (f *File) bytes(start, n int) string {
 	if f.checked != nil {
 		f.check(start, n)
 	}
-	return f.body[start:][:n]
+	return f.body[start : start+n]
 }
 
 // words is a checked run of 32-bit words.

@@ -9,8 +9,8 @@ import (
 
 // MatchPath compares a path with a glob, name by name.
 func MatchPath(glob, path Value) Truth {
-	// Most globs name an extension or a file, so the last byte settles most comparisons.
-	if g, p := len(glob)-1, len(path)-1; g >= 0 && p >= 0 && glob[g] != path[p] && !IsHole(glob[g]) && !IsHole(path[p]) {
+	// Most globs name a folder, a file or an extension, so the ends settle most comparisons.
+	if !endsAgree(glob, path) {
 		return No
 	}
 	if segmentWildcard(glob, path, covers) {

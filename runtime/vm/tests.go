@@ -95,14 +95,6 @@ func (m *Matcher) test(in bytecode.Instruction, a *action.Action) pattern.Truth 
 	return m.testCommand(in, a)
 }
 
-func (m *Matcher) matchPath(in bytecode.Instruction, a *action.Action) pattern.Truth {
-	query := bytecode.PathQuery{Path: a.Subject, Recursive: a.Recursive, Writes: a.Kind == action.Write, Skip: a.Skip}
-	if finds := m.Finds; finds != nil && a.Kind == action.Read {
-		query.Finds = func(glob pattern.Value) bool { return finds(a, glob) }
-	}
-	return in.Set().MatchPath(&m.sketch, m.call, query)
-}
-
 func (m *Matcher) match(in bytecode.Instruction, v pattern.Value) pattern.Truth {
 	return in.Set().MatchText(&m.sketch, v, pattern.No)
 }

@@ -28,6 +28,7 @@ type Matcher struct {
 	call    *action.Call
 	sketch  bytecode.Sketch
 	touched map[touch]pattern.Value
+	paths   pathAnswers
 }
 
 // New returns a Matcher for a call.
@@ -39,6 +40,7 @@ func New(policy *bytecode.File, call *action.Call) Matcher {
 // clauses that the index gives for what is known of a.
 func (m *Matcher) Append(matches []Match, a *action.Action) []Match {
 	s := search{Matcher: m, action: a, matches: matches, first: len(matches)}
+	m.paths.about, m.paths.count = a, 0
 	general := m.index.General(a.Kind)
 	s.visit(general.Always())
 	if general.HasParts() {
@@ -50,6 +52,7 @@ func (m *Matcher) Append(matches []Match, a *action.Action) []Match {
 			s.visitCommand(m.index.Program(twin, a.Kind))
 		}
 	}
+	m.paths.about = nil // the caller may change it
 	return s.matches
 }
 
