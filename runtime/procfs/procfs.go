@@ -18,7 +18,7 @@ type Table struct {
 	ClientVariable string
 
 	processes map[string]*process
-	sockets   []socket
+	sockets   []socket // nil until they are needed, since the kernel takes milliseconds to list them
 }
 
 type process struct {
@@ -34,10 +34,13 @@ type socket struct {
 
 // Find returns the processes that a selector picks.
 func (t *Table) Find(selector action.Selector) (found []action.Running) {
-	if t.processes == nil {
-		t.processes, t.sockets = readProcesses(), readSockets()
-	}
 	picks := t.picker(selector)
+	if picks == nil {
+		return nil
+	}
+	if t.processes == nil {
+		t.processes = readProcesses()
+	}
 	for _, p := range t.processes {
 		if picks(p) {
 			found = append(found, t.describe(p))
@@ -46,6 +49,7 @@ func (t *Table) Find(selector action.Selector) (found []action.Running) {
 	return found
 }
 
+// picker returns nil if no process can be picked.
 func (t *Table) picker(selector action.Selector) func(*process) bool {
 	switch selector.By {
 	case action.ByID:
@@ -54,6 +58,9 @@ func (t *Table) picker(selector action.Selector) func(*process) bool {
 		links := t.links(func(s socket) bool {
 			return slices.Contains(selector.Keys, s.local) || !selector.Listening && slices.Contains(selector.Keys, s.remote)
 		})
+		if len(links) == 0 {
+			return nil
+		}
 		return func(p *process) bool { return p.holds(links) }
 	}
 	expression, err := regexp.Compile(selector.Keys[0])
@@ -67,6 +74,9 @@ func (t *Table) picker(selector action.Selector) func(*process) bool {
 }
 
 func (t *Table) links(wanted func(socket) bool) (links []string) {
+	if t.sockets == nil {
+		t.sockets = readSockets()
+	}
 	for _, s := range t.sockets {
 		if wanted(s) {
 			links = append(links, s.link)
@@ -155,8 +165,9 @@ func readProcesses() map[string]*process {
 	return processes
 }
 
-func readSockets() (sockets []socket) {
+func readSockets() []socket {
 	const local, remote, state, inode, listening = 1, 2, 3, 9, "0A"
+	sockets := []socket{}
 	for line := range strings.Lines(read("/proc/net/tcp") + read("/proc/net/tcp6")) {
 		if fields := strings.Fields(line); len(fields) > inode && strings.HasSuffix(fields[0], ":") {
 			sockets = append(sockets, socket{
