@@ -31,9 +31,11 @@ const (
 	maxDepth = 100
 )
 
-// Disk implements action.Disk. It remembers what it has read, so it serves one call.
+// Disk implements action.Disk. It remembers what it has read, so it serves one call,
+// or several that are judged at the same moment.
 type Disk struct {
 	links    map[string]link
+	heads    map[head]content
 	folders  map[string][]action.Entry // those that were listed whole
 	lists    map[listPlace]*listState
 	last     struct{ dir, branch string }

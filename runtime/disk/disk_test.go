@@ -193,3 +193,25 @@ func TestWalkEndsLoopsAndTellsWhenItIsCutShort(t *testing.T) {
 		}
 	}
 }
+
+// So many folders are listed by several threads.
+func TestAWideWalkKeepsItsOrder(t *testing.T) {
+	files := map[string]string{}
+	var want []string
+	for i := range 100 {
+		name := fmt.Sprintf("part%03d/inner/file", i)
+		files[name], want = "", append(want, name)
+	}
+	root := tree(t, files)
+	if got := walk(root, nil); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	visited := 0
+	new(Disk).Walk(pattern.Value(root), action.Look{}, func(string) bool {
+		visited++
+		return visited < 3
+	})
+	if visited != 3 {
+		t.Errorf("a walk that was ended at the third file visited %d", visited)
+	}
+}

@@ -3,7 +3,9 @@ package disk
 import (
 	"io"
 	"os"
-	"strings"
+	"unsafe"
+
+	"rulec/internal/support/collect"
 )
 
 // Exists implements action.Disk.
@@ -29,8 +31,29 @@ func (*Disk) Folders(dir string, limit int) (names []string, entries int) {
 	return names, len(found)
 }
 
+// head names the start of a file, and content is what was found there.
+type (
+	head struct {
+		name  string
+		limit int
+	}
+	content struct {
+		text string
+		ok   bool
+	}
+)
+
 // Head implements action.Disk.
-func (*Disk) Head(name string, limit int) (string, bool) {
+func (d *Disk) Head(name string, limit int) (string, bool) {
+	found, seen := d.heads[head{name, limit}]
+	if !seen {
+		found.text, found.ok = readHead(name, limit)
+		collect.Put(&d.heads, head{name, limit}, found)
+	}
+	return found.text, found.ok
+}
+
+func readHead(name string, limit int) (string, bool) {
 	info, err := os.Stat(Native(name))
 	if err != nil || !info.Mode().IsRegular() {
 		return "", false
@@ -40,11 +63,18 @@ func (*Disk) Head(name string, limit int) (string, bool) {
 		return "", false
 	}
 	defer file.Close()
-	var text strings.Builder
-	size := min(info.Size(), int64(limit))
-	text.Grow(int(size))
-	_, err = io.Copy(&text, io.LimitReader(file, size))
-	return text.String(), err == nil
+	text, err := Read(file, min(info.Size(), int64(limit)))
+	return text, err == nil
+}
+
+// Read returns the next size bytes of a file, or as many as it has. It makes no second copy of them.
+func Read(file *os.File, size int64) (string, error) {
+	data := make([]byte, size)
+	n, err := io.ReadFull(file, data)
+	if err == io.EOF || err == io.ErrUnexpectedEOF { //nolint:errorlint // ReadFull returns these as they are
+		err = nil
+	}
+	return unsafe.String(unsafe.SliceData(data), n), err
 }
 
 // ReadFile implements action.Disk.

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"path"
 	"slices"
 	"strings"
 
 	"rulec/internal/support/collect"
+	"rulec/internal/support/parallel"
 	"rulec/runtime/action"
 )
 
@@ -55,17 +57,59 @@ func (t *traversal) run() action.Coverage {
 
 // drain lists the queue's folders until a bound, past which the coverage is at most short.
 func (t *traversal) drain(bound int, short action.Coverage) (spent int) {
-	for ; len(t.queue) > 0 && !t.ended; t.queue = t.queue[1:] {
-		if spent >= bound {
-			t.coverage = min(t.coverage, short)
-			break
+	for len(t.queue) > 0 && !t.ended {
+		level := t.queue
+		t.queue = nil
+		for next := range t.disk.listAhead(level, bound-spent) {
+			if spent >= bound {
+				t.coverage = min(t.coverage, short)
+				return spent
+			}
+			entries, coverage := t.disk.readDir(next.path, bound-spent)
+			t.coverage = min(t.coverage, max(coverage, short))
+			spent += len(entries) + 1
+			t.ended = !t.visit(next, entries)
+			if t.ended {
+				break
+			}
 		}
-		entries, coverage := t.disk.readDir(t.queue[0].path, bound-spent)
-		t.coverage = min(t.coverage, max(coverage, short))
-		spent += len(entries) + 1
-		t.ended = !t.visit(t.queue[0], entries)
 	}
 	return spent
+}
+
+// listAhead yields each folder. Where there are many, other threads list the next ones meanwhile.
+func (d *Disk) listAhead(folders []folder, bound int) iter.Seq[folder] {
+	const atOnce = 16 // enough to outweigh handing them to another thread
+	unlisted := func(f folder) bool {
+		_, seen := d.folders[f.path]
+		return !seen
+	}
+	if len(folders) <= atOnce || bound <= maxSkimmed || !slices.ContainsFunc(folders, unlisted) {
+		return slices.Values(folders)
+	}
+	type listing struct {
+		folder
+		entries  []action.Entry
+		coverage action.Coverage
+	}
+	listAll := func(some []folder) []listing {
+		return collect.Map(some, func(f folder) listing {
+			entries, coverage := list(f.path, maxEntries)
+			return listing{f, entries, coverage}
+		})
+	}
+	return func(yield func(folder) bool) {
+		for listings := range parallel.Map(slices.Chunk(folders, atOnce), listAll) {
+			for _, l := range listings {
+				if l.coverage == action.Complete {
+					collect.Put(&d.folders, l.path, l.entries)
+				}
+				if !yield(l.folder) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Names implements action.Disk.

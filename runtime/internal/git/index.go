@@ -8,6 +8,7 @@ import (
 	"errors"
 	"hash"
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -179,8 +180,18 @@ func cutBitmap(text string, limit int) (set []int, rest string) {
 	return set, text[end+4:]
 }
 
+// search returns where a name is among entries, or would be.
+func search(entries []entry, name string) (at int, found bool) {
+	return sort.Find(len(entries), func(i int) int { return strings.Compare(name, entries[i].name) })
+}
+
+func has(entries []entry, name string) bool {
+	_, found := search(entries, name)
+	return found
+}
+
 func (r *Repository) entry(file string) *entry {
-	at, found := slices.BinarySearchFunc(r.index, file, func(e entry, name string) int { return strings.Compare(e.name, name) })
+	at, found := search(r.index, file)
 	if !found {
 		return nil
 	}
@@ -214,7 +225,11 @@ func (r *Repository) MayTrack(file string, folder bool) bool {
 	return r.tracksBelow(dir)
 }
 
-func (r *Repository) tracksBelow(dir string) bool {
-	at, _ := slices.BinarySearchFunc(r.index, dir, func(e entry, name string) int { return strings.Compare(e.name, name) })
-	return at < len(r.index) && strings.HasPrefix(r.index[at].name, dir)
+func (r *Repository) tracksBelow(dir string) bool { return len(r.below(dir)) > 0 }
+
+// below returns the entries below dir, which is empty or ends in a slash.
+func (r *Repository) below(dir string) []entry {
+	first, _ := search(r.index, dir)
+	rest := r.index[first:]
+	return rest[:sort.Search(len(rest), func(i int) bool { return !strings.HasPrefix(rest[i].name, dir) })]
 }

@@ -111,10 +111,7 @@ func readFile(name string, limit int64) (string, error) {
 	case info.Size() > limit:
 		return "", fmt.Errorf("%s %w", name, ErrTooLarge)
 	}
-	var text strings.Builder
-	text.Grow(int(info.Size()))
-	_, err = io.Copy(&text, io.LimitReader(file, info.Size()))
-	return text.String(), err
+	return disk.Read(file, info.Size())
 }
 
 // readDir lists a folder in no order. One that is missing or closed to this user is empty, as it is to git.

@@ -88,12 +88,14 @@ func (r *Repository) Selects(s Selection, file string) (bool, error) {
 }
 
 func (r *Repository) modified(entries []entry, s *Selection, indexed int64, hashed *atomic.Int64) (files []string) {
+	look, done := lstatIn(r.Top)
+	defer done()
 	for i := range entries {
 		e := &entries[i]
 		if e.assumed && s.others == nil || !s.Paths.Match(e.name) {
 			continue
 		}
-		found, ok := lstat(r.Top + "/" + e.name)
+		found, ok := look(e.name)
 		if ok && !found.regular && s.others != nil && !e.matches(found) {
 			files = append(files, e.name)
 		}
@@ -165,12 +167,13 @@ func (w *walk) folder(dir string, in ignores, ignored bool) error {
 	if hasIgnores {
 		in = w.enter(in, dir)
 	}
+	tracked := w.below(dir)
 	for _, entry := range entries {
 		file, isDir := dir+entry.Name(), entry.IsDir()
 		switch {
 		case entry.Name() == ".git", isDir && !w.Paths.reaches(file):
 			continue
-		case !isDir && (!entry.Type().IsRegular() && w.others == nil || w.entry(file) != nil || !w.Paths.Match(file)):
+		case !isDir && (!entry.Type().IsRegular() && w.others == nil || has(tracked, file) || !w.Paths.Match(file)):
 			continue
 		}
 		ignored := ignored || w.names(in, file, isDir)
