@@ -34,7 +34,9 @@ func (a *Analysis) result() (*Policy, error) {
 }
 
 // SourceAt returns the source that holds pos, or nil.
-func (a *Analysis) SourceAt(pos grammar.Position) *Source { return a.c.sources[pos.Filename] }
+func (a *Analysis) SourceAt(pos grammar.Position) *Source {
+	return a.c.sources[pos.Filename].withText()
+}
 
 // Alternatives returns the checked alternatives of one `when` line of a rule, or false if it has a mistake.
 func (a *Analysis) Alternatives(rule *Rule, when *grammar.Expr) ([]*Cond, bool) {

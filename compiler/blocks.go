@@ -18,7 +18,7 @@ var blocks = map[string]func(*compiler, *grammar.Block){
 func BlockKinds() []string { return slices.Sorted(maps.Keys(blocks)) }
 
 func (c *compiler) compileBlocks() {
-	c.eachDecl(func(_ *Source, d *grammar.Decl) {
+	c.eachDeclToCompile(func(_ *Source, d *grammar.Decl) {
 		if d.Block == nil {
 			return
 		}

@@ -11,6 +11,8 @@
 //
 // Each pass embeds the one that it builds on, and cannot reach a later one. A pass goes on after an
 // error, so that one run reports them all. The result is a Policy, which emit.go turns into code.
+//
+// With Options.Link, the same passes compile only what the policy needs or changes of std; see link.go.
 package compiler
 
 import (
@@ -45,6 +47,7 @@ type Policy struct {
 	MissingPacks Diagnostics
 
 	environments []string // the names of those that programs touch
+	link         *linkage // nil after a whole compilation
 }
 
 // Options change how sources are found.
@@ -60,11 +63,18 @@ type Options struct {
 	StandInFrom Layer
 	// Release takes the place of the managed layer's own.
 	Release *Release
+	// Link takes from std's bytecode all that the policy leaves alone, which is many times faster. Then std's
+	// rules have no Cases and may have no When, and what std alone gives to Programs, Settings, SettingSets and
+	// Profiles may be missing. The policy's bytecode has it all, but opens only in this version of rulec.
+	Link bool
 }
 
 // Compile checks the policy made of these files and folders, or of Std.
 // Mistakes in the policy come back as Diagnostics; any other error means that it could not be read.
 func Compile(paths ...string) (*Policy, error) { return Options{}.Compile(paths...) }
+
+// Link is Compile with Options.Link.
+func Link(paths ...string) (*Policy, error) { return Options{Link: true}.Compile(paths...) }
 
 // CompileText compiles one source that is in memory.
 func CompileText(name, text string) (*Policy, error) {
@@ -84,7 +94,9 @@ func (o Options) Compile(paths ...string) (*Policy, error) {
 func check(l *loader, trusted ScriptHashes) *Analysis {
 	borrowed := l.borrowPacks()
 	c := newCompiler(l.unit)
+	c.policy.link = newLinkage(c)
 	c.declare()
+	c.policy.link.findChanges()
 	c.describePrograms()
 	c.describeServers()
 	c.checkDefinitions()
@@ -97,6 +109,9 @@ func check(l *loader, trusted ScriptHashes) *Analysis {
 
 // Bytecode encodes the policy. The same sources always give the same bytes.
 func (p *Policy) Bytecode() []byte {
+	if p.link != nil {
+		return p.link.bytecode(p)
+	}
 	spec := &bytecode.Spec{Programs: p.Programs, Profiles: p.Profiles, Rules: collect.Map(p.Rules, (*Rule).Spec)}
 	spec.Settings, spec.Sets = p.settingsWithGuarded()
 	return bytecode.Encode(spec)
@@ -108,6 +123,7 @@ type unit struct {
 	sources     map[string]*Source // by Path
 	diagnostics Diagnostics
 	mentions    map[mention]string // what is wrong with each flag or subcommand; "" once some use is right
+	lookUps     map[Reference]bool // nil but while std is precompiled
 }
 
 func newUnit() *unit {

@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -34,40 +35,68 @@ func movedSetting(c *compiler, key string, value *grammar.Value) {
 	}
 }
 
-// guarded gathers what the denies say about paths, so that a look at the disk need not go through the rules.
+// guarded is what a deny says about paths. The settings gather it, so that a look at the disk need not go through the rules.
 type guarded struct {
-	sets     map[string]*bytecode.SetSpec
-	settings map[string][]string
-	seen     map[guardedMember]bool
+	Paths []guardedPaths
+	Words []guardedWord
 }
 
+type guardedPaths struct {
+	Kind    action.Kind
+	Members []bytecode.Member
+}
+
+type guardedWord struct{ Key, Word string }
+
 type guardedMember struct {
-	key string
+	kind action.Kind
 	bytecode.Member
 }
 
 // settingsWithGuarded returns the policy's settings, and those that follow from its denies.
 func (p *Policy) settingsWithGuarded() (map[string][]string, map[string]*bytecode.SetSpec) {
-	g := guarded{map[string]*bytecode.SetSpec{}, map[string][]string{}, map[guardedMember]bool{}}
-	maps.Copy(g.sets, p.SettingSets)
-	maps.Copy(g.settings, p.Settings)
+	settings, sets, seen := map[string][]string{}, map[string]*bytecode.SetSpec{}, make(map[guardedMember]bool, 1024)
+	maps.Copy(sets, p.SettingSets)
+	maps.Copy(settings, p.Settings)
 	for _, rule := range p.Rules {
-		if rule.Tier == bytecode.Allow {
+		g := rule.guarded()
+		for _, w := range g.Words {
+			settings[w.Key] = collect.AppendNew(settings[w.Key], w.Word)
+		}
+		for _, paths := range g.Paths {
+			key := bytecode.GuardedSetting(paths.Kind)
+			set := cmp.Or(sets[key], new(bytecode.SetSpec))
+			for _, member := range paths.Members {
+				if !seen[guardedMember{paths.Kind, member}] {
+					seen[guardedMember{paths.Kind, member}] = true
+					set.Members = append(set.Members, member)
+				}
+			}
+			sets[key] = set
+		}
+	}
+	return settings, sets
+}
+
+func (r *Rule) guarded() (g guarded) {
+	if r.Tier == bytecode.Allow {
+		return g
+	}
+	if r.keptBy != nil {
+		return unpacked[guarded](r.entry.Guarded, "")
+	}
+	for _, cond := range r.When {
+		g.gather(cond, false)
+		if !variesByFile(cond) {
 			continue
 		}
-		for _, cond := range rule.When {
-			g.gather(cond, false)
-			if !variesByFile(cond) {
-				continue
-			}
-			for _, n := range needs(cond) {
-				if n.kinds&(1<<action.Read) != 0 {
-					g.addWord(bytecode.EveryFileSetting, n.program)
-				}
+		for _, n := range needs(cond) {
+			if n.kinds&(1<<action.Read) != 0 {
+				g.addWord(bytecode.EveryFileSetting, n.program)
 			}
 		}
 	}
-	return g.settings, g.sets
+	return g
 }
 
 // gather adds every path that helps a deny to match. A projection would leave out those under `from`.
@@ -91,20 +120,11 @@ func (g *guarded) gather(c *Cond, negated bool) {
 }
 
 func (g *guarded) addPaths(kind action.Kind, set *bytecode.SetSpec) {
-	key := bytecode.GuardedSetting(kind)
-	if g.sets[key] == nil {
-		g.sets[key] = new(bytecode.SetSpec)
-	}
-	for _, member := range set.Members {
-		if !g.seen[guardedMember{key, member}] {
-			g.seen[guardedMember{key, member}] = true
-			g.sets[key].Members = append(g.sets[key].Members, member)
-		}
-	}
+	g.Paths = append(g.Paths, guardedPaths{kind, set.Members})
 }
 
 func (g *guarded) addWord(key, word string) {
-	g.settings[key] = collect.AppendNew(g.settings[key], word)
+	g.Words = collect.AppendNew(g.Words, guardedWord{key, word})
 }
 
 func anyRead() Assumption { return Assumption{Kind: action.Read} }

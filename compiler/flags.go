@@ -102,7 +102,7 @@ func (d *describer) checkFlag(cond *Cond, commands []command) {
 	}
 	owner, levels, roots := "no described program has a", []*bytecode.BodySpec(nil), []*bytecode.BodySpec(nil)
 	if commands == nil {
-		roots = append(roots, d.everyProgram)
+		roots = append(roots, d.programWith(cond))
 	}
 	for _, named := range commands {
 		if named.levels == nil {

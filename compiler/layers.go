@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"rulec/grammar"
 	"rulec/internal/support/collect"
@@ -39,9 +40,11 @@ type Stack struct {
 	Folders, Files []string
 	// MissingPacks are as in Policy.
 	MissingPacks Diagnostics
-	layers       []stackLayer
-	version      string      // of the managed layer's release
-	broken       Diagnostics // the mistakes of kept sources
+	// Link is as in Options. It may be changed between compilations.
+	Link    bool
+	layers  []stackLayer
+	version string      // of the managed layer's release
+	broken  Diagnostics // the mistakes of kept sources
 }
 
 type stackLayer struct {
@@ -59,7 +62,9 @@ func LoadStack(managed, user, project string, saved ...Saved) (*Stack, error) {
 
 // LoadStack is the package's LoadStack, with these options.
 func (o Options) LoadStack(managed, user, project string) (*Stack, error) {
-	l, s := newLoader(o), &Stack{}
+	s := &Stack{Link: o.Link}
+	o.Link = true // outlines are enough to tell what each layer uses
+	l := newLoader(o)
 	for layer, folder := range []string{Managed: managed, User: user, Project: project} {
 		first := len(l.policy.Sources)
 		l.layer = Layer(layer)
@@ -217,7 +222,7 @@ func Loosens(d *grammar.Decl) bool {
 
 // compileDownTo compiles the top layers as one policy. It also returns the blocks that it left out.
 func (s *Stack) compileDownTo(depth int, withStd bool, trusted ScriptHashes) (*Policy, Diagnostics, error) {
-	l := newLoader(Options{})
+	l := newLoader(Options{Link: s.Link})
 	if withStd {
 		l.loadStandard(packFiles(Std))
 	}
@@ -227,7 +232,9 @@ func (s *Stack) compileDownTo(depth int, withStd bool, trusted ScriptHashes) (*P
 			if l.sources[source.Path] != nil {
 				continue
 			}
-			if !source.Standard {
+			if source.Standard {
+				source = l.standard(strings.TrimPrefix(source.Name, Std+"/"))[0]
+			} else {
 				source = s.withoutClosedBlocks(source, &ignored)
 			}
 			l.addSource(source)

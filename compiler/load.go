@@ -14,6 +14,7 @@ import (
 	"rulec/grammar"
 	"rulec/internal/deployment/pack"
 	"rulec/internal/guard/folders"
+	"rulec/internal/support/collect"
 	"rulec/rules"
 )
 
@@ -39,11 +40,21 @@ type Source struct {
 	Layer    Layer
 	File     *grammar.File
 	errors   []grammar.Error
-	kept     bool // it is not read from a file
+	kept     bool   // it is not read from a file
+	outline  bool   // of a file of std; see directory
+	readText func() // fills in the Text of an outline, which is seldom needed
+}
+
+func (s *Source) withText() *Source {
+	if s != nil && s.outline {
+		s.readText()
+	}
+	return s
 }
 
 // LineAt returns the line that holds pos, or "" if it is not fit to show.
 func (s *Source) LineAt(pos grammar.Position) string {
+	s.withText()
 	offset := min(pos.Offset, len(s.Text))
 	line, _, _ := strings.Cut(s.Text[strings.LastIndexByte(s.Text[:offset], '\n')+1:], "\n")
 	if !utf8.ValidString(line) || strings.ContainsFunc(line, func(r rune) bool { return r < ' ' && r != '\t' }) {
@@ -63,14 +74,18 @@ var standardSources = sync.OnceValue(func() map[string]func() *Source {
 	sources := map[string]func() *Source{}
 	for _, name := range standardFiles("*", "*/*") {
 		sources[name] = sync.OnceValue(func() *Source {
-			text, _ := rules.FS.ReadFile(name) // it was just listed
-			s := parseSource(Std+"/"+name, Std+"/"+name, string(text))
+			s := parseSource(Std+"/"+name, Std+"/"+name, standardText(name))
 			s.Standard = true
 			return s
 		})
 	}
 	return sources
 })
+
+func standardText(name string) string {
+	text, _ := rules.FS.ReadFile(name) // it has been listed
+	return string(text)
+}
 
 func standardFiles(globs ...string) []string {
 	var names []string
@@ -152,17 +167,25 @@ func packFiles(name string) []string {
 }
 
 func (l *loader) loadStandard(names []string) {
+	for _, source := range l.standard(names...) {
+		if l.sources[source.Path] != source {
+			l.add(source)
+		}
+	}
+}
+
+// standard returns files of std, or their outlines if the policy is to be linked.
+func (l *loader) standard(names ...string) []*Source {
+	if l.hasOutlines() || l.options.Link && standardDirectory() != nil {
+		return collect.Map(names, func(name string) *Source { return standardDirectory().outlines[name] })
+	}
 	// Parsing is most of a small policy's compile time, and the files are independent.
 	var parsing sync.WaitGroup
 	for _, name := range names {
 		parsing.Go(func() { standardSources()[name]() })
 	}
 	parsing.Wait()
-	for _, name := range names {
-		if source := standardSources()[name](); l.sources[source.Path] != source {
-			l.add(source)
-		}
-	}
+	return collect.Map(names, func(name string) *Source { return standardSources()[name]() })
 }
 
 // loadPath takes in a file, or every source below a folder.

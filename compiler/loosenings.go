@@ -29,6 +29,7 @@ func (l Loosening) String() string {
 // Loosenings compares what two policies mean, after their sets and conditions are written out.
 // It lists every change that it cannot show to be harmless.
 func Loosenings(before, after *Policy) (all []Loosening) {
+	makeComparable(before, after)
 	was, is := indexRules(before), indexRules(after)
 	add := func(rule *Rule, change string) {
 		all = append(all, Loosening{fmt.Sprintf("%s %s %s", rule.Tier, rule.Name, change), rule.File, rule.Line})

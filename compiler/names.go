@@ -84,6 +84,7 @@ func (n namespace[T]) seenBy(source *Source, name string) (definition[T], bool) 
 
 // lookUp returns the definition of a name as a layer sees it.
 func (n namespace[T]) lookUp(name string, from Layer) (definition[T], bool) {
+	n.policy.link.fetch(n.kind, name)
 	for _, scope := range slices.Backward(n.scopes[:from+1]) {
 		if def, ok := scope[name]; ok {
 			return def, true
@@ -94,8 +95,16 @@ func (n namespace[T]) lookUp(name string, from Layer) (definition[T], bool) {
 
 // find looks a name up as the file at pos sees it.
 func (n namespace[T]) find(pos grammar.Position, name string) (T, bool) {
+	n.noteLookUp(pos, name)
 	def, ok := n.seenBy(n.sources[pos.Filename], name)
 	return def.value, ok
+}
+
+// noteLookUp records for std's directory that the text at pos rests on a name, whether that is defined or not.
+func (n namespace[T]) noteLookUp(pos grammar.Position, name string) {
+	if n.lookUps != nil && name != "" {
+		n.lookUps[Reference{n.kind, name, pos}] = true
+	}
 }
 
 // owner returns the highest layer that defines a name, std aside, or Library if there is none.
@@ -121,7 +130,7 @@ func (n namespace[T]) names() (names []string) {
 	for _, scope := range slices.Backward(n.scopes[:]) {
 		names = slices.AppendSeq(names, maps.Keys(scope))
 	}
-	return names
+	return append(names, n.policy.link.names(n.kind)...)
 }
 
 func (u *unit) eachDecl(visit func(*Source, *grammar.Decl)) {
@@ -134,25 +143,7 @@ func (u *unit) eachDecl(visit func(*Source, *grammar.Decl)) {
 
 // declare enters every definition, and then what extends one, so that order never matters.
 func (r *resolver) declare() {
-	r.eachDecl(func(source *Source, d *grammar.Decl) {
-		switch {
-		case d.Set != nil && !d.Set.Extend:
-			r.sets.define(d.Set.Name.Pos, d.Set.Name.Text, &set{name: d.Set.Name, kind: d.Set.Kind, lists: []*grammar.List{d.Set.Members}})
-		case d.Condition != nil:
-			if name := d.Condition.Name; slices.Contains(append(Subjects(), "not", "from", "any", "every", "no"), name.Text) && !yieldsToConditions(name.Text) {
-				r.errorf(NameTaken, name.Pos, "`%s` is a word of the language; give the condition another name", name.Text)
-			}
-			r.conditions.define(d.Condition.Name.Pos, d.Condition.Name.Text, d.Condition)
-		case d.Rule != nil:
-			rule := &Rule{Source: source, Decl: d.Rule, Pos: d.Pos}
-			r.policy.Rules = append(r.policy.Rules, rule)
-			r.rules.define(d.Rule.Name.Pos, d.Rule.Name.Text, rule)
-		case d.Program != nil && d.Program.Keyword != "extend":
-			r.declareProgram(d.Program)
-		case d.Block != nil && d.Block.Kind.Text == ProfileBlock:
-			r.declareProfile(d.Block)
-		}
-	})
+	r.eachDecl(r.define)
 	r.eachDecl(func(_ *Source, d *grammar.Decl) {
 		switch {
 		case d.Set != nil && d.Set.Extend:
@@ -163,6 +154,26 @@ func (r *resolver) declare() {
 			r.extendProgram(d.Program)
 		}
 	})
+}
+
+func (r *resolver) define(source *Source, d *grammar.Decl) {
+	switch {
+	case d.Set != nil && !d.Set.Extend:
+		r.sets.define(d.Set.Name.Pos, d.Set.Name.Text, &set{name: d.Set.Name, kind: d.Set.Kind, lists: []*grammar.List{d.Set.Members}})
+	case d.Condition != nil:
+		if name := d.Condition.Name; slices.Contains(append(Subjects(), "not", "from", "any", "every", "no"), name.Text) && !yieldsToConditions(name.Text) {
+			r.errorf(NameTaken, name.Pos, "`%s` is a word of the language; give the condition another name", name.Text)
+		}
+		r.conditions.define(d.Condition.Name.Pos, d.Condition.Name.Text, d.Condition)
+	case d.Rule != nil:
+		rule := &Rule{Source: source, Decl: d.Rule, Pos: d.Pos}
+		r.policy.Rules = append(r.policy.Rules, rule)
+		r.rules.define(d.Rule.Name.Pos, d.Rule.Name.Text, rule)
+	case d.Program != nil && d.Program.Keyword != "extend":
+		r.declareProgram(d.Program)
+	case d.Block != nil && d.Block.Kind.Text == ProfileBlock:
+		r.declareProfile(d.Block)
+	}
 }
 
 // checkDefinitions finds the mistakes in definitions that no rule uses.

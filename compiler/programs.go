@@ -69,6 +69,9 @@ func (r *resolver) extendProgram(d *grammar.Program) {
 func (d *describer) describePrograms() {
 	for _, scope := range d.programs.scopes {
 		for _, name := range slices.Sorted(maps.Keys(scope)) {
+			if d.policy.link.keepsProgram(name) {
+				continue
+			}
 			p := scope[name].value
 			spec := bytecode.CommandSpec{Name: p.name, Body: d.body(p.bodies)}
 			d.policy.Programs[name] = spec
@@ -78,6 +81,20 @@ func (d *describer) describePrograms() {
 		}
 	}
 	d.checkNamedEnvironments()
+}
+
+// program returns the description of a program. One that a linked policy keeps is compiled when it is first asked for.
+func (d *describer) program(name string) (bytecode.CommandSpec, bool) {
+	spec, ok := d.policy.Programs[name]
+	if ok || d.policy.link == nil {
+		return spec, ok
+	}
+	def, ok := d.programs.lookUp(name, Library)
+	if ok {
+		spec = d.policy.link.describeKept(def.value)
+		d.policy.Programs[name] = spec
+	}
+	return spec, ok
 }
 
 // standardProgram returns std's description of a program that the policy has replaced.

@@ -53,7 +53,7 @@ func (n namespace[T]) place(name string, from *Source) (grammar.Position, bool) 
 
 // Definition returns where the name that a reference means is defined.
 func (a *Analysis) Definition(r Reference) (grammar.Position, bool) {
-	return a.scope(r.Kind).place(r.Name, a.SourceAt(r.Pos))
+	return a.scope(r.Kind).place(r.Name, a.c.sources[r.Pos.Filename])
 }
 
 // StandardDefinition returns where the part of std that the policy uses defines a name.

@@ -25,6 +25,9 @@ type Rule struct {
 	moves    []move // by `tiers` blocks
 	guard    bool   // no policy may lower it, or override without naming it
 	borrowed bool   // a deny of a pack that the policy does not use
+	// Of a rule of std in a linked policy:
+	entry  *ruleEntry
+	keptBy *linkage // nil once When is compiled
 }
 
 // ruleCompiler fills in the rules that the resolver has declared.
@@ -48,6 +51,9 @@ func (c *ruleCompiler) compileRules() {
 		}
 	}
 	for _, rule := range c.policy.Rules {
+		if c.policy.link.keepsRule(rule) {
+			continue
+		}
 		rule.Scripts = c.compileRule(rule)
 		if len(rule.Scripts) > 0 {
 			c.protectScripts(rule)

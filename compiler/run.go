@@ -130,7 +130,8 @@ func (ph *phrase) programs() *Cond {
 			ph.errorf(BadCondition, t.pos, "a program is matched by its bare name, whatever its path; for a file, write `script %q`", t.text)
 		}
 		member := ph.member(t, asText)
-		spec, ok := ph.policy.Programs[string(member.Text)]
+		ph.resolver.programs.noteLookUp(ph.slots[0].arg.Pos, string(member.Text))
+		spec, ok := ph.program(string(member.Text))
 		if !ok || !member.Exact() {
 			undescribed.Members = append(undescribed.Members, member)
 			ph.named = append(ph.named, command{name: t.text, exact: ph.grants && !ph.open})

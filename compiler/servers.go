@@ -21,7 +21,7 @@ type server struct {
 // and one from a lower layer replaces that of a higher one.
 func (c *compiler) describeServers() {
 	servers := map[string]*server{}
-	c.eachDecl(func(source *Source, d *grammar.Decl) {
+	c.eachDeclToCompile(func(source *Source, d *grammar.Decl) {
 		if d.Server == nil || d.Server.Extend {
 			return
 		}
@@ -39,7 +39,7 @@ func (c *compiler) describeServers() {
 		servers[name.Text] = &server{d.Server, slices.Clip(d.Server.Items)}
 	})
 	names := slices.Sorted(maps.Keys(servers))
-	c.eachDecl(func(_ *Source, d *grammar.Decl) {
+	c.eachDeclToCompile(func(_ *Source, d *grammar.Decl) {
 		if d.Server == nil || !d.Server.Extend {
 			return
 		}
@@ -190,11 +190,14 @@ func hasSoundPlaces(word string) bool {
 
 // Servers lists the described MCP servers, in order.
 func (p *Policy) Servers() (names []string) {
-	for _, key := range slices.Sorted(maps.Keys(p.SettingSets)) {
-		if name, ok := strings.CutPrefix(key, bytecode.ServerSetting("")); ok {
-			names = append(names, name)
+	for _, source := range p.Sources {
+		for _, d := range source.File.Decls {
+			if d.Server != nil && !d.Server.Extend {
+				names = collect.AppendNew(names, d.Server.Name.Text)
+			}
 		}
 	}
+	slices.Sort(names)
 	return names
 }
 

@@ -45,7 +45,7 @@ func (s *Stack) CompileChanged(trusted []Kept, scripts ScriptHashes) (*Layered, 
 
 // withProject returns the stack with other sources for its last layer, the project's.
 func (s *Stack) withProject(sources []Kept) *Stack {
-	l, other := newLoader(Options{}), *s
+	l, other := newLoader(Options{Link: true}), *s
 	first := len(l.policy.Sources)
 	l.layer = Project
 	l.loadKept("trusted", sources)

@@ -13,6 +13,8 @@ import (
 
 //go:generate go run rulec/internal/authoring/genstd std.gatec
 
+// std holds two files: the bytecode of the standard policy, and its directory.
+//
 //go:embed std.gatec
 var std string
 
@@ -30,7 +32,7 @@ func New(policy *bytecode.File) *Engine {
 
 // Load returns the engine of compiled bytecode, which it checks and keeps.
 func Load(compiled []byte) (*Engine, error) {
-	policy, err := bytecode.Load(compiled)
+	policy, err := bytecode.LoadOn(Std().policy, compiled)
 	if err != nil {
 		return nil, err
 	}
@@ -39,11 +41,18 @@ func Load(compiled []byte) (*Engine, error) {
 
 // Std returns the engine of the standard policy.
 func Std() *Engine {
-	policy, err := bytecode.Embedded(std)
+	compiled, _ := bytecode.Cut(std)
+	policy, err := bytecode.Embedded(compiled)
 	if err != nil {
 		panic(err) // a test keeps the embedded bytecode fresh
 	}
 	return New(policy)
+}
+
+// StdDirectory returns what the compiler needs to link a policy against Std. Judging a call never reads it.
+func StdDirectory() (*bytecode.File, error) {
+	_, directory := bytecode.Cut(std)
+	return bytecode.Embedded(directory)
 }
 
 // Policy returns the engine's compiled policy.

@@ -58,11 +58,11 @@ func expect(t *testing.T, source, lines string) {
 }
 
 func TestEmbeddedStdIsFresh(t *testing.T) {
-	policy, err := compiler.Compile(compiler.Std)
+	fresh, err := compiler.PrecompileStd()
 	if err != nil {
 		t.Fatal(err)
 	}
-	if embedded, _ := os.ReadFile("std.gatec"); !bytes.Equal(embedded, policy.Bytecode()) {
+	if embedded, _ := os.ReadFile("std.gatec"); !bytes.Equal(embedded, fresh) {
 		t.Error("std.gatec is stale; run `go generate ./runtime`")
 	}
 }

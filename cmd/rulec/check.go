@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"rulec/compiler"
 	"rulec/internal/authoring/golden"
 	"rulec/internal/authoring/lint"
 	"rulec/internal/authoring/reports"
@@ -23,7 +24,7 @@ func checkCommand() *cobra.Command {
 	strict := cmd.Flags().Bool("strict", false, "exit 1 on a warning too")
 	format := choiceFlag(cmd, "format", "text", reports.CheckFormats, "how to write the findings")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		analysis, err := analyzeArgs(args)
+		analysis, err := analyzeArgs(args, compiler.Options{Link: true})
 		if err != nil {
 			return err
 		}

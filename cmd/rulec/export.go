@@ -186,5 +186,6 @@ func (e *exporter) sources(cmd *cobra.Command) (*compiler.Layered, error) {
 	if origin.Project != "" && !e.quiet {
 		fmt.Fprintf(cmd.ErrOrStderr(), "Exporting this machine's layers, where a project's allows count once trusted. For a team's file, give --policy.\n")
 	}
+	layers.Link = false // std's conditions are exported too
 	return layers.Compile()
 }

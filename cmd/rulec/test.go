@@ -48,7 +48,8 @@ func testCommand() *cobra.Command {
 				return fmt.Errorf("--run: %w", err)
 			}
 		}
-		analysis, err := analyzeArgs(args)
+		// Mutants follow a change through the trees of std.
+		analysis, err := analyzeArgs(args, compiler.Options{Link: len(options.Mutate) == 0})
 		var results *golden.Report
 		switch {
 		case err != nil:
@@ -74,10 +75,10 @@ func testCommand() *cobra.Command {
 	return cmd
 }
 
-func analyzeArgs(args []string) (*compiler.Analysis, error) {
+func analyzeArgs(args []string, options compiler.Options) (*compiler.Analysis, error) {
 	paths, err := sourcePaths(args)
 	if err != nil {
 		return nil, err
 	}
-	return compiler.Options{}.Analyze(paths...)
+	return options.Analyze(paths...)
 }

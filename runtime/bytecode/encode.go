@@ -23,10 +23,7 @@ type Spec struct {
 // The hook pays for each stretch of the file that it touches. So what every call reads comes
 // first, each program's description lies beside its clauses, and the rules' prose comes last.
 func Encode(spec *Spec) []byte {
-	e := &encoder{
-		body: make([]byte, 4), stored: map[string]Ref{},
-		sets: map[*SetSpec]uint32{}, bodies: map[*BodySpec]uint32{}, options: map[*OptionSpec]uint32{}, clauses: map[*Clause]uint32{},
-	}
+	e := newEncoder(0, "\x00\x00\x00\x00") // so that no record lies at offset 0
 	var root [rootSize]uint32
 	rules := e.reserveRules(spec.Rules)
 	scopes := gatherScopes(spec.Rules, rules)
@@ -46,13 +43,13 @@ func Encode(spec *Spec) []byte {
 	root[rootRules] = e.list(rules)
 	root[rootPrograms], root[rootScopes], root[rootSettings] = e.table(programs), e.table(scopeRefs), e.table(settings)
 	rootRef := e.record(root[:]...)
-	return seal(e.body, rootRef)
+	return seal(e.body, Version, rootRef)
 }
 
 // seal puts the header and the checksums before a body.
-func seal(body []byte, root uint32) []byte {
+func seal(body []byte, version, root uint32) []byte {
 	digest := sha256.Sum256(body)
-	file := appendWords([]byte(magic), Version, uint32(len(body)), root)
+	file := appendWords([]byte(magic), version, uint32(len(body)), root)
 	file = append(file, digest[:headerSize-4-hashStart]...)
 	file = appendWords(file, crc32.ChecksumIEEE(file))
 	for block := range slices.Chunk(body, blockSize) {
@@ -62,6 +59,7 @@ func seal(body []byte, root uint32) []byte {
 }
 
 type encoder struct {
+	start   int // the offset of body, which in a linked file follows the base's
 	body    []byte
 	stored  map[string]Ref
 	sets    map[*SetSpec]uint32
@@ -71,10 +69,20 @@ type encoder struct {
 	scratch []byte // for the record being stored, since most are repeats
 }
 
+func newEncoder(start int, first string) *encoder {
+	return &encoder{
+		start: start, body: []byte(first), stored: map[string]Ref{},
+		sets: map[*SetSpec]uint32{}, bodies: map[*BodySpec]uint32{}, options: map[*OptionSpec]uint32{}, clauses: map[*Clause]uint32{},
+	}
+}
+
+// next returns the offset of the next record.
+func (e *encoder) next() Ref { return Ref(e.start + len(e.body)) }
+
 func (e *encoder) store(record []byte) uint32 {
 	ref, ok := e.stored[string(record)]
 	if !ok {
-		ref = Ref(len(e.body))
+		ref = e.next()
 		e.stored[string(record)] = ref
 		e.body = append(e.body, record...)
 	}
@@ -89,6 +97,11 @@ func (e *encoder) text(s string) uint32 {
 		return 0
 	}
 	return e.store(append(appendWords(e.scratch, uint32(len(s))), s...))
+}
+
+// adoptText has the encoder use a text of the base in place of its own copy.
+func (e *encoder) adoptText(s string, ref Ref) {
+	e.stored[string(appendWords(nil, uint32(len(s))))+s] = ref
 }
 
 func (e *encoder) list(items []uint32) uint32 {
@@ -106,9 +119,10 @@ func encodeList[T any](e *encoder, items []T, encode func(T) uint32) uint32 {
 
 // encodeEach encodes the values of a map in order of key.
 func encodeEach[T any](values map[string]T, encode func(T) uint32) []tableEntry {
-	keys := slices.Sorted(maps.Keys(values))
-	return collect.Map(keys, func(key string) tableEntry { return tableEntry{key, encode(values[key])} })
+	return collect.Map(sortedKeys(values), func(key string) tableEntry { return tableEntry{key, encode(values[key])} })
 }
+
+func sortedKeys[T any](values map[string]T) []string { return slices.Sorted(maps.Keys(values)) }
 
 // once encodes what several records share, the first time that it is met.
 func once[K comparable](refs map[K]uint32, key K, encode func(K) uint32) uint32 {

@@ -10,6 +10,9 @@
 // The body holds records of 32-bit words, which refer to each other by offset; offset 0 is
 // nothing. A string is its length and its bytes, and a list its length and its items. Equal
 // records are stored once. The other layouts stand beside their encoders.
+//
+// A linked file continues the body of another, its base, whose records it shares. Its version has
+// the bit `linked`, and its body starts with the base's hash.
 package bytecode
 
 import (
@@ -33,6 +36,7 @@ const (
 	hashStart  = 16
 	headerSize = 36
 	blockSize  = 4096
+	linked     = 1 << 16
 )
 
 // The ways in which a file can be unusable.
@@ -48,6 +52,8 @@ type Ref uint32
 // views, panic on damage; Recover turns that into an error.
 type File struct {
 	header, sums, body string
+	shared             string        // the body of the base, if the file is linked
+	base               *File         // on which it was opened, if any
 	checked            []atomic.Bool // by block; nil when all is known to be sound
 	root               Ref
 	regexps            sync.Map
@@ -61,8 +67,14 @@ func Is(data []byte) bool {
 }
 
 // Load checks the whole of data, which it keeps and which must not change.
-func Load(data []byte) (f *File, err error) {
-	f, err = Open(data)
+func Load(data []byte) (*File, error) { return LoadOn(nil, data) }
+
+// Open is Load for a short-lived process: it checks each block when that is first read.
+func Open(data []byte) (*File, error) { return OpenOn(nil, data) }
+
+// LoadOn is Load that also takes a file that is linked against base, which must be sound.
+func LoadOn(base *File, data []byte) (f *File, err error) {
+	f, err = OpenOn(base, data)
 	if err != nil {
 		return nil, err
 	}
@@ -72,9 +84,9 @@ func Load(data []byte) (f *File, err error) {
 	return f, nil
 }
 
-// Open is Load for a short-lived process: it checks each block when that is first read.
-func Open(data []byte) (*File, error) {
-	f, err := Embedded(unsafe.String(unsafe.SliceData(data), len(data)))
+// OpenOn is Open that also takes a file that is linked against base, which must be sound.
+func OpenOn(base *File, data []byte) (*File, error) {
+	f, err := view(base, unsafe.String(unsafe.SliceData(data), len(data)))
 	if err != nil {
 		return nil, err
 	}
@@ -86,19 +98,45 @@ func Open(data []byte) (*File, error) {
 }
 
 // Embedded opens bytecode that is part of the running binary, and so needs no checksums.
-func Embedded(data string) (*File, error) {
+func Embedded(data string) (*File, error) { return view(nil, data) }
+
+// Cut splits data after its first file.
+func Cut(data string) (first, rest string) {
+	if len(data) < headerSize {
+		return data, ""
+	}
+	_, end := bodyOf(data)
+	end = min(end, len(data))
+	return data[:end], data[end:]
+}
+
+// bodyOf returns where the body lies, by the header.
+func bodyOf(data string) (start, end int) {
+	size := int(le32(data[8:]))
+	start = headerSize + 4*((size+blockSize-1)/blockSize)
+	return start, start + size
+}
+
+func view(base *File, data string) (*File, error) {
 	if len(data) < headerSize || !strings.HasPrefix(data, magic) {
 		return nil, ErrDamaged
 	}
-	if le32(data[4:]) != Version {
+	version := le32(data[4:])
+	if version&^linked != Version {
 		return nil, ErrVersion
 	}
-	size := int(le32(data[8:]))
-	start := headerSize + 4*((size+blockSize-1)/blockSize)
-	if len(data) != start+size {
+	start, end := bodyOf(data)
+	if len(data) != end {
 		return nil, ErrDamaged
 	}
-	return &File{header: data[:headerSize], sums: data[headerSize:start], body: data[start:], root: Ref(le32(data[12:]))}, nil
+	f := &File{header: data[:headerSize], sums: data[headerSize:start], body: data[start:], root: Ref(le32(data[12:])), base: base}
+	if version&linked != 0 {
+		if base == nil || !strings.HasPrefix(f.body, base.digest()) {
+			return nil, ErrVersion
+		}
+		f.shared = base.body
+	}
+	return f, nil
 }
 
 // Recover, when deferred, turns a panic into an error.
@@ -118,7 +156,9 @@ func Recover(err *error) {
 func (f *File) Bytes() []byte { return []byte(f.header + f.sums + f.body) }
 
 // Hash identifies the policy's content.
-func (f *File) Hash() string { return hex.EncodeToString([]byte(f.header[hashStart : headerSize-4])) }
+func (f *File) Hash() string { return hex.EncodeToString([]byte(f.digest())) }
+
+func (f *File) digest() string { return f.header[hashStart : headerSize-4] }
 
 func le32(s string) uint32 {
 	_ = s[3]
@@ -144,6 +184,10 @@ func (f *File) check(start, n int) {
 }
 
 func (f *File) bytes(start, n int) string {
+	if start < len(f.shared) {
+		return f.shared[start:][:n]
+	}
+	start -= len(f.shared)
 	if f.checked != nil {
 		f.check(start, n)
 	}

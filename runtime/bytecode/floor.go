@@ -50,11 +50,11 @@ func (f *File) Nested(key string) []*File {
 	list := f.list(ref)
 	floors := make([]*File, list.len())
 	for i := range floors {
-		start, size := int(list.ref(i))+4, int(f.word(list.ref(i)))
-		if start+size > len(f.body) {
+		start, size := int(list.ref(i))+4-len(f.shared), int(f.word(list.ref(i)))
+		if start < 0 || start+size > len(f.body) {
 			panic(ErrDamaged)
 		}
-		floor, err := Open(unsafe.Slice(unsafe.StringData(f.body[start:]), size))
+		floor, err := OpenOn(f.base, unsafe.Slice(unsafe.StringData(f.body[start:]), size))
 		if err != nil {
 			panic(ErrDamaged)
 		}

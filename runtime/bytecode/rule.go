@@ -96,7 +96,7 @@ const (
 // reserveRules makes room for the rules' records, so that the index can refer to them.
 func (e *encoder) reserveRules(rules []*RuleSpec) (refs []uint32) {
 	for _, spec := range rules {
-		refs = append(refs, uint32(len(e.body)))
+		refs = append(refs, uint32(e.next()))
 		e.body = append(e.body, make([]byte, 4*ruleSize)...)
 		e.text(spec.Name) // what a match reads lies beside the record
 		e.texts(spec.Overrides)
@@ -112,7 +112,7 @@ func (e *encoder) rule(ref uint32, spec *RuleSpec) {
 	record := appendWords(nil, uint32(spec.Tier)|uint32(spec.Marks)<<8, e.text(spec.Name), e.text(spec.File), uint32(spec.Line),
 		e.text(spec.Category), e.text(spec.Reason), e.text(spec.Instead), e.texts(spec.Topics), e.texts(spec.Overrides),
 		e.text(spec.Expires), e.list(clauses), e.text(spec.Profile), e.reach(spec.Reach))
-	copy(e.body[ref:], record)
+	copy(e.body[int(ref)-e.start:], record)
 }
 
 // Rule is a view of a rule. Two views of the same rule are equal.

@@ -38,7 +38,11 @@ func (e *encoder) table(entries []tableEntry) uint32 {
 		return 0
 	}
 	slots, longest := uint32(1)<<bits.Len(uint(len(entries)*3/2)), 0
-	table := make([]byte, 4*(tableHead+slots))
+	size := 4 * (tableHead + int(slots))
+	for _, entry := range entries {
+		size += 8 + len(entry.key)
+	}
+	table := make([]byte, 4*(tableHead+slots), size)
 	word := func(i uint32) []byte { return table[4*i:] }
 	for _, entry := range entries {
 		slot := hash(entry.key) % slots
@@ -79,6 +83,14 @@ func (f *File) lookUp(table Ref, key string) (Ref, bool) {
 		slot++
 	}
 	panic(ErrDamaged)
+}
+
+// roomIn returns a bound on the number of a table's entries.
+func (f *File) roomIn(table Ref) int {
+	if table == 0 {
+		return 0
+	}
+	return int(f.record(table, tableHead).at(tableSlots))
 }
 
 // entries lists a table in order of key.

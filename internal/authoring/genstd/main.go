@@ -1,4 +1,4 @@
-// Genstd writes the bytecode of std, which the runtime embeds, to the file that it is given.
+// Genstd writes the bytecode and the directory of std, which the runtime embeds, to the file that it is given.
 package main
 
 import (
@@ -13,11 +13,11 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: genstd FILE")
 	}
-	policy, err := compiler.Compile(compiler.Std)
+	precompiled, err := compiler.PrecompileStd()
 	if err != nil {
 		log.Fatal(err)
 	}
-	if err := os.WriteFile(os.Args[1], policy.Bytecode(), 0o644); err != nil {
+	if err := os.WriteFile(os.Args[1], precompiled, 0o644); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -147,7 +147,7 @@ func (l *linter) checkBeaten(r *rule, line line, examples []example) bool {
 	denies := l.rivals(refused, func(rival *rule) bool { return rival.beats(r) })
 	var formulas []logic.Formula
 	for _, deny := range denies {
-		formulas = append(formulas, l.solver.Any(deny.When...))
+		formulas = append(formulas, l.solver.Any(deny.Conditions()...))
 		if l.solver.Implies(line.formula, formulas[len(formulas)-1]) {
 			l.warnBeaten(l.at(line.pos, "`%s` allows nothing here, since the %s `%s` matches all that it does", r.Name, deny.Tier, deny.Name), deny, withRival(refused, deny))
 			return true
@@ -201,7 +201,7 @@ func (l *linter) checkOverrides(r *rule, examples []example) {
 				return (byTool || matchIn(&f, r.Name) != nil) && matchIn(&f, name) != nil
 			})
 		}
-		if !l.solver.Possible(allow) || l.solver.Possible(l.solver.And(allow, l.solver.Any(deny.When...))) || slices.ContainsFunc(examples, meets) {
+		if !l.solver.Possible(allow) || l.solver.Possible(l.solver.And(allow, l.solver.Any(deny.Conditions()...))) || slices.ContainsFunc(examples, meets) {
 			continue
 		}
 		d := l.at(at, "`%s` never matches the same action as `%s`, so this lifts nothing", r.Name, name)

@@ -29,7 +29,9 @@ func (l *linter) checkIneffectiveTests() {
 	for _, r := range l.own {
 		for _, line := range r.lines {
 			s := surroundings{programs: map[string]bool{}, kind: action.KindCount, grants: r.Tier == bytecode.Allow}
-			eachProgram(line.conds, func(name string) { s.programs[name] = true })
+			for _, name := range compiler.ProgramsNamed(line.conds...) {
+				s.programs[name] = true
+			}
 			for _, cond := range line.conds {
 				l.eachTest(cond, s, func(why string) {
 					l.warn(NeverMatches, l.at(line.pos, "a test of `%s` is in vain: %s", r.Name, why), nil, nil)
@@ -195,11 +197,11 @@ func variableProblem(name string) string {
 }
 
 func (l *linter) envProblem(c *compiler.Cond, s surroundings) string {
-	name, harmless := pattern.Value(c.Name), l.SettingSets["variables.harmless"]
-	if !s.grants || s.kind != action.Run || c.Quantifier == bytecode.Every || !name.Known() || harmless == nil {
+	name, harmless := pattern.Value(c.Name), l.engine.Policy().SettingSet("variables.harmless")
+	if !s.grants || s.kind != action.Run || c.Quantifier == bytecode.Every || !name.Known() || !harmless.Exists() {
 		return variableProblem(c.Name)
 	}
-	for _, member := range harmless.Members {
+	for member := range harmless.Members() {
 		listed, _, _ := strings.Cut(string(member.Text), "=")
 		if member.Form == bytecode.Regexp && mayList(string(member.Text), c) || pattern.Match(pattern.Value(listed), name) != pattern.No {
 			return ""

@@ -5,12 +5,14 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agnivade/levenshtein"
 
 	"rulec/compiler"
 	"rulec/grammar"
 	"rulec/internal/authoring/golden"
+	"rulec/internal/support/collect"
 	"rulec/internal/support/spell"
 	"rulec/runtime/bytecode"
 )
@@ -83,38 +85,19 @@ func (l *linter) checkNames() {
 
 // checkPrograms trusts a name that a case spells the same way, or that the standard rules know.
 func (l *linter) checkPrograms() {
-	described := slices.Sorted(maps.Keys(l.Programs))
-	trusted := map[string]bool{}
-	for _, r := range l.Rules {
-		for _, c := range r.Cases {
-			for word := range strings.FieldsSeq(c.Command) {
-				trusted[word] = true
-			}
-		}
-		if r.Source.Standard {
-			eachProgram(r.When, func(name string) { trusted[name] = true })
-		}
-	}
+	described := sync.OnceValue(func() []string { return l.Names(compiler.ProgramName) })
+	seen := map[string]bool{}
 	for _, r := range l.own {
 		for _, line := range r.lines {
-			eachProgram(line.conds, func(name string) {
-				if _, ok := l.Programs[name]; ok || trusted[name] {
-					return
+			for _, name := range compiler.ProgramsNamed(line.conds...) {
+				if _, ok := l.Program(name); ok || seen[name] {
+					continue
 				}
-				if i := slices.IndexFunc(described, func(known string) bool { return isTypoOf(name, known) }); i >= 0 {
-					l.warn(MisspeltProgram, l.at(line.pos, "nobody described a program `%s`; did you mean `%s`? If not, add a case that runs it", name, described[i]), nil, nil)
+				seen[name] = true // once is enough
+				meant, isTypo := collect.Find(described(), func(known string) bool { return isTypoOf(name, known) })
+				if isTypo && !slices.ContainsFunc(l.Rules, func(other *compiler.Rule) bool { return other.Spells(name) }) {
+					l.warn(MisspeltProgram, l.at(line.pos, "nobody described a program `%s`; did you mean `%s`? If not, add a case that runs it", name, meant), nil, nil)
 				}
-				trusted[name] = true // once is enough
-			})
-		}
-	}
-}
-
-func eachProgram(conds []*compiler.Cond, visit func(name string)) {
-	for _, cond := range compiler.Tests(bytecode.OpProgram, conds...) {
-		for _, member := range cond.Set.Members {
-			if member.Exact() {
-				visit(string(member.Text))
 			}
 		}
 	}

@@ -268,7 +268,13 @@ func (c completer) condition(when words) {
 
 // commands follows a `run` through the descriptions. It returns all that it passes, and those at which it ends.
 func (c completer) commands(phrase words) (passed, deepest []*bytecode.BodySpec) {
-	deepest = []*bytecode.BodySpec{{Commands: c.Programs}}
+	programs := map[string]bytecode.CommandSpec{}
+	for _, word := range phrase[1:] {
+		if spec, ok := c.Program(strings.Trim(word, `"`)); ok {
+			programs[strings.Trim(word, `"`)] = spec
+		}
+	}
+	deepest = []*bytecode.BodySpec{{Commands: programs}}
 	for rest := phrase[1:]; len(rest) > 0 && !joinsTests(rest[0]); {
 		names := rest[:1]
 		if end := slices.Index(rest, "]"); rest[0] == "[" && end > 0 {

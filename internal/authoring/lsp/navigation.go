@@ -83,7 +83,7 @@ func (s *server) Hover(_ context.Context, p *protocol.HoverParams) (*protocol.Ho
 	}
 	var text string
 	if pos, ok := c.definition(); ok {
-		text = excerpt(c.SourceAt(pos), pos)
+		text = c.excerpt(pos)
 	} else if claim, ok := c.claim(); ok && c.engine != nil {
 		decision, err := c.engine.Decide(probe.Call(claim))
 		if err != nil {
@@ -126,8 +126,8 @@ func describe(d *runtime.Decision) string {
 	return out.String()
 }
 
-func excerpt(source *compiler.Source, pos grammar.Position) string {
-	d := declAt(source, pos.Offset)
+func (c *cursor) excerpt(pos grammar.Position) string {
+	source, d := c.SourceAt(pos), c.DeclAt(pos)
 	lines := strings.Split(strings.TrimSpace(source.Text[d.Pos.Offset:d.EndPos.Offset]), "\n")
 	if len(lines) > maxHoverLines {
 		lines = append(lines[:maxHoverLines], "…")

@@ -132,7 +132,7 @@ func (w *workspace) check(root string) (*policy, error) {
 		}
 	}
 	slices.Sort(unsaved)
-	options := compiler.Options{Overlay: w.texts}
+	options := compiler.Options{Overlay: w.texts, Link: root != compiler.Std} // a file of std is browsed in full
 	analysis, err := options.Analyze(append([]string{root}, unsaved...)...)
 	if err != nil && len(unsaved) > 0 {
 		analysis, err = options.Analyze(unsaved...) // they may be the folder's first files

@@ -34,7 +34,7 @@ func WritePolicy() (bool, error) {
 	if _, err := create(PolicyFile, policyText); err != nil {
 		return false, err
 	}
-	policy, err := compiler.Options{}.Analyze(folders.Project)
+	policy, err := compiler.Options{Link: true}.Analyze(folders.Project)
 	if err != nil {
 		return false, err
 	}

@@ -43,8 +43,11 @@ func Open(path string) (*runtime.Engine, error) {
 		}
 		return engine, nil
 	}
-	engine, _, err := OpenWithSources(path)
-	return engine, err
+	policy, err := compiler.Link(path)
+	if err != nil {
+		return nil, err
+	}
+	return runtime.Load(policy.Bytecode())
 }
 
 // Build compiles sources for the hook's cache. It is a store.Compiler.

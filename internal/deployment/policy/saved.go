@@ -55,7 +55,7 @@ func WithSaved(origin store.Origin, saved []compiler.Saved) (*compiler.Policy, e
 
 // compileIfOwn adds saved allows only to a policy that the user could edit anyway. Any other is an administrator's.
 func compileIfOwn(path string, saved []compiler.Saved) (*compiler.Policy, error) {
-	policy, err := compiler.Options{Saved: saved, StandInFrom: compiler.User}.Compile(path)
+	policy, err := compiler.Options{Saved: saved, StandInFrom: compiler.User, Link: true}.Compile(path)
 	if err != nil {
 		return nil, err
 	}
@@ -83,5 +83,5 @@ func compilePath(origin store.Origin) (*compiler.Policy, error) {
 			return policy, err
 		}
 	}
-	return compiler.Options{StandInFrom: compiler.User}.Compile(origin.Path)
+	return compiler.Options{StandInFrom: compiler.User, Link: true}.Compile(origin.Path)
 }

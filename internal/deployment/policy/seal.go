@@ -52,7 +52,7 @@ func buildSeal(root string, origin store.Origin) (store.Built, error) {
 		}
 	}
 	if origin.Path != "" {
-		policy, err := compiler.Compile(path)
+		policy, err := compiler.Link(path)
 		if err != nil {
 			return store.Built{}, err
 		}
@@ -63,6 +63,7 @@ func buildSeal(root string, origin store.Origin) (store.Built, error) {
 		return store.Built{}, err
 	}
 	built := store.Built{Inputs: slices.Concat(stack.Files, stack.Folders)}
+	stack.Link = true // as for the cache, whose floor the hook then knows for the same
 	policy, err := stack.Seal()
 	if policy != nil {
 		built.Bytecode = policy.Bytecode()

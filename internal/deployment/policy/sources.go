@@ -28,6 +28,7 @@ func OpenWithSources(path string) (*runtime.Engine, *compiler.Policy, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	layers.Link = false
 	layered, err := layers.Compile()
 	if err != nil {
 		return nil, nil, err

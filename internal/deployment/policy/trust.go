@@ -64,6 +64,7 @@ func load(origin store.Origin, saved []compiler.Saved) (*Layers, error) {
 	if err != nil {
 		return nil, err
 	}
+	stack.Link = true
 	l := &Layers{Stack: stack, Origin: origin}
 	if origin.Project == "" {
 		return l, nil

@@ -56,12 +56,12 @@ func openSources(origin Origin, compile Compiler) (*runtime.Engine, error) {
 	}
 	// Only the hook that can rebuild the cache checks the whole of it.
 	if compile == nil {
-		if policy := c.open(bytecode.Open); policy != nil {
+		if policy := c.open(openLazily); policy != nil {
 			return runtime.New(policy), nil
 		}
 		return nil, ErrNeedsCompiler
 	}
-	if policy := c.open(bytecode.Load); policy != nil {
+	if policy := c.open(openChecked); policy != nil {
 		return runtime.New(policy), nil
 	}
 	// Of the hooks that find the cache stale at once, one compiles and the others use its work.
@@ -69,7 +69,7 @@ func openSources(origin Origin, compile Compiler) (*runtime.Engine, error) {
 	lock := flock.New(filepath.Join(filepath.Dir(c.file), "lock"))
 	if os.MkdirAll(filepath.Dir(c.file), 0o700) == nil && lock.Lock() == nil {
 		defer lock.Close()
-		if policy := c.open(bytecode.Load); policy != nil {
+		if policy := c.open(openChecked); policy != nil {
 			return runtime.New(policy), nil
 		}
 	}

@@ -129,7 +129,7 @@ func OpenSeal(origin Origin) (*bytecode.File, SealState) {
 	if len(compiled) == 0 {
 		return nil, Sealed
 	}
-	policy, err := bytecode.Open(compiled)
+	policy, err := openLazily(compiled)
 	if err != nil {
 		return nil, Stale
 	}

@@ -60,15 +60,23 @@ func Open(origin Origin, compile Compiler) (*runtime.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	open := bytecode.Open
+	open := openLazily
 	if len(data) <= checkedWhole {
-		open = bytecode.Load
+		open = openChecked
 	}
 	policy, err := open(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return runtime.New(policy), nil
+}
+
+// openLazily and openChecked open bytecode, which may be linked against std.
+func openLazily(data []byte) (*bytecode.File, error) {
+	return bytecode.OpenOn(runtime.Std().Policy(), data)
+}
+func openChecked(data []byte) (*bytecode.File, error) {
+	return bytecode.LoadOn(runtime.Std().Policy(), data)
 }
 
 // isPack reports whether path names a pack of std, which no file in the working folder may stand in for.
