@@ -30,6 +30,8 @@ func (w *walker) cmdlet(c *call) value {
 		w.prepareNewItem(c)
 	case "Rename-Item":
 		c.prepareRename()
+	case "Invoke-WebRequest", "Invoke-RestMethod":
+		w.prepareDownload(c)
 	}
 	run, paths := w.invoke(c)
 	out := w.output(c, run, paths).with(run)
@@ -265,6 +267,9 @@ func (w *walker) changeLocation(c *call) {
 		}
 	case len(target.items) > 0 && !among(string(target.word().Value), "- +"):
 		for _, path := range w.paths(target.asText(), c.find("-Path").isLiteral) {
+			if w.onWindows() && strings.HasPrefix(slashed(path.Value), "//") { // Windows logs in to that server
+				w.touch(action.List, path, here.Cwds)
+			}
 			logical := w.Call.Place.Clean(here.Cwds[0], program.Shortened(path.Value))
 			next = program.MergeCwds(next, []pattern.Value{w.Call.Resolve(&w.Site, logical), logical})
 		}

@@ -211,3 +211,19 @@ func computedPath(c *call) value {
 	}
 	return path.mapped(func(it item) []item { return []item{{text, parent(it.text)}} })
 }
+
+// prepareDownload covers an -OutFile that may be a folder, in which PowerShell 7 names the file after the URL.
+func (w *walker) prepareDownload(c *call) {
+	out := c.find("-OutFile")
+	if out == nil {
+		return
+	}
+	address, _, _ := strings.Cut(string(c.value("-Uri").word().Value), "?")
+	for _, it := range out.value.asText().items {
+		if name := string(leaf(it.text)); strings.LastIndexByte(name, '.') > 0 && name != ".." && !w.isFolder(w.absolute(it.text)) {
+			continue // a name with an extension is a file's
+		}
+		inside := it.text + "/" + leaf(pattern.Value(address))
+		out.value = out.value.then(single(text, inside))
+	}
+}

@@ -65,7 +65,7 @@ func wildcards(name pattern.Value) pattern.Value {
 
 // provider returns the name of a path's drive in lower case, unless that is a drive of files, and the rest of the path.
 func provider(name pattern.Value) (drive string, rest pattern.Value) {
-	if before, after, found := strings.Cut(string(name), "::"); found && !strings.Contains(before, ":") {
+	if before, after, found := strings.Cut(string(name), "::"); found && !strings.Contains(before, ":") && !isStream(after) {
 		switch drive = strings.TrimPrefix(strings.ToLower(before), `microsoft.powershell.core\`); drive {
 		case "filesystem":
 			return "", pattern.Value(after)
@@ -75,11 +75,14 @@ func provider(name pattern.Value) (drive string, rest pattern.Value) {
 		return drive, pattern.Value(after)
 	}
 	before, after, found := strings.Cut(string(name), ":")
-	if !found || len(before) < 2 || strings.ContainsAny(before, `/\`) {
+	if !found || len(before) < 2 || isStream(strings.TrimPrefix(after, ":")) || strings.ContainsAny(before, `/\`) {
 		return "", name
 	}
 	return strings.ToLower(before), pattern.Value(after)
 }
+
+// isStream reports whether what follows "::" names a file's content, as in a.txt::$DATA.
+func isStream(name string) bool { return strings.EqualFold(name, "$DATA") }
 
 // paths returns the files that a value names. One on another drive, such as Function:, is opaque.
 func (w *walker) paths(v value, isLiteral bool) (paths []word) {

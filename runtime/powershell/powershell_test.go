@@ -103,6 +103,8 @@ func TestWhatHidesAnEffectIsNotAllowed(t *testing.T) {
 		"'a' | gc -Path { '.env' }", "$b = { rm a }; 1 | % $b", "rm @args",
 		// Other readings of a program's arguments.
 		"npm test 'a&calc'", "npm test %A%", "git log --% a", `git log "-$x"`, "git log a &", "cmd /c echo %API_KEY%", "cmd /c type a,.env", "cmd /k dir",
+		// Paths that reach further than they seem to.
+		`cd \\files.example\share`, "pushd //files.example/share",
 	} {
 		if decide(t, runtime.Std(), powerShell(text, windows)).Verdict == runtime.Allow {
 			t.Errorf("%s is allowed", text)
@@ -113,7 +115,8 @@ func TestWhatHidesAnEffectIsNotAllowed(t *testing.T) {
 func TestPathsStayOnTheirDrive(t *testing.T) {
 	for want, texts := range map[string][]string{
 		"soft_deny": {`rm \tmp\a`, "rm /c/p/a", `jq . \Users\Dev\.claude.json`, `gc ~\.ssh\id_rsa`, "type .ENV"},
-		"hard_deny": {`C:\tools\rulec.exe trust`, `rm \p\.claude\settings.json`, "rm /p/.claude/settings.json", "cd ..; cd ..; rm p/.claude/settings.json"},
+		"hard_deny": {`C:\tools\rulec.exe trust`, `rm \p\.claude\settings.json`, "rm /p/.claude/settings.json", "cd ..; cd ..; rm p/.claude/settings.json",
+			"iwr http://localhost:3000/settings.json -OutFile .claude", `Set-Content '.claude\settings.json::$DATA' a`},
 	} {
 		for _, text := range texts {
 			wantVerdict(t, runtime.Std(), powerShell(text, windows), want)
