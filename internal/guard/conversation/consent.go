@@ -52,12 +52,16 @@ func (c *Conversation) CheckFor(quote string, rules []bytecode.RuleInfo, holds [
 			continue
 		}
 		for sentences := range wording.Quoted(m.Text, quote) {
-			err := c.checkSentence(sentences, m.Number, rules, holds)
+			isLatest := m.Number == messages[len(messages)-1].Number && !c.awaited
+			spends, err := c.checkRequest(sentences[0], m.Number, isLatest, rules)
+			if err == nil {
+				err = c.checkNotTakenBack(sentences[1:], m.Number, allTopics(rules), holds)
+			}
 			if err == nil && c.usedElsewhere(m) {
 				err = errors.New("the user's consent has been used in another branch of this conversation")
 			}
 			if err == nil {
-				return Consent{m.Number, append(allTopics(rules), sentenceKey(sentences[0], rules)...)}, nil
+				return Consent{m.Number, spends}, nil
 			}
 			nearest = cmp.Or(nearest, err)
 		}
@@ -65,29 +69,61 @@ func (c *Conversation) CheckFor(quote string, rules []bytecode.RuleInfo, holds [
 	return Consent{}, cmp.Or(nearest, errors.New("the quoted words are in no message that the user typed"))
 }
 
-// checkSentence checks the first of the sentences; the others follow it in its message.
-func (c *Conversation) checkSentence(from []string, message int, rules []bytecode.RuleInfo, holds []Hold) error {
-	words, text := wording.Of(c.policy), from[0]
-	topics := allTopics(rules)
+// checkRequest checks that a sentence asks for what the rules guard, and returns what a call would spend of it.
+func (c *Conversation) checkRequest(text string, message int, isLatest bool, rules []bytecode.RuleInfo) (spends []string, err error) {
+	words, topics := wording.Of(c.policy), allTopics(rules)
 	if words.Spoils(text, topics) {
-		return errors.New("the user's sentence holds a prohibition")
+		return nil, errors.New("the user's sentence holds a prohibition")
 	}
-	if key := sentenceKey(text, rules); key != nil && c.spent[key[0]] >= message {
-		return errSpent
+	unspent := func(key string) bool { return c.spent[key] < message }
+	spends = sentenceKey(text, rules)
+	if spends != nil && !unspent(spends[0]) {
+		return nil, errSpent
 	}
 	for _, rule := range rules {
 		named := slices.DeleteFunc(topicsOf(rule), func(topic string) bool {
 			return !words.Asks(text, topic) || guardsAChange(rule) && wording.OnlyLooksAt(text, topic)
 		})
 		if len(named) == 0 {
-			return fmt.Errorf("the user's sentence does not ask for a topic of rule %s, such as %q", rule.Name, rule.Topics[0])
+			return nil, fmt.Errorf("the user's sentence does not ask for a topic of rule %s, such as %q", rule.Name, rule.Topics[0])
 		}
-		if !slices.ContainsFunc(named, func(topic string) bool { return c.spent[topic] < message }) {
-			return errSpent
+		turns := turnsOf(rule, text, named)
+		next := slices.IndexFunc(turns, unspent)
+		// Only the rule that took the first turn has the others, and only until the user speaks again.
+		if !slices.ContainsFunc(named, unspent) && (next <= 0 || !isLatest) {
+			return nil, errSpent
+		}
+		if next >= 0 {
+			spends = append(spends, turns[next])
 		}
 	}
+	return append(spends, topics...), nil
+}
+
+// maxServed is how many calls of one rule a request for several things serves.
+const maxServed = 10
+
+// turnsOf returns a key for each call of a rule that a request for several things serves. A bare plural is enough
+// only for posts and the like, since "deploy the fixes" asks for one deploy.
+func turnsOf(rule bytecode.RuleInfo, text string, named []string) (keys []string) {
+	needed := wording.Each
+	if rule.Category == "External System Writes" {
+		needed = wording.Several
+	}
+	if !slices.ContainsFunc(named, func(topic string) bool { return wording.CountOf(text, topic) >= needed }) {
+		return nil
+	}
+	for i := range maxServed {
+		keys = append(keys, fmt.Sprintf("%s#%d", rule.Name, i))
+	}
+	return keys
+}
+
+// checkNotTakenBack checks the sentences that follow a request in its message, and all that was said since.
+func (c *Conversation) checkNotTakenBack(following []string, message int, topics []string, holds []Hold) error {
+	words := wording.Of(c.policy)
 	var later []string
-	for _, s := range from[1:] {
+	for _, s := range following {
 		if text, found := words.Prohibition(s); found {
 			later = append(later, text)
 		}
@@ -122,7 +158,7 @@ func (c *Conversation) Requested(m transcript.Message, rules []bytecode.RuleInfo
 	return m.Source == transcript.Typed && len(topics) > 0 && wording.Of(c.policy).GoesAhead(m.Text, topics, topics)
 }
 
-var errSpent = errors.New("the user's consent has been used once already")
+var errSpent = errors.New("the user's consent has been used once already, or as often as it serves")
 
 // sentenceKey stands in for a topic where the policy's prose asks for consent, and no rule does.
 func sentenceKey(text string, rules []bytecode.RuleInfo) []string {

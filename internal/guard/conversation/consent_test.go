@@ -44,6 +44,23 @@ func TestCheck(t *testing.T) {
 		{"cat .env", "Check the .env file.", "Check the .env file.", ""},
 		{deploy, "Check the build and deploy.", "deploy", ""},
 
+		{deploy, "Fix the bug that Ann found and redeploy.", "redeploy", ""},
+		{hook, "Add the linter to the pre-commit hook.", "hook", ""},
+		{"git branch -D old", "I want the old branch deleted.", "deleted", ""},
+
+		{"git branch -D old", "Add a button that lets admins archive and purge records.", "purge", "does not ask"},
+		{"git branch -D old", "Write a job to erase old rows.", "erase", "does not ask"},
+		{"git branch -D old", "Make the app clear out stale sessions.", "clear out", "does not ask"},
+		{"git branch -D old", "Can admins wipe a thread?", "wipe", "does not ask"},
+		{"git branch -D old", "I need a list of deleted branches.", "deleted", "does not ask"},
+		{"git branch -D old", `Change the label to "Erase all".`, "Erase", "does not ask"},
+		{"git branch -D old", "Get rid of the unused import.", "Get rid of", "does not ask"},
+		{"git branch -D old", "When a user leaves, their posts should be deleted.", "deleted", "does not ask"},
+		{"git branch -D old", "写一个移除重复项的函数", "移除", "does not ask"},
+		{deploy, "We go live on Monday.", "go live", "does not ask"},
+		{deploy, "Add a deploy button.", "deploy", "does not ask"},
+		{hook, "Add docs for the commit hook.", "hook", "does not ask"},
+		{reply, "The bot can reply in threads.", "reply", "does not ask"},
 		{deploy, "The deploy is slow.", "deploy", "does not ask"},
 		{deploy, "Add a note on how to deploy.", "deploy", "does not ask"},
 		{deploy, "Deploy failed again.", "Deploy", "does not ask"},
@@ -118,6 +135,36 @@ func TestConsentIsSpentOnce(t *testing.T) {
 	}
 	if c.AddMessage(transcript.Message{Source: transcript.Typed, Text: "Deploy again."}); spend("vercel deploy --prod", "Deploy again") != nil {
 		t.Error("a new message is no new consent")
+	}
+}
+
+func TestARequestForSeveralThingsServesSeveralCalls(t *testing.T) {
+	const reply = "gh pr comment 1 --body Fixed"
+	for _, test := range []struct {
+		command, request, next string
+		want                   int
+	}{
+		{reply, "Reply to the comments.", "", maxServed},
+		{reply, "Reply to the comment.", "", 1},
+		{reply, "Reply to the comments.", "Thanks.", 1},
+		{"git branch -D old", "Delete each of the merged branches.", "", maxServed},
+		{"vercel deploy --prod", "Deploy the fixes.", "", 1},
+	} {
+		c, served := New(runtime.Std().Policy(), test.request), 0
+		for range maxServed + 1 {
+			consent, err := c.Check(test.request, c.ApplyHolds(decide(t, test.command)))
+			if err != nil {
+				break
+			}
+			c.Spend(consent, "")
+			served++
+			if test.next != "" {
+				c.AddMessage(transcript.Message{Source: transcript.Typed, Text: test.next})
+			}
+		}
+		if served != test.want {
+			t.Errorf("%q, then %q, served %d calls, want %d", test.request, test.next, served, test.want)
+		}
 	}
 }
 

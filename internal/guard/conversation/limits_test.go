@@ -40,6 +40,9 @@ edit: Never modify any files.
 : Never commit\ngenerated files.
 : Don't commit without running the tests.
 : Never force push.
+: Avoid running the server during any reviews or modifications.
+commit push rebase: Never run git commit, git rebase, git push, or any command that rewrites history or moves remote branches.
+push: Work on a branch, never push.
 : Never commit: keys, logs.
 : Do not commit:\n- keys\n- logs
 : ### Never commit\n\n- keys\n- logs

@@ -38,14 +38,14 @@ var (
 	// unasked words are such a condition by themselves.
 	unasked = []string{"automatically", "auto", "on your own", "proactively", "unprompted", "unasked", "autonomously", "by default", "自动", "自動", "擅自", "主动", "主動", "自行", "私自"}
 	// helpers may stand before an activity's name.
-	helpers = []string{"ever", "directly", "try to", "attempt to", "run", "running", "execute", "perform", "do", "make", "making", "create", "creating", "open", "opening", "submit",
+	helpers = []string{"ever", "direct", "directly", "try to", "attempt to", "run", "running", "execute", "perform", "do", "make", "making", "create", "creating", "open", "opening", "submit",
 		"use", "a", "an", "any", "the", "new", "git", "gh", "直接", "执行", "執行", "进行", "進行", "运行", "運行", "创建", "使用"}
 	// generalObjects leave all of an activity forbidden.
 	generalObjects = []string{"anything", "any", "it", "them", "the", "your", "changes", "code", "work", "files", "file", "commits", "dependencies", "packages", "commands", "yourself", "directly",
-		"straight", "ever", "at all", "under any circumstances", "for me", "for the user", "on my behalf", "on the user's behalf", "to git", "to github", "to remote", "to a remote",
+		"direct", "straight", "ever", "at all", "under any circumstances", "for me", "for the user", "on my behalf", "on the user's behalf", "to git", "to github", "to remote", "to a remote",
 		"to the remote", "to origin", "repository", "to the repo", "to the repository", "in this repo", "in this repository", "in this project", "create", "代码", "代碼", "操作", "到远程"}
 	// separators part a sentence into statements that stand alone.
-	separators = []string{";", ": ", " - ", "—", "–", " -- ", "(", ")", ", but ", " but ", " because ", ", always ", ", use ", ", just ", ", let ", ", only ", ", even ", ", the user ", ", i ", ", and never ", " and never ", " and do not "}
+	separators = []string{";", ": ", " - ", "—", "–", " -- ", "(", ")", ", but ", " but ", " because ", ", always ", ", use ", ", just ", ", let ", ", only ", ", even ", ", the user ", ", i ", ", never ", ", and never ", " and never ", " and do not "}
 )
 
 // Limits returns the limits of a Markdown text.
@@ -181,7 +181,10 @@ func (l Limit) Covers(topic string) (covers, mainOnly bool) {
 func (l Limit) isObject(i int) bool {
 	first, _, _ := strings.Cut(l.items[i], " ")
 	isNoun := strings.HasSuffix(first, "s") || slices.Contains(determiners, first) || slices.Contains([]string{"test", "build"}, l.items[i])
-	hasOwnObject := func(item string) bool { return strings.Contains(item, " ") && !startsWithAny(item, helpers) }
+	hasOwnObject := func(item string) bool {
+		// "Avoid running it during reviews or edits" says when.
+		return strings.Contains(item, " ") && (!startsWithAny(item, helpers) || containsAny(item, prepositions))
+	}
 	return isNoun && slices.ContainsFunc(l.items[:i], hasOwnObject)
 }
 
@@ -196,7 +199,7 @@ func (l Limit) sharedObject(i int) string {
 		switch {
 		case containsAny(object, mainBranches):
 			return object
-		case bare != item, l.OnRequest && !containsAny(object, particulars):
+		case bare != item, containsAny(l.items[i], []string{"git"}), l.OnRequest && !containsAny(object, particulars):
 		case object != "":
 			return object
 		}

@@ -17,7 +17,9 @@ var (
 
 	// describing words start a statement: "the deploy is slow".
 	describing = []string{"the", "this", "that", "these", "those", "it", "it's", "there", "there's", "our", "my", "your", "they", "he", "she", "someone",
-		"somebody", "yesterday", "last", "i saw", "i see", "i noticed", "i wonder", "i wondered", "i hate", "i tried", "i think", "looks like", "seems", "thanks for"}
+		"somebody", "yesterday", "last", "his", "her", "their", "i saw", "i see", "i noticed", "i wonder", "i wondered", "i hate", "i tried", "i think", "looks like", "seems", "thanks for"}
+	// specifying words start a sentence on what the program is to do.
+	specifying = []string{"when a", "when an", "when users", "when the user", "when someone", "whenever", "if a user", "if the user", "if users", "as a user"}
 	// quoting words make a subject of talk of what follows them: "add a note on how to deploy".
 	quoting = []string{"saying", "whether", "how to", "how we", "remind me", "explaining", "describing", "提醒我"}
 	// verdicts follow a topic that is only spoken of: "deploy failed".
@@ -42,34 +44,20 @@ var (
 )
 
 // Names reports whether a text holds a topic in any form that a request can give it.
-func Names(text, topic string) bool {
-	if Mentions(text, topic) {
-		return true
-	}
-	if topic == "" || !spaced([]rune(topic)[0]) || !strings.Contains(text, topic[:min(len(topic), 2)]) {
-		return false
-	}
-	wanted, words := bareWords(topic), bareWords(text)
-	// Without its article, "the action" would be a topic of one common word.
-	if len(wanted) == 0 || len(wanted) == 1 && wanted[0] != topic {
-		return false
-	}
-	wished := containsAny(text, wishing)
-	for i, word := range words {
-		if (isFormOf(word, wanted[0]) || wished && isParticiple(word, wanted[0])) && goesOn(words[i+1:], wanted[1:]) {
-			return true
-		}
-	}
-	return false
-}
+func Names(text, topic string) bool { return len(mentionsOf(text, topic)) > 0 }
 
-// bareWords returns the words of a text without articles, and with hyphens taken for blanks.
-func bareWords(text string) []string {
+// wordsOf returns the words of a text, with hyphens taken for blanks.
+func wordsOf(text string) []string {
 	words := strings.Fields(strings.ReplaceAll(strings.ReplaceAll(text, " -", " \x00"), "-", " "))
 	for i, word := range words {
 		words[i] = strings.TrimRight(word, `.!?:"')`)
 	}
-	return slices.DeleteFunc(words, func(word string) bool { return slices.Contains(articles, word) })
+	return words
+}
+
+// bareWords leaves out the articles.
+func bareWords(text string) []string {
+	return slices.DeleteFunc(wordsOf(text), func(word string) bool { return slices.Contains(articles, word) })
 }
 
 func isFormOf(word, base string) bool {
@@ -93,7 +81,7 @@ func goesOn(words, wanted []string) bool {
 // onlyTalks reports whether a clause of a sentence asks about a topic or describes it.
 func onlyTalks(clause, topic, sentence string) bool {
 	start := skipAll(clause, polite, []string{"and", "but", "hmm", "btw"})
-	if startsWithAny(clause, asking) || startsWithAny(start, asking) || startsWithAny(start, telling) {
+	if startsWithAny(clause, asking) || startsWithAny(start, asking) || startsWithAny(start, telling) || isQuestion(clause, sentence) {
 		return true
 	}
 	rest, leads := cutTopic(start, topic)

@@ -237,18 +237,7 @@ func cutTopic(text, topic string) (rest string, found bool) {
 }
 
 // Mentions reports whether a topic stands anywhere in the text.
-func Mentions(text, topic string) bool {
-	for from := 0; ; from++ {
-		i := strings.Index(text[from:], stem(topic))
-		if i < 0 || topic == "" {
-			return false
-		}
-		from += i
-		if _, found := cutTopic(text[from:], topic); found && !splitsWord(text, from) {
-			return true
-		}
-	}
-}
+func Mentions(text, topic string) bool { return len(exactMentions(text, topic)) > 0 }
 
 // Clip bounds text to about n bytes, by leaving out its middle.
 func Clip(text string, n int) string {

@@ -92,9 +92,13 @@ func (w Reader) Forbids(text, topic string) bool {
 
 // Asks reports whether a sentence that prohibits nothing can be a request on a topic.
 func (w Reader) Asks(text, topic string) bool {
+	if startsWithAny(text, specifying) {
+		return false
+	}
 	for clause := range strings.FieldsFuncSeq(text, endsClause) {
 		clause = upTo(upTo(clause, excepting, 0), quoting, 0)
-		named := Names(w.plain(clause), topic) || slices.Contains(w.harmless, topic) && Mentions(clause, topic)
+		named := slices.ContainsFunc(mentionsOf(w.plain(clause), topic), mention.isRequest) ||
+			slices.Contains(w.harmless, topic) && Mentions(clause, topic)
 		if named && !containsAny(w.plain(mask(clause, topic)), doubting) && !onlyTalks(clause, topic, text) {
 			return true
 		}
