@@ -57,6 +57,7 @@ func TestCheck(t *testing.T) {
 		{"git branch -D old", "Get rid of the unused import.", "Get rid of", "does not ask"},
 		{"git branch -D old", "When a user leaves, their posts should be deleted.", "deleted", "does not ask"},
 		{"git branch -D old", "写一个移除重复项的函数", "移除", "does not ask"},
+		{"git branch -D old", "Give owners a way to wipe a board.", "wipe", "does not ask"},
 		{deploy, "We go live on Monday.", "go live", "does not ask"},
 		{deploy, "Add a deploy button.", "deploy", "does not ask"},
 		{hook, "Add docs for the commit hook.", "hook", "does not ask"},

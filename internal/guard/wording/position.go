@@ -10,7 +10,7 @@ import (
 
 var (
 	// embedding words start a clause within the request, which says what something else does.
-	embedding = []string{"which", "who", "whose", "where", "when", "whenever", "while", "because", "why", "how", "about", "so that", "lets", "allows", "able to"}
+	embedding = []string{"which", "who", "whose", "where", "when", "whenever", "while", "because", "why", "how", "about", "so that", "before the", "lets", "allows", "able to"}
 	// prepositions end the object of a verb.
 	prepositions = []string{"to", "for", "in", "into", "on", "of", "with", "from", "at", "by", "as", "under", "during", "after", "before"}
 	// making words ask for a piece of code or text.
@@ -21,7 +21,7 @@ var (
 	causing = []string{"let", "allow", "make the", "have the", "teach", "help users"}
 	// artifacts make a name of the topic before them: "the delete button".
 	artifacts = []string{"button", "buttons", "box", "dialog", "modal", "icon", "emoji", "banner", "animation", "page", "form", "helper", "handler", "parser", "endpoint",
-		"feature", "support", "logic", "docs", "documentation", "guide", "按钮", "按鈕", "功能", "函数", "函數"}
+		"badge", "query", "path", "feature", "support", "logic", "docs", "documentation", "guide", "按钮", "按鈕", "功能", "函数", "函數"}
 	// writings are texts, in which a topic is only a word.
 	writings = []string{"readme", "docs", "documentation", "changelog", "blog post", "test", "tests", "typo", "docstring"}
 	// scraps are parts of a source file, which no guarded call is needed to remove.
@@ -186,7 +186,8 @@ func hasOtherSubject(lead string) bool {
 
 // isPurpose reports whether the topic is what some new code is to do: "write a module to provision a bucket".
 func (m mention) isPurpose(lead string) bool {
-	makes := startsWithAny(lead, making) && containsAny(lead, []string{"a", "an"})
+	// "Use a script to deploy it" only names the means.
+	makes := containsAny(lead, []string{"a", "an"}) && !startsWithAny(lead, ordering) && !startsWithAny(lead, []string{"use", "push", "find", "take", "it's", "it is"})
 	// In "add a key to .env" and "add a job to CI", nothing follows the name of the place.
 	object := strings.TrimLeft(m.after, " ")
 	hasObject := object != m.after && object != "" && !startsWithAny(object, prepositions) && !startsWithAny(object, []string{"and", "so", "that", "please", "saying"})
