@@ -84,7 +84,8 @@ func (p *precompiler) addFiles() {
 				outline.Decls = append(outline.Decls, left)
 			}
 			if left != d {
-				p.refs[d], p.table[ref.key()] = ref, []string{packed(withItems(d, func(item *grammar.RuleItem) bool { return item.Case == nil }))}
+				withoutCases := withItems(d, func(item *grammar.RuleItem) bool { return item.Case == nil })
+				p.refs[d], p.table[ref.key()] = ref, []string{packed(withoutCases)}
 			}
 		}
 		file := strings.TrimPrefix(source.Name, Std+"/")
@@ -125,7 +126,8 @@ func (p *precompiler) isGrouped(d *grammar.Decl) bool {
 		return false
 	}
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(p.Settings)), maps.Keys(p.SettingSets))
-	return strings.HasPrefix(group, profileGroup("")) || slices.ContainsFunc(keys, func(key string) bool { return groupOfSetting(key) == group })
+	return strings.HasPrefix(group, profileGroup("")) ||
+		slices.ContainsFunc(keys, func(key string) bool { return groupOfSetting(key) == group })
 }
 
 // withItems returns a rule with only some of its items, and any other declaration as it is.
@@ -183,7 +185,7 @@ func (p *precompiler) addDependencies() {
 		}
 		// Every compilation resolves `overrides` anew, and an extension does not rest on what it extends.
 		isOverride := r.Kind == RuleName && d.Rule != nil
-		isHead := d.Program != nil && r.Kind == ProgramName && (len(d.Program.Body.Items) == 0 || r.Pos.Offset < d.Program.Body.Items[0].Key.Pos.Offset)
+		isHead := d.Program != nil && slices.ContainsFunc(d.Program.Names, func(v *grammar.Value) bool { return v.Pos == r.Pos })
 		if n := (name{r.Kind, r.Name}); !isOverride && !isHead {
 			p.entry(n)
 			p.users[n] = append(p.users[n], d)

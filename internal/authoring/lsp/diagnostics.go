@@ -23,7 +23,7 @@ type findings map[uri.URI][]protocol.Diagnostic
 func (s *server) publish(ctx context.Context) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	all, done := findings{}, map[*policy]bool{}
+	all, done, started := findings{}, map[*policy]bool{}, time.Now()
 	for path, u := range s.uris {
 		if all[u] == nil {
 			all[u] = []protocol.Diagnostic{}
@@ -32,6 +32,7 @@ func (s *server) publish(ctx context.Context) {
 			all.add(protocol.Location{URI: u}, protocol.DiagnosticSeverityError, "", err.Error())
 		}
 	}
+	s.pause = min(maxPause, time.Since(started)/2)
 	published := slices.Collect(maps.Keys(all))
 	for _, u := range s.published {
 		if _, still := all[u]; !still {

@@ -17,8 +17,8 @@ import (
 	"rulec/runtime/bytecode"
 )
 
-// pause is how long typing must stop before the policy is checked again.
-const pause = 100 * time.Millisecond
+// maxPause bounds how long typing must stop before the policy is checked again.
+const maxPause = 100 * time.Millisecond
 
 type server struct {
 	protocol.UnimplementedServer
@@ -28,6 +28,7 @@ type server struct {
 	mu sync.Mutex // held by each request, and by the check that follows a change
 	workspace
 	timer     *time.Timer
+	pause     time.Duration // half of what the last check took, so that only a large policy waits for typing to stop
 	published []uri.URI
 	started   bool
 	shutDown  bool
@@ -51,7 +52,7 @@ func Serve(ctx context.Context, editor io.ReadWriteCloser, policies []string) er
 		}
 		s.roots = append(s.roots, withUpperDrive(path))
 	}
-	s.timer = time.AfterFunc(pause, func() { s.publish(ctx) })
+	s.timer = time.AfterFunc(maxPause, func() { s.publish(ctx) })
 	defer s.timer.Stop()
 	// Messages are handled one at a time and in order, since each change builds on the last.
 	handle := protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler)
@@ -155,7 +156,7 @@ func (s *server) DidChangeWatchedFiles(context.Context, *protocol.DidChangeWatch
 
 func (s *server) changed() error {
 	clear(s.checked)
-	s.timer.Reset(pause)
+	s.timer.Reset(s.pause)
 	return nil
 }
 
