@@ -108,8 +108,10 @@ func evalBatch(engine *runtime.Engine, batch []calls.Numbered) *answers {
 	var a answers
 	encoder := json.NewEncoder(&a.decisions)
 	encoder.SetEscapeHTML(false)
+	// All these lines came before any is answered, so none can count on a change to the disk since another.
+	places := calls.Places{}
 	for _, line := range batch {
-		answer, err := evalLine(engine, line.Text)
+		answer, err := evalLine(engine, line.Text, places)
 		if err != nil {
 			fmt.Fprintf(&a.complaints, "rulec: line %d: %v\n", line.Number, err)
 			answer = decisionLine{Verdict: runtime.Ask, Rules: []string{}, Reason: "The call could not be judged.", Error: err.Error()}
@@ -119,11 +121,12 @@ func evalBatch(engine *runtime.Engine, batch []calls.Numbered) *answers {
 	return &a
 }
 
-func evalLine(engine *runtime.Engine, text []byte) (decisionLine, error) {
+func evalLine(engine *runtime.Engine, text []byte, places calls.Places) (decisionLine, error) {
 	line, err := calls.Parse(text)
 	if err != nil {
 		return decisionLine{}, err
 	}
+	line.Places = places
 	c, err := line.Case(engine)
 	if err != nil {
 		return decisionLine{}, err

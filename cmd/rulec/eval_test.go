@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -35,5 +37,27 @@ func TestEvalAnswersWhatHasArrivedAndInOrder(t *testing.T) {
 	questions.Close()
 	if !answers.Scan() || !strings.Contains(answers.Text(), "not a call in JSON") || answers.Scan() || answers.Err() == nil {
 		t.Errorf("the unfinished line gives %s, and then %v", answers.Text(), answers.Err())
+	}
+}
+
+func TestEvalSeesWhatHasChangedSinceItsLastAnswer(t *testing.T) {
+	dir := t.TempDir()
+	stdin, questions := io.Pipe()
+	defer questions.Close()
+	replies, stdout := io.Pipe()
+	go func() { stdout.CloseWithError(evalLines(runtime.Std(), stdin, stdout, io.Discard)) }()
+	answers := bufio.NewScanner(replies)
+	readsSecret := func() bool {
+		fmt.Fprintf(questions, `{"command": "grep -r key .", "cwd": %q}`+"\n", dir)
+		return answers.Scan() && strings.Contains(answers.Text(), "read_secret")
+	}
+	if readsSecret() {
+		t.Errorf("in an empty folder: %s", answers.Text())
+	}
+	if err := os.WriteFile(filepath.Join(dir, ".env"), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if !readsSecret() {
+		t.Errorf("with a new .env: %s", answers.Text())
 	}
 }

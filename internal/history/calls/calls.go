@@ -31,6 +31,24 @@ type Line struct {
 	With         []string        `json:"with,omitempty"`
 	Sandbox      bool            `json:"sandbox,omitempty"`
 	UserMessages []string        `json:"user_messages,omitempty"`
+
+	// Places, if set, is shared with the other lines that are judged at the same moment.
+	Places Places `json:"-"`
+}
+
+// Places holds the live places of several lines, by folder, so that the disk is read once for them all.
+// It is not safe for concurrent use.
+type Places map[string]runtime.Place
+
+func (p Places) at(cwd string) runtime.Place {
+	place, seen := p[cwd]
+	if !seen {
+		place = disk.Here(cwd, "")
+	}
+	if p != nil {
+		p[cwd] = place
+	}
+	return place
 }
 
 // Parse reads one line.
@@ -66,7 +84,7 @@ func (l *Line) Call() (runtime.Call, error) {
 		if err != nil {
 			return call, err
 		}
-		*place = disk.Here(cwd, "")
+		*place = l.Places.at(cwd)
 		place.Undo, place.Account = action.KeepsCopies, account.Current // as the hook would
 	}
 	place.Home, place.OS = cmp.Or(l.Home, place.Home), cmp.Or(l.OS, place.OS)
