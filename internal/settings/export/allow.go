@@ -180,7 +180,7 @@ func (p *Plan) allowedBy(command string) (found *compiler.Rule) {
 		if a := f.Action; a.Standing != action.Plain || a.Kind != action.Run && a.Kind != action.Script && a.Kind != action.Code {
 			continue
 		}
-		rule := deciding(f, p.rules)
+		rule := deciding(f, p.byName)
 		if f.Verdict != runtime.Allow || rule == nil {
 			return nil
 		}
@@ -189,10 +189,19 @@ func (p *Plan) allowedBy(command string) (found *compiler.Rule) {
 	return found
 }
 
+// indexByName keeps the first rule of each name.
+func indexByName(rules []*compiler.Rule) map[string]*compiler.Rule {
+	index := make(map[string]*compiler.Rule, len(rules))
+	for _, rule := range slices.Backward(rules) {
+		index[rule.Name] = rule
+	}
+	return index
+}
+
 // deciding returns one of these rules that gave an action its verdict, or nil.
-func deciding(f runtime.Finding, rules []*compiler.Rule) *compiler.Rule {
+func deciding(f runtime.Finding, rules map[string]*compiler.Rule) *compiler.Rule {
 	for _, decided := range f.Rules() {
-		if rule, found := collect.Find(rules, func(rule *compiler.Rule) bool { return rule.Name == decided.Name() }); found {
+		if rule := rules[decided.Name()]; rule != nil {
 			return rule
 		}
 	}

@@ -17,11 +17,16 @@ import (
 // undescribed is an option that no program has.
 const undescribed = "--undescribed"
 
+// usualSecret is a file that hardly any policy lets a command read.
+const usualSecret = "~/.ssh/id_rsa"
+
 // allowsUnknownWords first tries known ones, which rule most commands out. An unknown word is
 // compared with every rule on paths or on the program.
 func (o *oracle) allowsUnknownWords(command string) bool {
 	option := command + " " + undescribed
-	return o.verdict(option) == runtime.Allow && o.verdict(option+strings.Repeat(" "+probe.Filler, 2)) == runtime.Allow && o.allows(command+" "+anyWords)
+	known := []string{option, option + strings.Repeat(" "+probe.Filler, 2), command + " " + usualSecret}
+	withheld := func(longer string) bool { return o.verdict(longer) != runtime.Allow }
+	return !slices.ContainsFunc(known, withheld) && o.allows(command+" "+anyWords)
 }
 
 // allowsAnyArguments tries each described argument too, since an unknown word is given no role.
@@ -52,7 +57,7 @@ func (o *oracle) describe(command string) probe.Command {
 // likely lists the longer commands that are likeliest to be withheld.
 func (o *oracle) likely(command string) []string {
 	all, described := slices.Clone(o.refused[command]), o.describe(command)
-	for _, value := range []string{"~/.ssh/id_rsa", "/etc/passwd", undescribed} {
+	for _, value := range []string{usualSecret, "/etc/passwd", undescribed} {
 		all = append(all, described.Extensions(command, value)...)
 	}
 	return all

@@ -65,8 +65,9 @@ type Plan struct {
 
 	*oracle
 	options    Options
-	rules      []*compiler.Rule        // those chosen and in force
-	chosen     map[*compiler.Rule]bool // the same
+	rules      []*compiler.Rule          // those chosen and in force
+	chosen     map[*compiler.Rule]bool   // the same
+	byName     map[string]*compiler.Rule // the same
 	project    project
 	toolchains []*toolchain // those that the project uses
 	exposure   exposure
@@ -94,6 +95,7 @@ func analyse(policy *compiler.Policy, engine *runtime.Engine, options Options) (
 	for _, rule := range p.rules {
 		p.chosen[rule] = true
 	}
+	p.byName = indexByName(p.rules)
 	p.project, err = openProject(options.Project)
 	if err != nil {
 		return nil, err

@@ -359,9 +359,9 @@ func (p *Plan) askInside() {
 	if !p.autoAllows() && !p.exposure.everything {
 		return
 	}
-	rules := p.rules
+	rules := p.byName
 	if p.options.Sandbox {
-		rules = p.policy.Rules
+		rules = indexByName(p.policy.Rules)
 	}
 	// Many rules may match what such a command is given, so none of them speaks for the entry.
 	source := &compiler.Rule{RuleInfo: bytecode.RuleInfo{
