@@ -41,18 +41,15 @@ func (w *workspace) payloads(session string, transcriptSize int) ([]string, erro
 	return payloads, err
 }
 
-// process is a contestant that takes a hook's payload. Its programs take turns.
+// process is a contestant that takes a hook's payload. Its commands take turns.
 type process struct {
 	name     string
 	every    int
 	payloads []string
-	programs []string
-	args     []string
+	commands [][]string
 }
 
-func (p *process) command(round int) []string {
-	return append([]string{p.programs[round%len(p.programs)]}, p.args...)
-}
+func (p *process) command(round int) []string { return p.commands[round%len(p.commands)] }
 
 // builds is how many binaries of its own each small program gets. How a file lies in the kernel's
 // cache moves its start-up by a tenth, and so does running just after another use of the same file.
@@ -67,11 +64,14 @@ func (w *workspace) processes() ([]process, error) {
 	err := errors.Join(err1, err2, err3, err4, err5)
 	var all []process
 	add := func(name, module, pkg string, payloads []string, more ...string) {
-		// These are the arguments that `rulec install` gives the hook.
-		p := process{name: name, payloads: payloads, args: append([]string{"--client", "claude", "--home", w.home}, more...)}
+		p := process{name: name, payloads: payloads}
 		for i := range builds {
-			p.programs = append(p.programs, w.path(fmt.Sprint("process-", len(all), "-", i)))
-			err = errors.Join(err, build(module, pkg, p.programs[i]))
+			file := fmt.Sprint("process-", len(all), "-", i)
+			err = errors.Join(err, build(module, pkg, w.path(file)))
+			// Each has its own state, since the sandbox is probed again whenever another binary has used it.
+			state := filepath.Join(w.home, ".local", "state", file)
+			command := []string{w.path(file), "--client", "claude", "--home", w.home, "--state", state}
+			p.commands = append(p.commands, append(command, more...))
 		}
 		all = append(all, p)
 	}
@@ -83,7 +83,7 @@ func (w *workspace) processes() ([]process, error) {
 	add("rulec-hook, std and 10,000 rules", "..", hook, small, "--policy", large)
 	add("rulec-hook, std and 10,000 rules on globs", "..", hook, small, "--policy", globs)
 	add("rulec-hook, a 100 MB transcript", "..", hook, long)
-	all = append(all, process{"rulec hook, std", 5, small, []string{w.path("rulec")}, []string{"hook"}})
+	all = append(all, process{"rulec hook, std", 5, small, [][]string{{w.path("rulec"), "hook"}}})
 	if err != nil || !*peers {
 		return all, err
 	}
@@ -92,8 +92,8 @@ func (w *workspace) processes() ([]process, error) {
 		return nil, err
 	}
 	return append(all,
-		process{"cc-safety-net", 20, small, safetyNet[:1], safetyNet[1:]},
-		process{"codex execpolicy check (one rule, no shell parsing)", 5, small, codex[:1], codex[1:]},
+		process{"cc-safety-net", 20, small, [][]string{safetyNet}},
+		process{"codex execpolicy check (one rule, no shell parsing)", 5, small, [][]string{codex}},
 	), nil
 }
 

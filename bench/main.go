@@ -14,7 +14,7 @@ import (
 
 var (
 	corpus = flag.String("corpus", "../../shared/corpus/traffic.jsonl", "calls as JSON lines, each with a command")
-	only   = flag.String("only", "hook,matcher,engine,commands,events,sandbox,undo", "the parts to run")
+	only   = flag.String("only", "hook,matcher,engine,commands,events,sandbox,undo,live", "the parts to run")
 	rounds = flag.Int("rounds", 1000, "calls of each hook")
 	peers  = flag.Bool("peers", true, "install other guards from npm, and time them too")
 )
@@ -44,7 +44,7 @@ func run() error {
 	}
 	parts := map[string]func(*workspace) error{
 		"hook": benchHook, "matcher": benchMatcher, "engine": benchEngine, "commands": benchCommands,
-		"events": benchEvents, "sandbox": benchSandbox, "undo": benchUndo,
+		"events": benchEvents, "sandbox": benchSandbox, "undo": benchUndo, "live": benchLive,
 	}
 	for name := range strings.SplitSeq(*only, ",") {
 		if parts[name] == nil {

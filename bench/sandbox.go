@@ -14,6 +14,9 @@ import (
 // fill makes a committed project of so many source files, a hundred to a folder, with a secret among them.
 func (w *workspace) fill(name string, files int) error {
 	w.project = filepath.Join(w.home, name)
+	if _, err := os.Stat(w.project); err == nil {
+		return nil // another part has made it
+	}
 	var err error
 	write := func(file, text string) {
 		_, failure := w.write(filepath.Join("home", name, file), text)
@@ -87,10 +90,6 @@ func benchSandbox(w *workspace) (err error) {
 			starts("bare bubblewrap", "bwrap", "--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "echo"),
 			starts("the launcher, offline", offline...), starts("the launcher, build", building...),
 			starts("rulec run", w.path("rulec"), "run", "--", "echo"),
-			{name: "the hook alone, for a confined call", run: func(int) error {
-				_, err := w.hookReply("Bash", `{"command":"python3 -c 1"}`)
-				return err
-			}},
 		}
 		if srt != nil {
 			contestants = append(contestants, contestant{"srt", size.rounds / 10, starts("", srt...).run})
