@@ -227,6 +227,9 @@ func toolProblem(m bytecode.Member, grants bool) string {
 	if strings.Contains(name, "(") {
 		return fmt.Sprintf("%q is an entry of a client's settings, and no tool's name; `rulec import` translates those", name)
 	}
+	if server, ok := strings.CutPrefix(name, "mcp__"); ok && m.Exact() && !strings.Contains(server, "__") {
+		return fmt.Sprintf("%q names a server, and no tool; write %q", name, name+"__*")
+	}
 	if seen := client.ToolInRules(name); seen != name {
 		return fmt.Sprintf("rules see the tool %s as %s", name, seen)
 	}

@@ -31,6 +31,13 @@ const (
 	HidesStd        = "hides-std"
 	MisspeltProgram = "misspelt-program"
 	UnknownCode     = "unknown-code"
+	HoldsWithout    = "holds-without"
+	LooseOr         = "loose-or"
+	BranchForTarget = "branch-for-target"
+	OpenHost        = "open-host"
+	ShallowPath     = "shallow-path"
+	Deletable       = "deletable"
+	NotAGlob        = "not-a-glob"
 )
 
 // Titles says what each code is about.
@@ -46,6 +53,13 @@ var Titles = map[string]string{
 	HidesStd:        "The name hides one of std",
 	MisspeltProgram: "The program's name is one slip away from a described one",
 	UnknownCode:     "The comment silences a code that does not exist",
+	HoldsWithout:    "The test also holds when its option, variable, field or operand is absent",
+	LooseOr:         "One side of the `or` holds for every program",
+	BranchForTarget: "The rule on a push tests the current branch, and not the one that is updated",
+	OpenHost:        "The allow also fits a stranger's host",
+	ShallowPath:     "The deny leaves out what lies below its folder",
+	Deletable:       "The files cannot be written, but can be deleted",
+	NotAGlob:        "The glob takes this mark for plain text",
 }
 
 type linter struct {
@@ -101,6 +115,13 @@ func Check(a *compiler.Analysis, engine *runtime.Engine, now time.Time) compiler
 	l.checkConditions()
 	l.checkIneffectiveTests()
 	l.checkArbitraryCode()
+	l.checkHoldsWithout()
+	l.checkLooseOr()
+	l.checkBranchForTarget()
+	l.checkOpenHosts()
+	l.checkShallowPaths()
+	l.checkDeletable()
+	l.checkGlobSyntax()
 	return l.warnings.Sorted()
 }
 
