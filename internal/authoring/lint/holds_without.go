@@ -61,6 +61,9 @@ func namesOf(t *grammar.Test) (names []string, negated bool) {
 
 // demands reports whether a term holds only if what the test is about is given.
 func demands(term *grammar.Term, test *grammar.Test) bool {
+	if term.Not != nil { // not no operands
+		return test.Subject.Text == "operand" && hasSubject(term.Not, "operands") && term.Not.Test.Quantifier == "no"
+	}
 	subjects := map[string][]string{"option": {"flag"}, "operand": {"operands"}}[test.Subject.Text]
 	if !hasSubject(term, append(subjects, test.Subject.Text, "run", "by")...) {
 		return false

@@ -73,7 +73,8 @@ func lookalikeHosts(m bytecode.Member) (hosts []string) {
 	if m.Form == bytecode.Regexp || m.Text[len(m.Text)-1:] == pattern.Any {
 		hosts = append(hosts, host+"."+stranger)
 	}
-	if strings.Count(host, ".") == 1 && host[0] != '.' && (m.Form == bytecode.Regexp || m.Text[:1] == pattern.Any) {
+	openAtStart := m.Text[:1] == pattern.Any && m.Text[1] != '.' || m.Form == bytecode.Regexp && m.Text[0] != '^'
+	if openAtStart && host[0] != '.' && strings.Count(host, ".") == 1 {
 		hosts = append(hosts, "not"+host)
 	}
 	return hosts

@@ -22,7 +22,7 @@ variables { harmless ["SHIPIT_MODE={test,dev}"] }
 		`ask a { when run shipit and sql "destroy" }`:              "role `sql`",
 		`ask a { when run inhouse and target "main" }`:             "role `refspec`",
 		`ask a { when run git push and target "refs/heads/main" }`: `write "main"`,
-		`ask a { when tool "bash" }`:                               "spelt Bash",
+		`ask a { when tool "bash" }`:                               "as Bash",
 		`ask a { when tool "mcp__github" }`:                        `write "mcp__github__*"`,
 		`ask a { when tool "write_file" }`:                         "as Write",
 		`ask a { when tool "Bash(rm *)" }`:                         "rulec import",
