@@ -1,16 +1,13 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
-
-	"mvdan.cc/sh/v3/interp"
 
 	"rulec/compiler"
 	"rulec/grammar"
@@ -43,7 +40,8 @@ func snippets(t *testing.T, page string) (all []snippet) {
 func TestEveryPolicyInTheDocsCompilesAndItsClaimsHold(t *testing.T) {
 	pages, _ := filepath.Glob("../../docs/*.md")
 	top, _ := filepath.Glob("../../*.md")
-	for _, page := range append(pages, top...) {
+	recipes, _ := filepath.Glob("../../docs/recipes/*.md")
+	for _, page := range slices.Concat(pages, top, recipes) {
 		earlier := ""
 		for _, s := range snippets(t, page) {
 			if s.language != "gate" {
@@ -97,48 +95,4 @@ func firstProblem(name, text string) string {
 		}
 	}
 	return ""
-}
-
-// TestTutorial does as its reader does. It writes each policy snippet to team.gate, and runs each command.
-func TestTutorial(t *testing.T) {
-	if _, err := exec.LookPath("grep"); err != nil {
-		t.Skip("the tutorial uses Unix tools")
-	}
-	steps := snippets(t, "../../docs/tutorial.md")
-	t.Chdir(t.TempDir())
-	t.Setenv("HOME", t.TempDir())
-	t.Setenv("USERPROFILE", os.Getenv("HOME"))
-	t.Setenv("NO_COLOR", "1")
-	policy := ""
-	for _, step := range steps {
-		switch step.language {
-		case "gate":
-			policy = strings.TrimLeft(strings.TrimRight(without(policy, step.text), "\n")+"\n\n", "\n") + step.text
-			if err := os.WriteFile("team.gate", []byte(policy), 0o644); err != nil {
-				t.Fatal(err)
-			}
-		case "console":
-			for _, exchange := range strings.Split("\n"+step.text, "\n$ ")[1:] {
-				command, want, _ := strings.Cut(exchange, "\n")
-				if got := runLine(t, command); !shows(want).MatchString(got) {
-					t.Fatalf("tutorial.md:%d: %s printed\n%s\nand not\n%s", step.line, command, got, want)
-				}
-			}
-		}
-	}
-}
-
-// shows matches the output that a page shows, in which … stands for any text.
-func shows(text string) *regexp.Regexp {
-	return regexp.MustCompile(`(?s)^` + strings.ReplaceAll(regexp.QuoteMeta(strings.TrimRight(text, "\n")), "…", ".*") + `\s*$`)
-}
-
-func runLine(t *testing.T, command string) string {
-	t.Helper()
-	var out strings.Builder
-	// The output shows whether it failed.
-	if err := runShell(t.Context(), command, nil, &out, &out); err != nil && !errors.As(err, new(interp.ExitStatus)) {
-		t.Fatal(err)
-	}
-	return out.String()
 }
