@@ -8,11 +8,12 @@ import (
 	"rulec/runtime/bytecode"
 )
 
-// checkDeletable finds the denies that keep a file from being written, while the policy lets it be deleted.
+// checkDeletable finds the hard denies that keep a file from being written, while the policy lets it be deleted.
 func (l *linter) checkDeletable() {
+	// An author who names `delete` knows the difference, and a rule that names `read` is there for secrecy.
+	explains := func(line line) bool { return line.isAbout(action.Delete) || line.isAbout(action.Read) }
 	for _, r := range l.own {
-		// An author who names `delete` knows the difference.
-		if !r.isDeny() || slices.ContainsFunc(r.lines, func(line line) bool { return line.isAbout(action.Delete) }) {
+		if r.Tier != bytecode.HardDeny || slices.ContainsFunc(r.lines, explains) {
 			continue
 		}
 		if line, witness := l.firstDeletable(r); witness != nil {

@@ -18,7 +18,7 @@ import (
 
 func check(t testing.TB, overlay map[string]string, path string) compiler.Diagnostics {
 	t.Helper()
-	analysis, err := compiler.Options{Overlay: overlay}.Analyze(path)
+	analysis, err := compiler.Options{Overlay: overlay, Link: true}.Analyze(path)
 	if err != nil || len(analysis.Errors) > 0 {
 		t.Fatal(err, analysis.Errors)
 	}
