@@ -88,7 +88,8 @@ func (r declRef) key() string       { return strconv.Itoa(r.File) + ":" + strcon
 func namesKey(kind NameKind) string { return string(kind) }
 
 func directoryLayout() []string {
-	return layoutOf(reflect.TypeFor[contents](), reflect.TypeFor[nameEntry](), reflect.TypeFor[guarded](), reflect.TypeFor[grammar.File]())
+	return layoutOf(reflect.TypeFor[contents](), reflect.TypeFor[nameEntry](), reflect.TypeFor[guarded](),
+		reflect.TypeFor[grammar.File]())
 }
 
 var standardDirectory = sync.OnceValue(readDirectory)
