@@ -31,16 +31,10 @@ func (r *Repository) HasRevision(revision string) bool {
 }
 
 // Displaced returns the selected files of the index that are no regular file on the disk.
-func (r *Repository) Displaced(paths Pathspec) (files []string) {
+func (r *Repository) Displaced(paths Pathspec) []string {
 	_ = r.readIndex() // Unsaved reports the error
-	for i := range r.index {
-		if e := &r.index[i]; paths.Match(e.name) {
-			if found, ok := lstat(r.Top + "/" + e.name); !ok || !found.regular {
-				files = append(files, e.name)
-			}
-		}
-	}
-	return files
+	wanted := func(e *entry) bool { return paths.Match(e.name) }
+	return r.pickOnDisk(wanted, func(_ *entry, found stat, ok bool) bool { return !ok || !found.regular })
 }
 
 // commitNamed returns "" for the HEAD of a branch that has no commit yet.

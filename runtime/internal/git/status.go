@@ -48,18 +48,16 @@ func (r *Repository) Changes(s Selection) ([]string, error) {
 	if err := r.readIndex(); err != nil {
 		return nil, err
 	}
-	// Most of the time goes to system calls, which several threads make side by side.
-	const entriesPerThread = 2000
-	threads := min(runtime.GOMAXPROCS(0), 1+len(r.index)/entriesPerThread)
-	modified := make([][]string, threads)
-	var hashed atomic.Int64
+	var modified []string
 	var group sync.WaitGroup
 	if s.Modified && len(r.index) > 0 {
 		index, _ := lstat(r.Dir + "/index")
-		for i := range threads {
-			part := r.index[i*len(r.index)/threads : (i+1)*len(r.index)/threads]
-			group.Go(func() { modified[i] = r.modified(part, &s, index.modified, &hashed) })
+		var hashed atomic.Int64
+		differs := func(e *entry, found stat, ok bool) bool {
+			return ok && r.differs(e, found, &s, index.modified, &hashed)
 		}
+		wanted := func(e *entry) bool { return (!e.assumed || s.others != nil) && s.Paths.Match(e.name) }
+		group.Go(func() { modified = r.pickOnDisk(wanted, differs) })
 	}
 	w := walk{ignorer: r.ignorer(s.EditIgnores), Selection: s}
 	var err error
@@ -67,7 +65,7 @@ func (r *Repository) Changes(s Selection) ([]string, error) {
 		err = w.folder("", w.outermost(), false)
 	}
 	group.Wait()
-	files := append(w.files, slices.Concat(modified...)...)
+	files := append(w.files, modified...)
 	slices.Sort(files)
 	return slices.Compact(files), err
 }
@@ -87,28 +85,44 @@ func (r *Repository) Selects(s Selection, file string) (bool, error) {
 	return s.Untracked, err
 }
 
-func (r *Repository) modified(entries []entry, s *Selection, indexed int64, hashed *atomic.Int64) (files []string) {
+// pickOnDisk looks at the file of each wanted entry, and returns the names of those that it picks, in order.
+// Most of the time goes to system calls, which several threads make side by side.
+func (r *Repository) pickOnDisk(wanted func(*entry) bool, picks func(e *entry, found stat, ok bool) bool) []string {
+	const entriesPerThread = 2000
+	threads := min(runtime.GOMAXPROCS(0), 1+len(r.index)/entriesPerThread)
+	picked := make([][]string, threads)
 	look, done := lstatIn(r.Top)
 	defer done()
-	for i := range entries {
-		e := &entries[i]
-		if e.assumed && s.others == nil || !s.Paths.Match(e.name) {
-			continue
-		}
-		found, ok := look(e.name)
-		if ok && !found.regular && s.others != nil && !e.matches(found) {
-			files = append(files, e.name)
-		}
-		// A file that was written in the same instant as the index may have changed again unnoticed.
-		if !ok || !found.regular || e.isFile() && e.matches(found) && found.modified < indexed {
-			continue
-		}
-		if size := uint32At(e.head, sizeAt); size != 0 && size != uint32(found.size) ||
-			hashed.Add(found.size) > maxHashed || !r.hasContent(e, found.size) {
-			files = append(files, e.name)
-		}
+	var group sync.WaitGroup
+	for thread := range threads {
+		part := r.index[thread*len(r.index)/threads : (thread+1)*len(r.index)/threads]
+		group.Go(func() {
+			for i := range part {
+				e := &part[i]
+				if !wanted(e) {
+					continue
+				}
+				if found, ok := look(e.name); picks(e, found, ok) {
+					picked[thread] = append(picked[thread], e.name)
+				}
+			}
+		})
 	}
-	return files
+	group.Wait()
+	return slices.Concat(picked...)
+}
+
+// differs reports whether what was found on the disk counts as a modification of an entry.
+func (r *Repository) differs(e *entry, found stat, s *Selection, indexed int64, hashed *atomic.Int64) bool {
+	if !found.regular {
+		return s.others != nil && !e.matches(found)
+	}
+	// A file that was written in the same instant as the index may have changed again unnoticed.
+	if e.isFile() && e.matches(found) && found.modified < indexed {
+		return false
+	}
+	size := uint32At(e.head, sizeAt)
+	return size != 0 && size != uint32(found.size) || hashed.Add(found.size) > maxHashed || !r.hasContent(e, found.size)
 }
 
 func (e *entry) matches(found stat) bool {
