@@ -356,6 +356,9 @@ func (b *builder) compare(cond *Cond, s subject, t *grammar.Test, args []*gramma
 	p.mark(cond)
 	if value != nil {
 		cond.Set = b.patterns(value, s.reading)
+		if s.op == bytecode.OpURL && p.strict {
+			cond.Set = withinHosts(cond.Set)
+		}
 		b.checkWords(cond, value)
 	}
 	if !negated {

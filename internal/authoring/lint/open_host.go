@@ -55,7 +55,7 @@ func lookalikes(line line) (urls []string) {
 		scheme, rest, ok := strings.Cut(probe.Matching(m), "://")
 		host, _, _ := strings.Cut(rest, "/")
 		if ok && !m.Exact() && strings.Contains(host, ".") {
-			urls = append(urls, scheme+"://"+stranger+"/"+rest)
+			urls = append(urls, scheme+"://"+stranger+"/?"+scheme+"://"+rest)
 			// Without a slash, the pattern may run on into a longer name.
 			if !strings.Contains(rest, "/") {
 				urls = append(urls, scheme+"://"+host+"."+stranger+"/")
