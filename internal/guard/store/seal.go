@@ -37,10 +37,10 @@ func (o Origin) sealFile() string {
 	if o.Path == "" {
 		return filepath.Join(o.Managed, ".sealed")
 	}
-	return filepath.Join(folders.Managed(), ".sealed-"+checksum([]byte(o.Path)))
+	return filepath.Join(folders.Managed(), ".sealed-"+hexChecksum([]byte(o.Path)))
 }
 
-func checksum(data []byte) string { return strconv.FormatUint(uint64(crc32.ChecksumIEEE(data)), 16) }
+func hexChecksum(data []byte) string { return strconv.FormatUint(uint64(crc32.ChecksumIEEE(data)), 16) }
 
 func sealHeading() string { return sealFormat + runtime.Std().Policy().Hash() + "\n" }
 
@@ -96,7 +96,7 @@ func digestOf(path string) string {
 	defer file.Close()
 	var content bytes.Buffer
 	if _, err := content.ReadFrom(file); err == nil {
-		return checksum(content.Bytes())
+		return hexChecksum(content.Bytes())
 	}
 	entries, err := file.ReadDir(-1)
 	if err != nil {
@@ -110,7 +110,7 @@ func digestOf(path string) string {
 		}
 	}
 	slices.Sort(names)
-	return "folder " + checksum([]byte(strings.Join(names, "/")))
+	return "folder " + hexChecksum([]byte(strings.Join(names, "/")))
 }
 
 // OpenSeal returns the administrator's compiled policy, which is nil unless it is Sealed and has sources.
