@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"rulec/internal/guard/client"
+	"rulec/internal/guard/store"
 	"rulec/internal/support/atomicfile"
 	"rulec/internal/support/bounded"
 )
@@ -44,8 +45,6 @@ func (t Target) plan(h *Hook) (*Plan, error) {
 	switch settings := &t.Client.Settings; {
 	case filepath.Ext(t.File()) == ".toml":
 		return p, edit(t.File(), t.editRequirements)
-	case settings.Flat:
-		return p, edit(t.File(), t.editFlat)
 	case t.PluginList() != "":
 		return p, errors.Join(edit(t.File(), t.editPlugin), edit(t.PluginList(), t.editPluginList))
 	case settings.Plugin != nil:
@@ -104,23 +103,5 @@ func (p *Plan) write(change Change) error {
 	if !p.shared {
 		return atomicfile.WriteAll(change.Path, change.New, 0o600, 0o700)
 	}
-	if err := makeReadable(filepath.Dir(change.Path)); err != nil {
-		return err
-	}
-	return atomicfile.Write(change.Path, change.New, 0o644)
-}
-
-// makeReadable makes a folder that all can read, whatever the umask: a client passes over
-// managed settings that it cannot see.
-func makeReadable(dir string) error {
-	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) || dir == filepath.Dir(dir) {
-		return err
-	}
-	if err := makeReadable(filepath.Dir(dir)); err != nil {
-		return err
-	}
-	if err := os.Mkdir(dir, 0o755); err != nil {
-		return err
-	}
-	return os.Chmod(dir, 0o755)
+	return store.WriteShared(change.Path, change.New) // a client passes over managed settings that it cannot see
 }

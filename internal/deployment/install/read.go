@@ -47,8 +47,7 @@ func Entries(hooks gjson.Result) (entries []Entry) {
 	for event, groups := range hooks.ForEach {
 		for i, g := range groups.Array() {
 			for j, handler := range g.Get("hooks").Array() {
-				_, ours := ProgramOf(handler.Get("command").Str)
-				entries = append(entries, Entry{event.Str, g.Get("matcher").Str, i, j, handler, ours})
+				entries = append(entries, Entry{event.Str, g.Get("matcher").Str, i, j, handler, isOurs(handler)})
 			}
 		}
 	}

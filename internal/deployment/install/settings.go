@@ -29,11 +29,19 @@ func (t Target) editSettings(old []byte, h *Hook) ([]byte, error) {
 		return nil, errors.New("hooks is not an object")
 	}
 	var events []string
-	wanted, changed := map[string]*group{}, false
+	wanted, changed := map[string]any{}, false
+	if h != nil && t.Client.Settings.Flat {
+		changed, err = addVersion(file)
+		if err != nil {
+			return nil, err
+		}
+	}
 	for _, event := range t.Client.Hooks {
 		events = append(events, event.Name)
-		if h != nil {
-			wanted[event.Name] = &group{event.Matcher, []Handler{t.Handler(*h, event)}}
+		if h != nil && t.Client.Settings.Flat {
+			wanted[event.Name] = t.Handler(*h, event)
+		} else if h != nil {
+			wanted[event.Name] = group{event.Matcher, []Handler{t.Handler(*h, event)}}
 		}
 	}
 	for event, groups := range file.Get("hooks").ForEach {
@@ -42,7 +50,7 @@ func (t Target) editSettings(old []byte, h *Hook) ([]byte, error) {
 		}
 	}
 	for _, event := range events {
-		edited, err := editEvent(file, "hooks."+event, wanted[event])
+		edited, err := t.editEvent(file, "hooks."+event, wanted[event])
 		if err != nil {
 			return nil, err
 		}
@@ -65,16 +73,16 @@ func (t Target) editSettings(old []byte, h *Hook) ([]byte, error) {
 	return file.Bytes(), nil
 }
 
-// editEvent leaves an event with the wanted group, if any, as rulec's only one. A group that was
+// editEvent leaves an event with the wanted group or handler, if any, as rulec's only one. A group that was
 // all rulec's keeps its place, since Codex trusts other hooks by their position.
-func editEvent(file *jsonfile.File, path string, wanted *group) (changed bool, err error) {
+func (t Target) editEvent(file *jsonfile.File, path string, wanted any) (changed bool, err error) {
 	old := file.Get(path)
 	if old.Exists() && !old.IsArray() {
 		return false, fmt.Errorf("%s is not a list", path)
 	}
 	var groups []any
 	for _, g := range old.Array() {
-		rest, removed := withoutOurs(g)
+		rest, removed := t.withoutOurs(g)
 		switch {
 		case !removed || rest.Get("hooks.#").Int() > 0:
 			changed, groups = changed || removed, append(groups, json.RawMessage(rest.Raw))
@@ -97,10 +105,13 @@ func editEvent(file *jsonfile.File, path string, wanted *group) (changed bool, e
 	return true, file.Set(path, groups)
 }
 
-func withoutOurs(g gjson.Result) (rest gjson.Result, removed bool) {
+func (t Target) withoutOurs(g gjson.Result) (rest gjson.Result, removed bool) {
+	if t.Client.Settings.Flat {
+		return g, isOurs(g)
+	}
 	text := g.Raw
 	for i, handler := range slices.Backward(g.Get("hooks").Array()) {
-		if _, ours := ProgramOf(handler.Get("command").Str); ours {
+		if isOurs(handler) {
 			text, _ = sjson.Delete(text, fmt.Sprint("hooks.", i)) // it was just found there
 			removed = true
 		}
@@ -112,6 +123,9 @@ func withoutOurs(g gjson.Result) (rest gjson.Result, removed bool) {
 func (t Target) tidy(file *jsonfile.File, old []byte, changed bool) ([]byte, error) {
 	if !changed {
 		return old, nil
+	}
+	if t.Client.Settings.Flat {
+		return tidyFlat(file), nil
 	}
 	if len(file.Get("hooks").Map()) == 0 {
 		if err := file.Delete("hooks"); err != nil {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"rulec/internal/guard/client"
+	"rulec/internal/guard/store"
 )
 
 // Machine is where the settings are.
@@ -51,10 +52,7 @@ func (t Target) Folder() string {
 		return settings.UserFolder(t.Home, t.Getenv)
 	case client.Managed:
 		folder := cmp.Or(map[string]string{"darwin": settings.Darwin, "windows": settings.Windows}[t.OS], settings.Linux)
-		if t.Root != "" {
-			return filepath.Join(t.Root, folder[len(filepath.VolumeName(folder)):])
-		}
-		return folder
+		return store.Below(t.Root, folder)
 	}
 	return filepath.Join(t.Project, cmp.Or(settings.ProjectFolder, settings.Folder))
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"errors"
 	"hash/crc32"
 	"io/fs"
 	"os"
@@ -66,10 +67,13 @@ func WriteShared(file string, content []byte) error {
 	return atomicfile.Write(file, content, 0o644)
 }
 
-// MakeShared is WriteShared for a folder.
+// MakeShared is WriteShared for a folder, and for those above it that are missing.
 func MakeShared(dir string) error {
-	if _, err := os.Stat(dir); err == nil {
-		return nil
+	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) || dir == filepath.Dir(dir) {
+		return err
+	}
+	if err := MakeShared(filepath.Dir(dir)); err != nil {
+		return err
 	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
