@@ -68,10 +68,7 @@ func (s *Survey) matches(set bytecode.Set, subject pattern.Value, recursive bool
 }
 
 func (s *Survey) inProject(subject pattern.Value) bool {
-	return slices.ContainsFunc(s.call.Roots.Project, func(root string) bool {
-		_, inside := pattern.Within(subject, root)
-		return inside
-	})
+	return pattern.Inside(subject, s.call.Roots.Project...)
 }
 
 // backupSuffix returns the `.bak` of `sed -i.bak` and the like, which replace an earlier backup.

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"rulec/internal/guard/folders"
+	"rulec/internal/support/collect"
 	"rulec/runtime"
 	"rulec/runtime/action"
 	"rulec/runtime/pattern"
@@ -27,15 +29,13 @@ func unconfinedUses(d *runtime.Decision) (uses []Use) {
 	for _, a := range d.Call.Actions {
 		confined := slices.ContainsFunc(d.Confined, func(c runtime.Confinement) bool { return c.Whole() && slices.Contains(c.Actions, a) })
 		path, _, _ := strings.Cut(string(a.Subject), string(deepEnd))
-		if confined || !a.Kind.OnPath() || a.Standing == action.Guessed || !a.Local() || !strings.HasPrefix(path, "/") || within(path, "/dev") {
+		if confined || !a.Kind.OnPath() || a.Standing == action.Guessed || !a.Local() || !strings.HasPrefix(path, "/") || folders.Within(path, "/dev") {
 			continue
 		}
 		if a.Kind == action.Delete {
 			path = filepath.Dir(path) // it does not follow the last name
 		}
-		if use := (Use{pattern.Value(path), a.Kind == action.Write || a.Kind == action.Delete}); !slices.Contains(uses, use) {
-			uses = append(uses, use)
-		}
+		uses = collect.AppendNew(uses, Use{pattern.Value(path), a.Kind == action.Write || a.Kind == action.Delete})
 	}
 	return uses
 }

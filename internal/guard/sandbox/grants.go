@@ -5,12 +5,14 @@ import (
 	"path/filepath"
 	"slices"
 
+	"rulec/internal/guard/folders"
+	"rulec/internal/support/collect"
 	"rulec/runtime/bytecode"
 )
 
 // grant works out what the profile lets a command read and write, before any limit.
 func (p *planner) grant() {
-	p.Writes = p.existing(p.profile.Writes)
+	p.Writes = p.existing(p.named(p.profile.Writes))
 	p.workspace = slices.Clone(p.Writes)
 	// A package of a monorepo keeps its dependencies, lock file and output at the top. A profile that
 	// reads everything may write there, and any other may read there.
@@ -25,13 +27,13 @@ func (p *planner) grant() {
 		p.Writes = append(p.Writes, p.cacheFolders(cache)...)
 	}
 	opened := slices.Clone(p.Writes)
-	p.Writes = outermost(p.Writes)
+	p.Writes = folders.Outermost(p.Writes)
 	if p.profile.Reads.Exists() {
-		opened := slices.Concat(p.existing(p.profile.Reads), opened, repository, p.installations(), p.gitFolders())
+		opened := slices.Concat(p.existing(p.named(p.profile.Reads)), opened, repository, p.installations(), p.gitFolders())
 		if p.ticket.Client != "" {
 			opened = append(opened, p.ticket.Client)
 		}
-		p.Reads = outermost(opened)
+		p.Reads = folders.Outermost(opened)
 		p.closeHome(opened)
 	}
 	// A home that lies in a temporary folder is no scratch space.
@@ -43,18 +45,19 @@ func (p *planner) grant() {
 	}
 }
 
-// existing returns the paths that a set names, and that are there.
-func (p *planner) existing(set bytecode.Set) (paths []string) {
+// named returns the paths that a set names, whether they are there or not.
+func (p *planner) named(set bytecode.Set) (paths []string) {
 	for member := range set.Members() {
 		for _, root := range p.roots(member.Form, false) {
-			for path := range p.files.expand(root, withoutDeepEnd(member.Text), nil) {
-				if real := p.files.real(path); p.files.exists(real) {
-					paths = append(paths, real)
-				}
-			}
+			paths = slices.AppendSeq(paths, p.files.expand(root, withoutDeepEnd(member.Text), nil))
 		}
 	}
 	return paths
+}
+
+// existing returns those of the paths that are there, with their links followed.
+func (p *planner) existing(paths []string) []string {
+	return slices.DeleteFunc(collect.Map(paths, p.files.real), func(path string) bool { return !p.files.exists(path) })
 }
 
 // cacheFolders returns where a cache is. A missing one is made if a program that uses it is installed,
@@ -62,15 +65,11 @@ func (p *planner) existing(set bytecode.Set) (paths []string) {
 func (p *planner) cacheFolders(cache bytecode.Cache) (paths []string) {
 	for _, name := range cache.Variables {
 		// A repository can set variables for the hook, so none opens home itself or a folder above it.
-		if dir := p.ticket.Variables[name]; filepath.IsAbs(dir) && !within(p.files.real(p.ticket.Home), p.files.real(dir)) {
+		if dir := p.ticket.Variables[name]; filepath.IsAbs(dir) && !folders.Within(p.files.real(p.ticket.Home), p.files.real(dir)) {
 			paths = append(paths, dir)
 		}
 	}
-	for member := range cache.Folders.Members() {
-		for _, root := range p.roots(member.Form, false) {
-			paths = slices.AppendSeq(paths, p.files.expand(root, withoutDeepEnd(member.Text), nil))
-		}
-	}
+	paths = append(paths, p.named(cache.Folders)...)
 	for i, path := range paths {
 		if p.files.exists(p.files.real(path)) {
 			continue
@@ -80,10 +79,7 @@ func (p *planner) cacheFolders(cache bytecode.Cache) (paths []string) {
 			p.files.forget(path)
 		}
 	}
-	for i := range paths {
-		paths[i] = p.files.real(paths[i])
-	}
-	return slices.DeleteFunc(paths, func(path string) bool { return !p.files.exists(path) })
+	return p.existing(paths)
 }
 
 func (p *planner) pathFolders() []string {
@@ -99,11 +95,11 @@ func (p *planner) installations() (paths []string) {
 	home := p.files.real(p.ticket.Home)
 	for _, dir := range p.pathFolders() {
 		bin := p.files.real(dir)
-		if within(home, bin) || !p.files.exists(bin) {
+		if folders.Within(home, bin) || !p.files.exists(bin) {
 			continue
 		}
 		paths = append(paths, bin)
-		if prefix := filepath.Dir(bin); !within(home, prefix) || prefix == "/" {
+		if prefix := filepath.Dir(bin); !folders.Within(home, prefix) || prefix == "/" {
 			paths = append(paths, p.besidePrograms(prefix)...)
 		}
 	}
@@ -111,29 +107,20 @@ func (p *planner) installations() (paths []string) {
 }
 
 // besidePrograms returns what the programs in a prefix's bin folder need of it.
-func (p *planner) besidePrograms(prefix string) (paths []string) {
+func (p *planner) besidePrograms(prefix string) []string {
 	// These mark a folder that holds nothing but Go, a JDK or a conda environment.
 	for _, mark := range [...]string{"go.env", "release", "conda-meta"} {
 		if prefix != "/" && p.files.exists(prefix+"/"+mark) && !p.files.exists(prefix+"/.git") {
 			return []string{prefix}
 		}
 	}
-	for _, name := range [...]string{"lib", "lib64", "libexec", "include", "pkg", "pyvenv.cfg"} {
-		if beside := p.files.real(filepath.Join(prefix, name)); p.files.exists(beside) {
-			paths = append(paths, beside)
-		}
-	}
-	return paths
+	names := []string{"lib", "lib64", "libexec", "include", "pkg", "pyvenv.cfg"}
+	return p.existing(collect.Map(names, func(name string) string { return filepath.Join(prefix, name) }))
 }
 
 // gitFolders returns the repositories of the project, which a worktree only points to.
-func (p *planner) gitFolders() (paths []string) {
-	for _, dir := range p.roots(bytecode.UnderProject, true) {
-		if git := p.files.real(dir + "/.git"); p.files.exists(git) {
-			paths = append(paths, git)
-		}
-	}
-	return paths
+func (p *planner) gitFolders() []string {
+	return p.existing(collect.Map(p.roots(bytecode.UnderProject, true), func(dir string) string { return dir + "/.git" }))
 }
 
 // closeHome hides the private files of a home that lies in a folder that may be read, such as a temporary one.
@@ -142,7 +129,7 @@ func (p *planner) closeHome(opened []string) {
 	close = func(dir string) {
 		for _, entry := range p.files.list(dir) {
 			path := dir + "/" + entry.Name()
-			leadsOn := slices.ContainsFunc(opened, func(other string) bool { return within(other, path) })
+			leadsOn := slices.ContainsFunc(opened, func(other string) bool { return folders.Within(other, path) })
 			switch {
 			case slices.Contains(opened, path), entry.Type() == os.ModeSymlink:
 			case leadsOn:
@@ -174,21 +161,7 @@ func (p *planner) roots(form bytecode.Form, all bool) (roots []string) {
 		}
 	}
 	roots = slices.DeleteFunc(roots, func(root string) bool { return root == "" })
-	for i := range roots {
-		roots[i] = p.files.real(roots[i])
-	}
+	roots = collect.Map(roots, p.files.real)
 	slices.Sort(roots)
 	return slices.Compact(roots)
-}
-
-// outermost drops the paths that lie below another. Its result is never nil.
-func outermost(paths []string) []string {
-	slices.Sort(paths)
-	kept := []string{}
-	for _, path := range paths {
-		if !withinAny(path, kept) {
-			kept = append(kept, path)
-		}
-	}
-	return kept
 }

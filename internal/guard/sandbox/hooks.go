@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"rulec/internal/guard/folders"
 	"rulec/internal/support/atomicfile"
 	"rulec/internal/support/shellquote"
 	"rulec/runtime/action"
@@ -111,7 +112,7 @@ func gitFoldersOf(dir string) (top, own, common string) {
 func (t *Ticket) joinCheckout() {
 	cwd, _ := os.Getwd()
 	top, _, common := gitFoldersOf(cwd)
-	if _, _, projects := gitFoldersOf(t.Project); top != "" && common == projects && top != t.Repository && !within(t.Project, top) {
+	if _, _, projects := gitFoldersOf(t.Project); top != "" && common == projects && top != t.Repository && !folders.Within(t.Project, top) {
 		t.Checkouts = append(t.Checkouts, top)
 	}
 }
@@ -126,7 +127,7 @@ func (p *planner) openGit() {
 			p.git = append(p.git, p.files.real(common))
 		}
 	}
-	p.Writes = outermost(append(p.Writes, p.git...))
+	p.Writes = folders.Outermost(append(p.Writes, p.git...))
 	for _, common := range p.git {
 		dirs := []string{common}
 		for _, entry := range p.files.list(common + "/worktrees") {

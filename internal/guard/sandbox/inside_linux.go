@@ -90,7 +90,8 @@ func confineSelf(descriptor string) (o orders, err error) {
 	}
 	socket := os.NewFile(uintptr(number), "launcher")
 	defer socket.Close()
-	if o, err = receive(socket); err != nil {
+	o, err = receive(socket)
+	if err != nil {
 		return o, err
 	}
 	if err := restrictFiles(o); err != nil {

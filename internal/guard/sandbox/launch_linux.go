@@ -13,6 +13,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"rulec/internal/guard/folders"
 )
 
 // bubblewrapPlaces are fixed, since a repository can set PATH.
@@ -112,7 +114,7 @@ func mounts(plan *Plan, folder string) []string {
 		args = append(args, "--unshare-net", "--unshare-pid", "--unshare-ipc", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc")
 	}
 	for _, path := range plan.Writes {
-		if !oneMount && !within(path, "/proc") && !slices.Contains(usualDevices, path) {
+		if !oneMount && !folders.Within(path, "/proc") && !slices.Contains(usualDevices, path) {
 			args = append(args, "--dev-bind", path, path)
 		}
 	}

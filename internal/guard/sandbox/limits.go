@@ -87,7 +87,7 @@ func (p *planner) searchEverywhere(glob pattern.Value, w wanted) {
 	w.reserved = false
 	// A policy may add folders to the workspace. One that is a checkout is searched like the project.
 	for _, root := range p.workspace {
-		if !slices.Contains(roots, root) && !slices.Contains(projects, root) && !within(root, "/dev") {
+		if !slices.Contains(roots, root) && !slices.Contains(projects, root) && !folders.Within(root, "/dev") {
 			p.searchIn(root, glob[len(deepEnd):], w, p.files.exists(root+"/.git"))
 		}
 	}
@@ -111,8 +111,8 @@ func (p *planner) matters(path string, w wanted) bool {
 		granted = p.Reads
 	}
 	// The sandbox has its own /proc, or no right to look into other processes.
-	return !within(path, "/proc") &&
-		(granted == nil || slices.ContainsFunc(granted, func(dir string) bool { return within(path, dir) || within(dir, path) }))
+	return !folders.Within(path, "/proc") &&
+		(granted == nil || slices.ContainsFunc(granted, func(dir string) bool { return folders.Within(path, dir) || folders.Within(dir, path) }))
 }
 
 // findBelow limits what a glob names below a folder.
@@ -220,7 +220,7 @@ func (p *planner) exceptionsIn(dir string, w wanted) (paths []string) {
 			continue
 		}
 		for _, root := range p.roots(member.Form, true) {
-			if path := root + string(folder); path != dir && within(path, dir) && p.files.exists(path) {
+			if path := root + string(folder); path != dir && folders.Within(path, dir) && p.files.exists(path) {
 				paths = append(paths, path)
 			}
 		}
@@ -230,7 +230,7 @@ func (p *planner) exceptionsIn(dir string, w wanted) (paths []string) {
 
 // followLinksIn limits what the links in a withheld folder lead to, as when dotfiles are linked there one by one.
 func (p *planner) followLinksIn(dir string, w wanted) {
-	if !within(dir, p.files.real(p.ticket.Home)) || withinAny(dir, p.roots(bytecode.UnderProject, true)) {
+	if !folders.Within(dir, p.files.real(p.ticket.Home)) || folders.Within(dir, p.roots(bytecode.UnderProject, true)...) {
 		return
 	}
 	for _, entry := range p.files.list(dir) {
@@ -243,7 +243,7 @@ func (p *planner) followLinksIn(dir string, w wanted) {
 // limit withholds a path where it really is.
 func (p *planner) limit(path string, w wanted) {
 	real := p.files.real(path)
-	if w.kind != action.Read && !w.certain && w.rule != nil && withinAny(real, p.git) {
+	if w.kind != action.Read && !w.certain && w.rule != nil && folders.Within(real, p.git...) {
 		return // openGit protects what matters in it
 	}
 	if w.kind != action.Read && w.certain {
@@ -257,7 +257,7 @@ func (p *planner) limit(path string, w wanted) {
 	if info != nil && !folders.IsPlaceholder(real, info) {
 		limit.Folder = info.IsDir()
 		// Names are listed more freely than files are read, so a folder is hidden even where it cannot be read.
-		hidesNames := limit.Folder && w.kind == action.Read && !within(real, "/proc")
+		hidesNames := limit.Folder && w.kind == action.Read && !folders.Within(real, "/proc")
 		if (limit.Folder || info.Mode().IsRegular() || info.Mode()&fs.ModeSocket != 0) && (p.matters(real, w) || hidesNames) {
 			p.add(limit)
 		} else {
@@ -291,13 +291,13 @@ func (p *planner) limit(path string, w wanted) {
 func (p *planner) keepMode(real string, w wanted) {
 	hard := w.certain && (w.rule == nil || w.rule.Tier() == bytecode.HardDeny)
 	info := p.files.info(real)
-	if !p.Network || !hard || w.kind != action.Write || info == nil || within(real, "/dev") || within(real, "/proc") {
+	if !p.Network || !hard || w.kind != action.Write || info == nil || folders.Within(real, "/dev") || folders.Within(real, "/proc") {
 		return
 	}
 	p.noteModes(real)
 	// One limit on the highest folder of home that has nothing to write in keeps the way there open too.
 	path, home := real, p.files.real(p.ticket.Home)
-	for dir := filepath.Dir(real); dir != home && within(dir, home) && !p.matters(dir, w); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(real); dir != home && folders.Within(dir, home) && !p.matters(dir, w); dir = filepath.Dir(dir) {
 		path = dir
 	}
 	if path != real || mayWrite(real) {

@@ -10,7 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"rulec/internal/guard/folders"
 	"rulec/internal/guard/undo"
+	"rulec/internal/support/collect"
 	"rulec/runtime"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
@@ -136,9 +138,7 @@ func NewPlan(engine *runtime.Engine, ticket *Ticket) (plan *Plan, err error) {
 func (p *planner) addRealRoots() {
 	for _, roots := range []*[]string{&p.call.Roots.Project, &p.call.Roots.Home, &p.call.Roots.Temp} {
 		for _, root := range *roots {
-			if real := string(p.clean(p.files.real(root))); !slices.Contains(*roots, real) {
-				*roots = append(*roots, real)
-			}
+			*roots = collect.AppendNew(*roots, string(p.clean(p.files.real(root))))
 		}
 	}
 }
@@ -231,7 +231,7 @@ func (p *planner) finish() {
 func (p *planner) changes(limit Limit) bool {
 	above := Writable
 	for _, outer := range p.Limits {
-		if outer.Access != Pinned && outer.Folder && within(limit.Path, outer.Path) {
+		if outer.Access != Pinned && outer.Folder && folders.Within(limit.Path, outer.Path) {
 			above = outer.Access
 		}
 	}
@@ -244,13 +244,13 @@ func (p *planner) changes(limit Limit) bool {
 	})
 }
 
-func (p *Plan) writable(path string) bool { return withinAny(path, p.Writes) }
+func (p *Plan) writable(path string) bool { return folders.Within(path, p.Writes...) }
 
 // accessTo returns what the command may do with a path that has no links in it.
 func (p *Plan) accessTo(path string) Access {
 	access := Writable
 	for _, limit := range p.Limits {
-		if limit.Access != Pinned && within(path, limit.Path) {
+		if limit.Access != Pinned && folders.Within(path, limit.Path) {
 			access = limit.Access
 		}
 	}
@@ -263,17 +263,7 @@ func (p *Plan) accessTo(path string) Access {
 	return access
 }
 
-func (p *Plan) readable(path string) bool { return p.Reads == nil || withinAny(path, p.Reads) }
-
-// within reports whether path is dir or lies below it.
-func within(path, dir string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && (rest == "" || rest[0] == '/' || dir == "/")
-}
-
-func withinAny(path string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return within(path, dir) })
-}
+func (p *Plan) readable(path string) bool { return p.Reads == nil || folders.Within(path, p.Reads...) }
 
 // filterEnvironment leaves out the variables that the profile unsets or a rule denies, and adds those that it sets.
 func (p *planner) filterEnvironment(env []string) []string {

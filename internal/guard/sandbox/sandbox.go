@@ -18,6 +18,7 @@ import (
 	"slices"
 	"strings"
 
+	"rulec/internal/guard/folders"
 	"rulec/internal/guard/undo"
 	"rulec/runtime"
 )
@@ -115,7 +116,7 @@ func (p *Plan) checkWorkingFolder() error {
 		return fmt.Errorf("the current folder has been deleted or cannot be read: %w", err)
 	}
 	real := files{}.real(cwd)
-	if slices.ContainsFunc(p.Limits, func(l Limit) bool { return l.Access == Hidden && within(real, l.Path) }) {
+	if slices.ContainsFunc(p.Limits, func(l Limit) bool { return l.Access == Hidden && folders.Within(real, l.Path) }) {
 		return fmt.Errorf("the policy withholds the current folder, %q", cwd)
 	}
 	return nil

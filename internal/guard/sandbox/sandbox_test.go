@@ -21,6 +21,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"rulec/compiler"
+	"rulec/internal/guard/folders"
 	"rulec/internal/guard/store"
 	"rulec/runtime"
 	"rulec/runtime/disk"
@@ -372,7 +373,7 @@ func generate(r *rand.Rand) (policy string, files []string) {
 func permits(plan *Plan, verb, path string) bool {
 	access := Writable
 	for _, limit := range plan.Limits {
-		if within(path, limit.Path) && limit.Access != Pinned {
+		if folders.Within(path, limit.Path) && limit.Access != Pinned {
 			access = limit.Access
 		}
 	}

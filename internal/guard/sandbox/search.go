@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"rulec/internal/guard/folders"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/pattern"
 )
@@ -152,7 +153,8 @@ func (p *planner) walk(root string, s *search) (hits []hit, err error) {
 			}
 			group.Wait()
 		}
-		switch level = next; {
+		level = next
+		switch {
 		case !s.whole && entries > nearestEntries:
 			return hits, nil
 		case entries > maxEntries:
@@ -192,14 +194,14 @@ func (p *planner) limitHardLinks() error {
 		case limit.Access < ReadOnly, limit.Absent:
 		case !limit.Folder:
 			note(limit, p.files.info(limit.Path))
-		case limit.Access == Hidden && limit.Rule != "" && !withinAny(limit.Path, p.ticket.Guard):
+		case limit.Access == Hidden && limit.Rule != "" && !folders.Within(limit.Path, p.ticket.Guard...):
 			eachFile(limit.Path, nearestEntries, func(_ string, info fs.FileInfo) { note(limit, info) })
 		}
 	}
 	if len(linked) == 0 {
 		return nil
 	}
-	for _, root := range outermost(p.roots(bytecode.UnderProject, false)) {
+	for _, root := range folders.Outermost(p.roots(bytecode.UnderProject, false)) {
 		whole := eachFile(root, maxEntries, func(path string, info fs.FileInfo) {
 			id, _ := idOf(info)
 			if limit, found := linked[id]; found {
@@ -216,7 +218,8 @@ func (p *planner) limitHardLinks() error {
 // eachFile visits up to most of the entries below a folder, and reports whether those were all.
 func eachFile(root string, most int, visit func(path string, info fs.FileInfo)) bool {
 	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if most--; most < 0 {
+		most--
+		if most < 0 {
 			return fs.ErrInvalid
 		}
 		if err == nil && entry.Type().IsRegular() {

@@ -149,7 +149,7 @@ func (t *Ticket) noteRepository(place *action.Place) {
 	var live disk.Disk
 	top, gitDir := live.Checkout(project)
 	if top == project && gitDir != top+"/.git" {
-		if outer, outerGitDir := live.Checkout(filepath.Dir(project)); outer != "" && within(gitDir, outerGitDir+"/modules") {
+		if outer, outerGitDir := live.Checkout(filepath.Dir(project)); outer != "" && folders.Within(gitDir, outerGitDir+"/modules") {
 			top = outer
 		}
 	}

@@ -14,16 +14,14 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/tidwall/gjson"
 
+	"rulec/internal/support/collect"
 	"rulec/runtime/disk"
 	"rulec/runtime/loss"
 )
 
 // Keep copies the files of a survey, and records them as a call's. It fills in the call's ID and time.
 func (s *Store) Keep(call *Call, survey *loss.Survey, settings loss.Settings) error {
-	var more []Path
-	for _, path := range survey.MovedTo {
-		more = append(more, Path{Path: Name(path), Kind: MovedTo})
-	}
+	more := collect.Map(survey.MovedTo, func(path string) Path { return Path{Path: Name(path), Kind: MovedTo} })
 	lock, err := s.share()
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"rulec/internal/guard/folders"
 	"rulec/runtime/disk"
 	"rulec/runtime/loss"
 )
@@ -33,7 +34,7 @@ func (c *Call) Changes(only []string) (changes []Change, err error) {
 	if len(only) > 0 {
 		// This comes first, so that the target of a move is removed only if its source comes back.
 		paths = slices.DeleteFunc(paths, func(path Path) bool {
-			return !slices.ContainsFunc(only, func(dir string) bool { return within(string(path.Path), dir) })
+			return !slices.ContainsFunc(only, func(dir string) bool { return folders.Within(string(path.Path), dir) })
 		})
 	}
 	for _, path := range withMovedCopies(paths) {
@@ -62,10 +63,6 @@ func (c *Call) changedSinceEnd(path Name, ended time.Time) bool {
 	return known && !ended.IsZero() && changed.After(ended)
 }
 
-func within(path, dir string) bool {
-	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, string(filepath.Separator))+string(filepath.Separator))
-}
-
 // withMovedCopies puts in place of each MovedTo what is now there, as far as it holds nothing but copies of recorded paths.
 func withMovedCopies(paths []Path) (all []Path) {
 	recorded := map[string]bool{}
@@ -89,7 +86,7 @@ func withMovedCopies(paths []Path) (all []Path) {
 			content := contentOf(name, info)
 			whole = content != "" && recorded[content]
 		}
-		if whole && !slices.ContainsFunc(paths, func(path Path) bool { return path.Kind != MovedTo && within(string(path.Path), name) }) {
+		if whole && !slices.ContainsFunc(paths, func(path Path) bool { return path.Kind != MovedTo && folders.Within(string(path.Path), name) }) {
 			all = append(all, Path{Path: Name(name), Kind: Absent})
 		}
 		return whole

@@ -120,7 +120,8 @@ func create(dir string) (*os.File, error) {
 
 // complete closes a file from create and gives it its name, or removes it if writing failed.
 func complete(file *os.File, name string, err error) error {
-	if err = errors.Join(err, file.Close()); err == nil {
+	err = errors.Join(err, file.Close())
+	if err == nil {
 		err = os.Rename(file.Name(), name)
 	}
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"rulec/compiler"
 	"rulec/internal/authoring/probe"
+	"rulec/internal/guard/folders"
 	"rulec/internal/settings/native"
 	"rulec/internal/support/collect"
 	"rulec/runtime"
@@ -57,7 +58,7 @@ func (p *Plan) confine(fitted bool) *confinement {
 	// Code must not put a link in the place of a file that is excepted by its name.
 	c.readOnly = append(c.readOnly, c.visible...)
 	for _, list := range []*[]string{&c.hidden, &c.readOnly, &c.writable} {
-		*list = outermost(*list)
+		*list = folders.Outermost(*list)
 	}
 	for _, list := range []*[]string{&c.visible, &c.hosts, &c.deniedHosts, &c.variables} {
 		*list = slices.Compact(slices.Sorted(slices.Values(*list)))
@@ -69,16 +70,6 @@ func (p *Plan) confine(fitted bool) *confinement {
 	}
 	p.note(Narrower, nil, "tests and builds lack other hosts, and secret files such as .env and ~/.npmrc")
 	return c
-}
-
-// outermost sorts paths, and drops those that lie in another.
-func outermost(paths []string) (kept []string) {
-	for _, path := range slices.Sorted(slices.Values(paths)) {
-		if !pattern.Inside(path, kept...) {
-			kept = append(kept, path)
-		}
-	}
-	return kept
 }
 
 // sandboxPath writes a pattern. One that may match anywhere is held in the project, since a client would search the whole disk.

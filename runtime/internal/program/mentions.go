@@ -143,14 +143,7 @@ func (r *Recorder) mayRead(parent *action.Action, names []string, areArguments b
 
 // mayBeWithheld reports whether a path is one of the user's own, which a sandbox profile may not be able to read.
 func (r *Recorder) mayBeWithheld(file pattern.Value) bool {
-	if !r.Call.Place.Sandbox {
-		return false
-	}
-	holdsFile := func(root string) bool {
-		_, inside := pattern.Within(file, root)
-		return inside
-	}
-	return slices.ContainsFunc(r.Call.Roots.Home, holdsFile) && !slices.ContainsFunc(r.Call.Roots.Project, holdsFile)
+	return r.Call.Place.Sandbox && pattern.Inside(file, r.Call.Roots.Home...) && !pattern.Inside(file, r.Call.Roots.Project...)
 }
 
 // mentionedPath returns the path that text may be, or nothing.
