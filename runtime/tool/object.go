@@ -50,6 +50,11 @@ func (o Object) Get(name string) gjson.Result {
 	return gjson.Result{}
 }
 
+// Set gives a key a value that is written as JSON.
+func (o *Object) Set(name, value string) {
+	*o = append(*o, action.Field{Name: name, Value: gjson.Parse(value)})
+}
+
 // Quote returns text as a JSON string.
 func Quote(text string) string { return string(gjson.AppendJSONString(nil, text)) }
 
@@ -57,12 +62,15 @@ func Quote(text string) string { return string(gjson.AppendJSONString(nil, text)
 func Input(name, value string) string { return "{" + Quote(name) + ":" + Quote(value) + "}" }
 
 // WithField adds a field to the end of a JSON object, where it overrides any other of its name.
-func WithField(object, name, value string) string {
+func WithField(object, name, value string) string { return WithValue(object, name, Quote(value)) }
+
+// WithValue is WithField for a value that is written as JSON.
+func WithValue(object, name, value string) string {
 	open := strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(object), "}"))
-	if open == "{" {
-		return Input(name, value)
+	if open != "{" {
+		open += ","
 	}
-	return open + "," + Input(name, value)[1:]
+	return open + Quote(name) + ":" + value + "}"
 }
 
 func nestsTooDeeply(text string) bool {

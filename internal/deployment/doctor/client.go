@@ -3,7 +3,6 @@ package doctor
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -87,10 +86,7 @@ func (d *doctor) readSettings(c *client.Client) (files []settings) {
 			others = slices.Concat(others, c.Settings.OtherManagedFiles)
 		}
 		for _, glob := range others {
-			found, _ := fs.Glob(os.DirFS(t.Folder()), glob) // it fails only on a bad pattern
-			for _, name := range found {
-				paths = append(paths, filepath.Join(t.Folder(), name))
-			}
+			paths = append(paths, client.FilesIn(t.Folder(), glob)...)
 		}
 		for _, path := range paths {
 			if seen[path] {

@@ -1,7 +1,6 @@
 package install
 
 import (
-	"io/fs"
 	"os"
 	"os/exec"
 	"slices"
@@ -18,9 +17,6 @@ func (m Machine) InUse(c *client.Client) bool {
 		_, err := exec.LookPath(program)
 		return err == nil
 	}
-	inHome := func(glob string) bool {
-		found, _ := fs.Glob(os.DirFS(m.Home), glob) // it fails only on a bad pattern
-		return len(found) > 0
-	}
+	inHome := func(glob string) bool { return len(client.FilesIn(m.Home, glob)) > 0 }
 	return onPath(c.Name) || slices.ContainsFunc(c.Settings.Programs, onPath) || slices.ContainsFunc(c.Settings.Signs, inHome)
 }

@@ -90,17 +90,6 @@ func permissionDecision(e *Event, answer Answer) string {
 	return reply + "}}\n"
 }
 
-// withCommand returns a tool's whole input, with another command.
-func withCommand(input, command string) string {
-	others := ""
-	for key, value := range gjson.Parse(input).ForEach {
-		if key.Str != "command" {
-			others += key.Raw + ":" + value.Raw + ","
-		}
-	}
-	return "{" + others + `"command":` + tool.Quote(command) + "}"
-}
-
 // warnClaude shows a warning to the person when a subagent stops, and to the agent at its next event.
 func warnClaude(e *Event, warning string) string {
 	if e.Kind == SubagentStop {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -12,8 +13,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"rulec/internal/guard/sandbox"
 	"rulec/internal/guard/transcript"
 	"rulec/internal/support/bounded"
+	"rulec/runtime/disk"
 )
 
 // Machine is where to look for a client's managed settings.
@@ -71,7 +74,7 @@ func claudeSources(s *Settings, m Machine) []Source {
 // claudeFilesHelper returns the policyHelper that the managed files name. A later drop-in wins, and any over the main file.
 func claudeFilesHelper(s *Settings, m Machine) string {
 	for _, glob := range s.OtherManagedFiles {
-		for _, file := range slices.Backward(filesIn(m.ManagedFolder, glob)) {
+		for _, file := range slices.Backward(FilesIn(m.ManagedFolder, glob)) {
 			if helper := fileSource("", file).Content.Get("policyHelper.path").Str; helper != "" {
 				return helper
 			}
@@ -108,4 +111,27 @@ func claudeProfile(m Machine) Source {
 		}
 	}
 	return Source{}
+}
+
+// checkClaudeSettings looks for Claude Code's own sandbox, of which no payload tells.
+func checkClaudeSettings(s *Settings, home, project string) error {
+	user := s.UserFolder(home, os.Getenv)
+	files := []string{filepath.Join(user, s.RemoteFile)}
+	for _, glob := range s.OtherManagedFiles {
+		found := FilesIn(s.managedFolder(), glob)
+		slices.Reverse(found)
+		files = append(files, found...)
+	}
+	files = append(files, filepath.Join(project, s.Folder, s.LocalFile), filepath.Join(project, s.Folder, s.File), filepath.Join(user, s.File))
+	// The first file that says anything decides.
+	for _, file := range files {
+		text, _ := new(disk.Disk).ReadFile(file)
+		switch gjson.Get(text, "sandbox.enabled").Type {
+		case gjson.True:
+			return sandbox.NestedIn(file)
+		case gjson.False:
+			return nil
+		}
+	}
+	return nil
 }

@@ -62,8 +62,8 @@ type Client struct {
 	isVisiting bool
 	// silence is the reply that says nothing, for a client that takes no reply for a failure.
 	silence string
-	// refusePrompt, if set, words the refusal of a prompt.
-	refusePrompt func(reason string) string
+	// promptRefusal, if set, is the JSON that refuses a prompt, up to its reason.
+	promptRefusal string
 }
 
 // Hook is one of a client's events.

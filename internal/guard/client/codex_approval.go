@@ -34,7 +34,7 @@ func hasPromptRule(s *Settings, e *Event, command string) bool {
 	}
 	command = strings.NewReplacer(`"`, "", "'", "", `\`, "").Replace(command)
 	for _, folder := range folders {
-		for _, file := range filesIn(folder, "rules/*.rules") {
+		for _, file := range FilesIn(folder, "rules/*.rules") {
 			if rules, read := new(disk.Disk).ReadFile(file); !read || mayPrompt(rules, command) {
 				return true
 			}

@@ -16,7 +16,6 @@ import (
 	"rulec/internal/guard/transcript"
 	"rulec/runtime"
 	"rulec/runtime/action"
-	"rulec/runtime/disk"
 	"rulec/runtime/tool"
 )
 
@@ -101,8 +100,8 @@ func copilotEditor(call *runtime.Call, input tool.Object) error {
 }
 
 // copilotTask leaves out `mode`, which says whether to wait. Rules would take it for a mode of permissions.
-func copilotTask(call *runtime.Call, input tool.Object) error {
-	call.Input = without(input, "mode")
+func copilotTask(call *runtime.Call, _ tool.Object) error {
+	call.Input = without(call.Input, "mode")
 	return nil
 }
 
@@ -116,20 +115,17 @@ func sentByCopilot(fields tool.Object) bool {
 
 // respellCopilot gives both of its kinds of payload one shape. Its own does not name the event.
 func respellCopilot(fields tool.Object) tool.Object {
-	set := func(name, value string) {
-		fields = append(fields, action.Field{Name: name, Value: gjson.Parse(value)})
-	}
 	fields = withAliases(fields, [2]string{"session_id", "sessionId"}, [2]string{"tool_name", "toolName"}, [2]string{"tool_input", "toolArgs"},
 		[2]string{"agent_id", "agentId"}, [2]string{"agent_type", "agentType"}, [2]string{"parent_agent_id", "parentAgentId"})
 	switch event := fields.Get("hook_event_name").Str; {
 	case event == "UserPromptSubmit", event == "" && fields.Get("prompt").Exists() && !fields.Get("tool_name").Exists():
-		set("hook_event_name", tool.Quote(copilotPrompted))
+		fields.Set("hook_event_name", tool.Quote(copilotPrompted))
 	case event == "PreToolUse", event == "":
-		set("hook_event_name", tool.Quote(copilotTool))
+		fields.Set("hook_event_name", tool.Quote(copilotTool))
 	}
 	name, input := copilotCall(fields.Get("tool_name").Str, fields.Get("tool_input"))
-	set("tool_name", tool.Quote(name))
-	set("tool_input", input)
+	fields.Set("tool_name", tool.Quote(name))
+	fields.Set("tool_input", input)
 	return fields
 }
 
@@ -205,12 +201,6 @@ func copilotPath(names ...string) string {
 	home, _ := os.UserHomeDir() // without one nothing is found
 	settings := Settings{Folder: copilotFolder, FolderVariable: copilotVariable}
 	return filepath.Join(settings.UserFolder(home, os.Getenv), filepath.Join(names...))
-}
-
-// readJSON returns what a file holds, or nothing if it cannot be read.
-func readJSON(file string) gjson.Result {
-	text, _ := new(disk.Disk).ReadFile(file)
-	return gjson.Parse(text[max(strings.IndexByte(text, '{'), 0):])
 }
 
 // copilotServers returns the names of the MCP servers, which may hold the hyphen that ends them in a tool's name.

@@ -10,7 +10,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"rulec/runtime"
-	"rulec/runtime/action"
 	"rulec/runtime/disk"
 	"rulec/runtime/tool"
 )
@@ -42,7 +41,7 @@ var cursor = Client{
 	},
 	CanAsk: true, asks: cursorAsks,
 	ProjectVariable: "CURSOR_PROJECT_DIR", DecisionField: "permission", ReasonField: "user_message",
-	respell: respellCursor, parse: parseCursor, decide: decideCursor, silence: "{}\n", refusePrompt: refuseCursorPrompt,
+	respell: respellCursor, parse: parseCursor, decide: decideCursor, silence: "{}\n", promptRefusal: `{"continue":false,"user_message":`,
 	Guest: Guest{
 		Hosts: []string{"claude"}, AppendsPayload: true, variable: "CURSOR_PROJECT_DIR",
 		sent: func(fields tool.Object) bool {
@@ -74,16 +73,13 @@ func cursorDownload(call *runtime.Call, input tool.Object) error {
 }
 
 func respellCursor(fields tool.Object) tool.Object {
-	set := func(name, value string) {
-		fields = append(fields, action.Field{Name: name, Value: gjson.Parse(value)})
-	}
 	switch input := fields.Get("tool_input"); fields.Get("hook_event_name").Str {
 	case cursorShell:
-		set("tool_name", `"Shell"`)
-		set("tool_input", tool.WithField(tool.Input("command", fields.Get("command").Str), "cwd", fields.Get("cwd").Str))
+		fields.Set("tool_name", `"Shell"`)
+		fields.Set("tool_input", tool.WithField(tool.Input("command", fields.Get("command").Str), "cwd", fields.Get("cwd").Str))
 	case cursorMCP:
-		set("tool_name", tool.Quote("mcp__"+cmp.Or(fields.Get("mcp_server_name").Str, unnamedServer)+"__"+fields.Get("tool_name").Str))
-		set("tool_input", cmp.Or(input.Str, input.Raw))
+		fields.Set("tool_name", tool.Quote("mcp__"+cmp.Or(fields.Get("mcp_server_name").Str, unnamedServer)+"__"+fields.Get("tool_name").Str))
+		fields.Set("tool_input", cmp.Or(input.Str, input.Raw))
 	}
 	return withAliases(fields, [2]string{"session_id", "conversation_id"})
 }
@@ -148,8 +144,4 @@ func decideCursor(e *Event, answer Answer) string {
 	// The model reads user_message in the SDK, and agent_message by the manual.
 	reason := quotedReason(answer.Reason)
 	return `{"permission":"` + answer.Outcome.String() + `","user_message":` + reason + `,"agent_message":` + reason + "}\n"
-}
-
-func refuseCursorPrompt(reason string) string {
-	return `{"continue":false,"user_message":` + quotedReason(reason) + "}\n"
 }

@@ -112,21 +112,6 @@ func respelt(name, cwd string) bool {
 		strings.HasPrefix(first, "@") && (first == "@" || !exists(below(cwd, first)))
 }
 
-func below(dir, name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	if name != "" && os.IsPathSeparator(name[0]) { // on Windows, from the top of dir's drive
-		return filepath.VolumeName(dir) + name
-	}
-	return filepath.Join(dir, name)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 func examineGemini(f File) {
 	if f.Get("hooksConfig.enabled").Type == gjson.False && (!f.HookIsManaged || f.Scope == Managed) {
 		f.SwitchedOff("hooksConfig.enabled")

@@ -93,10 +93,7 @@ func (c geminiCall) mayMatch(expression string) bool {
 	if err != nil || compiled.MatchString(gjson.Get(c.input, `@pretty:{"sortKeys":true}|@ugly`).Raw) {
 		return true
 	}
-	for _, part := range c.parts() {
-		if compiled.MatchString(part) || compiled.MatchString(`{"command":`+tool.Quote(part)+"}") {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(c.parts(), func(part string) bool {
+		return compiled.MatchString(part) || compiled.MatchString(tool.Input("command", part))
+	})
 }

@@ -3,10 +3,8 @@ package client
 import (
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -56,23 +54,6 @@ func yoloDisabled(s *Settings, home, project string) bool {
 }
 
 func withoutComments(settings string) string { return string(pretty.Spec([]byte(settings))) }
-
-// clientProcess returns the ID and the command line of the client that runs the hook. The line is empty if it is unknown.
-func clientProcess(proc fs.FS, parent int) (string, []string) {
-	const maxBetween = 2 // the client's shell, and the rulec-hook that handed over
-	pid := strconv.Itoa(parent)
-	for range maxBetween + 1 {
-		line, _ := fs.ReadFile(proc, pid+"/cmdline") // a process that cannot be read has no arguments
-		args := strings.Split(string(line), "\x00")
-		if !slices.Contains([]string{"sh", "bash", "rulec-hook"}, path.Base(args[0])) {
-			return pid, args
-		}
-		status, _ := fs.ReadFile(proc, pid+"/status")
-		_, after, _ := strings.Cut(string(status), "\nPPid:\t")
-		pid, _, _ = strings.Cut(after, "\n")
-	}
-	return "", nil
-}
 
 func asksForYolo(args []string) bool {
 	for i, arg := range args {

@@ -89,10 +89,10 @@ func geminiFiles(s *Settings, home, project string) []string {
 	system := geminiSystemFile(s)
 	defaults := cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"), filepath.Join(filepath.Dir(system), "system-defaults.json"))
 	files := []string{system, defaults, filepath.Join(user, s.File), filepath.Join(local, s.File)}
-	files = append(files, filesIn(user, "extensions/*/gemini-extension.json")...)
-	files = append(files, filesIn(user, "extensions/*/policies/*.toml")...)
+	files = append(files, FilesIn(user, "extensions/*/gemini-extension.json")...)
+	files = append(files, FilesIn(user, "extensions/*/policies/*.toml")...)
 	for _, folder := range []string{s.managedFolder(), user, local} {
-		files = append(files, filesIn(folder, "policies/*.toml")...)
+		files = append(files, FilesIn(folder, "policies/*.toml")...)
 	}
 	return files
 }
@@ -104,15 +104,6 @@ func checkGeminiSettings(s *Settings, home, project string) error {
 		}
 	}
 	return nil
-}
-
-// filesIn returns the files that match a pattern below a folder, whose own name is no pattern.
-func filesIn(folder, pattern string) []string {
-	files, _ := fs.Glob(os.DirFS(folder), pattern) // the pattern is well formed
-	for i, name := range files {
-		files[i] = filepath.Join(folder, name)
-	}
-	return files
 }
 
 func readGeminiFile(file string) (text string, read bool) {

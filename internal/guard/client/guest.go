@@ -4,7 +4,7 @@ import (
 	"os"
 	"slices"
 
-	"rulec/runtime/action"
+	"rulec/internal/support/collect"
 	"rulec/runtime/tool"
 )
 
@@ -29,27 +29,21 @@ func (c *Client) Guests() []*Client {
 
 // caller returns the client that sent a payload to this one's hook.
 func (c *Client) caller(fields tool.Object) *Client {
-	for _, guest := range c.Guests() {
-		if guest.Guest.sent(fields) {
-			return guest.visiting()
-		}
-	}
-	return c
+	return c.visitedBy(func(guest *Client) bool { return guest.Guest.sent(fields) })
 }
 
 // likelyCaller returns the client that must understand the refusal of a payload that cannot be read.
 func (c *Client) likelyCaller() *Client {
-	for _, guest := range c.Guests() {
-		if os.Getenv(guest.Guest.variable) != "" {
-			return guest.visiting()
-		}
-	}
-	return c
+	return c.visitedBy(func(guest *Client) bool { return os.Getenv(guest.Guest.variable) != "" })
 }
 
-// visiting returns the client as it is while it runs a host's hook.
-func (c *Client) visiting() *Client {
-	visitor := *c
+// visitedBy returns the first guest that passes a test, as it is while it runs this client's hook, or else this client.
+func (c *Client) visitedBy(test func(guest *Client) bool) *Client {
+	guest, found := collect.Find(c.Guests(), test)
+	if !found {
+		return c
+	}
+	visitor := *guest
 	visitor.isVisiting = true
 	return &visitor
 }
@@ -58,7 +52,7 @@ func (c *Client) visiting() *Client {
 func withAliases(fields tool.Object, pairs ...[2]string) tool.Object {
 	for _, pair := range pairs {
 		if value := fields.Get(pair[1]); value.Exists() {
-			fields = append(fields, action.Field{Name: pair[0], Value: value})
+			fields.Set(pair[0], value.Raw)
 		}
 	}
 	return fields

@@ -67,10 +67,7 @@ func (c *Client) reply(e *Event, answer Answer) string {
 
 // RefusePrompt returns the reply that keeps a prompt from the agent, and shows the person why.
 func (c *Client) RefusePrompt(reason string) string {
-	if c.refusePrompt != nil {
-		return c.refusePrompt(reason)
-	}
-	return `{"decision":"block","reason":` + quotedReason(reason) + "}\n"
+	return cmp.Or(c.promptRefusal, `{"decision":"block","reason":`) + quotedReason(reason) + "}\n"
 }
 
 // OrAllowByRule is the usual other way for CannotAsk.

@@ -5,12 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
-
-	"github.com/tidwall/gjson"
 
 	"rulec/internal/guard/sandbox"
-	"rulec/runtime/disk"
 )
 
 // Rewriting says how and when the hook can put the sandbox's launcher into a client's shell calls.
@@ -51,29 +47,6 @@ func (s *Settings) managedFolder() string {
 		return s.Darwin
 	}
 	return s.Linux
-}
-
-// checkClaudeSettings looks for Claude Code's own sandbox, of which no payload tells.
-func checkClaudeSettings(s *Settings, home, project string) error {
-	user := s.UserFolder(home, os.Getenv)
-	files := []string{filepath.Join(user, s.RemoteFile)}
-	for _, glob := range s.OtherManagedFiles {
-		found, _ := filepath.Glob(filepath.Join(s.managedFolder(), glob)) // the pattern is well formed
-		slices.Reverse(found)
-		files = append(files, found...)
-	}
-	files = append(files, filepath.Join(project, s.Folder, s.LocalFile), filepath.Join(project, s.Folder, s.File), filepath.Join(user, s.File))
-	// The first file that says anything decides.
-	for _, file := range files {
-		text, _ := new(disk.Disk).ReadFile(file)
-		switch gjson.Get(text, "sandbox.enabled").Type {
-		case gjson.True:
-			return sandbox.NestedIn(file)
-		case gjson.False:
-			return nil
-		}
-	}
-	return nil
 }
 
 // Program returns the running client's own binary, or "". Its shell may have functions that start it in place of grep.

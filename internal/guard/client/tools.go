@@ -65,20 +65,20 @@ func ToolInRules(name string) string {
 	return name
 }
 
-// withValue adds a field of any type to the end of an object that has others, where it overrides any of its name.
-func withValue(object, name, value string) string {
-	return strings.TrimSuffix(strings.TrimSpace(object), "}") + "," + tool.Quote(name) + ":" + value + "}"
-}
-
 // without returns an object less one field.
-func without(object tool.Object, name string) string {
+func without(object, name string) string {
 	var kept []string
-	for _, field := range object {
-		if field.Name != name {
-			kept = append(kept, tool.Quote(field.Name)+":"+field.Value.Raw)
+	for key, value := range gjson.Parse(object).ForEach {
+		if key.Str != name {
+			kept = append(kept, key.Raw+":"+value.Raw)
 		}
 	}
 	return "{" + strings.Join(kept, ",") + "}"
+}
+
+// withCommand returns a tool's whole input, with another command.
+func withCommand(input, command string) string {
+	return tool.WithField(without(input, "command"), "command", command)
 }
 
 // searchIn makes a Grep or Glob search several paths.
@@ -87,7 +87,7 @@ func searchIn(call *runtime.Call, paths []string) {
 		call.Input = tool.WithField(call.Input, "path", paths[0])
 	}
 	if len(paths) > 1 {
-		call.Input = withValue(call.Input, tool.MorePaths, "["+strings.Join(collect.Map(paths[1:], tool.Quote), ",")+"]")
+		call.Input = tool.WithValue(call.Input, tool.MorePaths, "["+strings.Join(collect.Map(paths[1:], tool.Quote), ",")+"]")
 	}
 }
 

@@ -41,7 +41,7 @@ var vscode = Client{
 		{Name: "kill_terminal", As: "KillShell"},
 	},
 	CanAsk: true, DecisionField: claudeDecision, ReasonField: claudeDecision + "Reason",
-	respell: respellVSCode, parse: parseVSCode, decide: permissionDecision, refusePrompt: refuseVSCodePrompt,
+	respell: respellVSCode, parse: parseVSCode, decide: permissionDecision, promptRefusal: `{"continue":false,"stopReason":`,
 	Guest: Guest{Hosts: []string{"claude", "copilot"}, sent: sentByVSCode},
 }
 
@@ -98,7 +98,7 @@ func vscodeSearch(call *runtime.Call, input tool.Object) error {
 	}
 	call.Input = tool.WithField(call.Input, "path", folder)
 	if input.Get("includeIgnoredFiles").Bool() {
-		call.Input = withValue(call.Input, "no_ignore", "true")
+		call.Input = tool.WithValue(call.Input, "no_ignore", "true")
 	}
 	return nil
 }
@@ -113,8 +113,4 @@ func vscodeFetch(call *runtime.Call, input tool.Object) error {
 		}
 	}
 	return nil
-}
-
-func refuseVSCodePrompt(reason string) string {
-	return `{"continue":false,"stopReason":` + quotedReason(reason) + "}\n"
 }
