@@ -65,7 +65,8 @@ func benchSandbox(w *workspace) (err error) {
 	}
 	var srt []string
 	if *peers {
-		if srt, err = w.installSrt(); err != nil {
+		srt, err = w.installSrt()
+		if err != nil {
 			return err
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"rulec/internal/deployment/install"
 	"rulec/internal/deployment/policy"
 	"rulec/internal/guard/client"
+	"rulec/internal/support/collect"
 	"rulec/internal/support/paint"
 	"rulec/internal/support/visible"
 )
@@ -71,8 +72,5 @@ func printFindings(out io.Writer, findings doctor.Findings) {
 // withoutControls keeps a repository's text from steering the terminal.
 func withoutControls(text string) string {
 	lines := strings.Split(strings.ReplaceAll(text, "\t", " "), "\n")
-	for i, line := range lines {
-		lines[i] = visible.Line(line)
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(collect.Map(lines, visible.Line), "\n")
 }

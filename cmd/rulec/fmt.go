@@ -59,10 +59,8 @@ func fmtCommand() *cobra.Command {
 			}
 			if len(mistakes) > 0 {
 				return mistakes
-			} else if differs {
-				return exitFinding
 			}
-			return nil
+			return finish(nil, differs)
 		},
 	}
 	cmd.Flags().BoolVarP(&write, "write", "w", false, "rewrite the files instead of printing them")

@@ -31,7 +31,8 @@ func runCommand() *cobra.Command {
 		}
 		origin := store.Origin{Path: *path}
 		if *path == "" {
-			if origin, err = store.Installed(cwd, ""); err != nil {
+			origin, err = store.Installed(cwd, "")
+			if err != nil {
 				return err
 			}
 		}

@@ -32,7 +32,8 @@ func trustCommand() *cobra.Command {
 				return errors.New("this project has no .rulec folder; `rulec init` starts one")
 			}
 			if revoke {
-				if err = policy.Revoke(origin); err == nil {
+				err := policy.Revoke(origin)
+				if err == nil {
 					fmt.Fprintln(cmd.OutOrStdout(), "Not trusted any more:", origin.Project)
 				}
 				return err
@@ -54,9 +55,10 @@ func trustCommand() *cobra.Command {
 			}
 			heading := "Would trust"
 			if !dryRun {
-				if heading, err = "Trusted", grant.Save(); err != nil {
+				if err := grant.Save(); err != nil {
 					return err
 				}
+				heading = "Trusted"
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "%s %s (sha256 %.12s)\n", heading, origin.Project, layers.Digest())
 			printGrant(cmd.OutOrStdout(), layers, grant)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"rulec/internal/support/collect"
 	"rulec/runtime/action"
 	"rulec/runtime/disk"
 	"rulec/runtime/internal/git"
@@ -27,10 +28,8 @@ func (s *Survey) checkout(dir string) *git.Repository {
 			repository = opened
 		}
 	}
-	if s.checkouts == nil {
-		s.checkouts = map[string]*git.Repository{}
-	}
-	s.checkouts[top], s.checkouts[dir] = repository, repository
+	collect.Put(&s.checkouts, top, repository)
+	collect.Put(&s.checkouts, dir, repository)
 	return repository
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"rulec/internal/support/collect"
 	"rulec/runtime/action"
 	"rulec/runtime/disk"
 	"rulec/runtime/internal/git"
@@ -68,13 +69,8 @@ func textsOf(values []pattern.Value) (texts []string, known bool) {
 }
 
 // forces counts a command's `-f`. With two, git clean deletes other repositories too.
-func forces(command *action.Command) (count int) {
-	for _, option := range command.Options {
-		if slices.Contains(strings.Fields(option.Spellings), "--force") {
-			count++
-		}
-	}
-	return count
+func forces(command *action.Command) int {
+	return collect.Count(command.Options, func(option action.Option) bool { return option.Is("--force") })
 }
 
 func (s *Survey) followsWrite(run *action.Action) bool {

@@ -45,13 +45,8 @@ const (
 )
 
 // Failed counts the results that have a failure.
-func (r *Report) Failed() (n int) {
-	for _, result := range r.Results {
-		if len(result.Failures) > 0 {
-			n++
-		}
-	}
-	return n
+func (r *Report) Failed() int {
+	return collect.Count(r.Results, func(result Result) bool { return len(result.Failures) > 0 })
 }
 
 func (r *Report) add(result Result) {

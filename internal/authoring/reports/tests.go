@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"rulec/internal/authoring/golden"
+	"rulec/internal/support/collect"
 	"rulec/internal/support/paint"
 )
 
@@ -37,12 +38,7 @@ func testsAsText(w io.Writer, r *golden.Report) error {
 
 func summary(r *golden.Report, brush paint.Brush) string {
 	var out strings.Builder
-	updated := 0
-	for _, result := range r.Results {
-		if result.Updated {
-			updated++
-		}
-	}
+	updated := collect.Count(r.Results, func(result golden.Result) bool { return result.Updated })
 	if updated > 0 {
 		fmt.Fprintln(&out, "updated", Count(updated, "golden file"))
 	}

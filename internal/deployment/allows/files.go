@@ -81,9 +81,6 @@ func change(path string, edit func(text string) (string, error)) error {
 	if text == "" {
 		return os.Remove(path)
 	}
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		path = real
-	}
 	return atomicfile.Write(path, []byte(text), 0o600)
 }
 

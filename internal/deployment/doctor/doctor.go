@@ -10,6 +10,7 @@ import (
 	"rulec/internal/guard/client"
 	"rulec/internal/guard/config"
 	"rulec/internal/guard/store"
+	"rulec/internal/support/collect"
 	"rulec/runtime"
 )
 
@@ -36,7 +37,7 @@ type Findings []Finding
 
 // Problems counts the findings that need a fix.
 func (fs Findings) Problems() int {
-	return len(slices.DeleteFunc(slices.Clone(fs), func(f Finding) bool { return f.Level != Problem }))
+	return collect.Count(fs, func(f Finding) bool { return f.Level == Problem })
 }
 
 // Examine checks the policy's layers and the given clients, or with none, each that has the hook.

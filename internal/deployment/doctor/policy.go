@@ -61,13 +61,8 @@ func (d *doctor) examinePolicy(origin store.Origin) {
 	d.examineServices()
 }
 
-func ownRules(p *compiler.Policy, layer compiler.Layer) (n int) {
-	for _, rule := range p.Rules {
-		if rule.Source.Layer == layer && rule.Decl != nil {
-			n++
-		}
-	}
-	return n
+func ownRules(p *compiler.Policy, layer compiler.Layer) int {
+	return collect.Count(p.Rules, func(rule *compiler.Rule) bool { return rule.Source.Layer == layer && rule.Decl != nil })
 }
 
 func (d *doctor) examineTrust(layers *policy.Layers, waiting []compiler.Loosening) {

@@ -155,11 +155,3 @@ func LastStatus(managed string) (s Status) {
 	}
 	return s
 }
-
-func writeJSON(file string, value any) error {
-	text, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return err
-	}
-	return store.WriteShared(file, append(text, '\n'))
-}

@@ -18,6 +18,7 @@ import (
 	"rulec/internal/deployment/pack"
 	"rulec/internal/deployment/updater"
 	"rulec/internal/guard/store"
+	"rulec/internal/support/plainjson"
 	"rulec/runtime"
 )
 
@@ -49,7 +50,7 @@ func Update(ctx context.Context, managed string, acceptOlder bool) (status Statu
 	if a.Outcome == Current {
 		isNews = !last.Outcome.Good() // or a report would show the machine as stuck for good
 	}
-	return a.Status, isNews, writeJSON(statusFile(managed), a.Status)
+	return a.Status, isNews, store.WriteShared(statusFile(managed), plainjson.File(a.Status))
 }
 
 type attempt struct {
@@ -105,7 +106,7 @@ func (a *attempt) run(ctx context.Context) (Outcome, error) {
 	if outcome, err := a.examine(ctx, files, release); err != nil {
 		return outcome, err
 	}
-	if err := writeJSON(compiler.ReleaseFile(a.managed), release); err != nil {
+	if err := store.WriteShared(compiler.ReleaseFile(a.managed), plainjson.File(release)); err != nil {
 		return Failed, err
 	}
 	a.Version = release.Version

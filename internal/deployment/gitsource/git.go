@@ -31,15 +31,6 @@ type Revision struct {
 // Fetch gets the commit that the address names now, with its history.
 // A relative path is taken from base.
 func Fetch(ctx context.Context, a pack.Address, base string) (*Revision, error) {
-	return fetch(ctx, a, base, a.Ref)
-}
-
-// FetchCommit gets one commit, wherever the address's ref has moved since.
-func FetchCommit(ctx context.Context, a pack.Address, base, commit string) (*Revision, error) {
-	return fetch(ctx, a, base, commit)
-}
-
-func fetch(ctx context.Context, a pack.Address, base, ref string) (*Revision, error) {
 	url := a.URL
 	if a.IsPath() && !filepath.IsAbs(url) {
 		absolute, err := filepath.Abs(filepath.Join(base, url))
@@ -53,7 +44,7 @@ func fetch(ctx context.Context, a pack.Address, base, ref string) (*Revision, er
 		return nil, err
 	}
 	r := &Revision{dir: dir}
-	if err := r.fetch(ctx, url, ref); err != nil {
+	if err := r.fetch(ctx, url, a.Ref); err != nil {
 		r.Close()
 		return nil, err
 	}

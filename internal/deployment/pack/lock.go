@@ -14,6 +14,7 @@ import (
 	"rulec/internal/guard/folders"
 	"rulec/internal/support/atomicfile"
 	"rulec/internal/support/bounded"
+	"rulec/internal/support/plainjson"
 )
 
 // The names of what lies beside a policy that uses packs. The second is hidden, so that the policy's own
@@ -69,15 +70,11 @@ func isHex(text string, size int) bool {
 
 // Write replaces the lock in a folder.
 func (l *Lock) Write(dir string) error {
-	text, err := json.MarshalIndent(Lock{lockVersion, l.Packs}, "", "  ")
-	if err != nil {
-		return err
-	}
 	file := filepath.Join(dir, LockFile)
 	if info, err := os.Lstat(file); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a plain file", file) // a repository's link could lead anywhere
 	}
-	return atomicfile.Write(file, append(text, '\n'), 0o644)
+	return atomicfile.Write(file, plainjson.File(Lock{lockVersion, l.Packs}), 0o644)
 }
 
 // Vendored returns where the policy in dir keeps its own copy of a pack.

@@ -12,6 +12,7 @@ import (
 	"rulec/internal/guard/store"
 	"rulec/internal/support/atomicfile"
 	"rulec/internal/support/bounded"
+	"rulec/internal/support/plainjson"
 )
 
 // Trust is the standing of a project's layer.
@@ -142,11 +143,7 @@ func (g *Grant) Save() error {
 }
 
 func (r trustRecord) save(file string) error {
-	text, err := json.MarshalIndent(r, "", "  ")
-	if err != nil {
-		return err
-	}
-	return atomicfile.WriteAll(file, append(text, '\n'), 0o600, 0o700)
+	return atomicfile.WriteAll(file, plainjson.File(r), 0o600, 0o700)
 }
 
 // ChangedScripts lists the scripts of a trusted project that are not as they were recorded.

@@ -2,6 +2,7 @@
 package updater
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -193,12 +194,8 @@ func obtain(ctx context.Context, a pack.Address, dir string, pin pack.Pin) (pack
 
 // download fetches a pin, or for the zero one what the address names now, into the user's store.
 func download(ctx context.Context, a pack.Address, dir string, wanted pack.Pin) (found pack.Copy, pin pack.Pin, err error) {
-	var revision *gitsource.Revision
-	if wanted.Commit == "" {
-		revision, err = gitsource.Fetch(ctx, a, dir)
-	} else {
-		revision, err = gitsource.FetchCommit(ctx, a, dir, wanted.Commit)
-	}
+	a.Ref = cmp.Or(wanted.Commit, a.Ref) // the ref may have moved since
+	revision, err := gitsource.Fetch(ctx, a, dir)
 	if err != nil {
 		return found, pin, err
 	}

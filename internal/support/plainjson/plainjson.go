@@ -17,3 +17,13 @@ func Text(value any) string {
 	}
 	return strings.TrimSuffix(text.String(), "\n")
 }
+
+// File returns value as the content of a file: indented, and with a line end. It panics as Text does.
+// It keeps the escapes for HTML, so that a file which is written again does not change.
+func File(value any) []byte {
+	text, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		panic(err)
+	}
+	return append(text, '\n')
+}
