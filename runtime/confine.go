@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"rulec/internal/support/collect"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/pattern"
@@ -146,11 +147,8 @@ type command struct {
 	findings []*Finding
 }
 
-func (c *command) actions() (actions []*action.Action) {
-	for _, f := range c.findings {
-		actions = append(actions, f.Action)
-	}
-	return actions
+func (c *command) actions() []*action.Action {
+	return collect.Map(c.findings, func(f *Finding) *action.Action { return f.Action })
 }
 
 // choose returns the command's profile, or nil, and changes its findings to match.

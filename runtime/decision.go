@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"rulec/internal/support/collect"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/pattern"
@@ -44,7 +45,7 @@ type Finding struct {
 }
 
 // Rules returns the rules that gave the action its verdict.
-func (f *Finding) Rules() (rules []bytecode.Rule) {
+func (f *Finding) Rules() []bytecode.Rule {
 	var deciding []vm.Match
 	for _, m := range f.Matches {
 		decides := f.denial(m, false) == f.Verdict
@@ -62,10 +63,7 @@ func (f *Finding) Rules() (rules []bytecode.Rule) {
 	slices.SortFunc(deciding, func(a, b vm.Match) int {
 		return cmp.Or(cmp.Compare(b.Truth, a.Truth), cmp.Compare(a.Rule.Name(), b.Rule.Name()))
 	})
-	for _, m := range deciding {
-		rules = append(rules, m.Rule)
-	}
-	return rules
+	return collect.Map(deciding, func(m vm.Match) bytecode.Rule { return m.Rule })
 }
 
 // Truth says whether a rule matches the action.
@@ -90,13 +88,9 @@ func (d *Decision) Deciding() (findings []*Finding) {
 
 // Rules returns the rules that gave the call its verdict, once each.
 func (d *Decision) Rules() (rules []bytecode.Rule) {
-	seen := map[bytecode.Rule]bool{}
 	for _, f := range d.Deciding() {
 		for _, rule := range f.Rules() {
-			if !seen[rule] {
-				seen[rule] = true
-				rules = append(rules, rule)
-			}
+			rules = collect.AppendNew(rules, rule)
 		}
 	}
 	return rules

@@ -70,11 +70,7 @@ func (j *looker) expandGlobs() {
 			j.doubtUnseen(read, read.Subject)
 		}
 	}
-	findings := j.Findings
-	j.Findings, j.Verdict, j.Shadow = findings[:0], Allow, Allow
-	for _, f := range findings {
-		j.add(f)
-	}
+	j.total()
 }
 
 func isCertainDenial(m vm.Match) bool {

@@ -1,14 +1,11 @@
 package runtime
 
-import (
-	"rulec/runtime/bytecode"
-	"rulec/runtime/redact"
-)
+import "rulec/runtime/redact"
 
 // Redactor returns the redactor for the engine's policy. An argument is a credential if any layer says so,
 // or std does: a policy that describes a program anew must not lay its passwords open.
 func (e *Engine) Redactor() redact.Redactor {
-	policies := append([]*bytecode.File{e.policy}, e.floors()...)
+	policies := e.Policies()
 	if std := Std().policy; std.Hash() != e.policy.Hash() {
 		policies = append(policies, std)
 	}

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"rulec/internal/support/collect"
 )
 
 // Share is a path of this machine that containers get. It is unknown if a variable or a server decides it.
@@ -122,9 +124,7 @@ func (r *composeReader) withNeeded(wanted, all []string) []string {
 				if r.services[name] == nil {
 					return all
 				}
-				if !slices.Contains(wanted, name) {
-					wanted = append(wanted, name)
-				}
+				wanted = collect.AppendNew(wanted, name)
 			}
 		}
 	}

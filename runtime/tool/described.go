@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"rulec/internal/support/collect"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/pattern"
@@ -156,11 +157,8 @@ func (d *described) with(roles ...bytecode.FieldRole) []use {
 	return slices.DeleteFunc(slices.Clone(d.uses), func(u use) bool { return !slices.Contains(roles, u.Role) })
 }
 
-func (d *described) texts(role bytecode.FieldRole) (texts []string) {
-	for _, u := range d.with(role) {
-		texts = append(texts, u.text)
-	}
-	return texts
+func (d *described) texts(role bytecode.FieldRole) []string {
+	return collect.Map(d.with(role), func(u use) string { return u.text })
 }
 
 // enterFolder goes to the folder that the description implies, and from there to the one that the input names.

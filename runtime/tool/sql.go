@@ -107,12 +107,7 @@ func (l *lowering) sqlEffects(effects dialect.Effects) {
 
 func hasWord(name, words string) bool {
 	own := WordsOf(name)
-	for word := range strings.FieldsSeq(words) {
-		if slices.Contains(own, word) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(strings.Fields(words), func(word string) bool { return slices.Contains(own, word) })
 }
 
 // WordsOf splits a name in snake, kebab or camel case into words in lower case.

@@ -34,7 +34,7 @@ func (dr *drafter) example(engine *runtime.Engine, call runtime.Call, f form) (c
 	}
 	for _, command := range []string{f.command, causeOf(a)} {
 		if command != "" {
-			candidates = append(candidates, at(a.Cwd, compiler.Call{Command: atSite(a, command)}))
+			candidates = append(candidates, at(a.Cwd, compiler.Call{Command: probe.AtSite(a.Site, command)}))
 		}
 	}
 	whole := compiler.Call{Command: lowered.Command}
@@ -82,20 +82,6 @@ func causeOf(a *action.Action) string {
 		return ""
 	}
 	return shellquote.Command(append([]string{a.Command.Program}, collect.Map(a.Command.Args, pattern.Value.String)...)...)
-}
-
-// atSite returns a command that runs another where an action happened.
-func atSite(a *action.Action, command string) string {
-	if a.Sudo {
-		command = "sudo " + command
-	}
-	if a.Container != "" {
-		command = "docker exec " + shellquote.Word(a.Container) + " " + command
-	}
-	if a.Host != "" {
-		command = "ssh " + shellquote.Word(a.Host) + " " + shellquote.Word(command)
-	}
-	return command
 }
 
 func (dr *drafter) draftsAgain(engine *runtime.Engine, c compiler.Case, when string) bool {

@@ -143,10 +143,8 @@ func sameOptions(levels []bytecode.Command, c *action.Command, fit Fit) string {
 		}
 		switch {
 		case fit == Nearest && (!described || option.Given != pattern.Yes || !IsFlag(spelling)):
-		case option.HasValue && len(values) == 1:
-			tests = collect.AppendNew(tests, " and option "+spelling+" "+values[0])
 		case option.HasValue:
-			tests = collect.AppendNew(tests, " and option "+spelling+" in ["+strings.Join(values, ", ")+"]")
+			tests = collect.AppendNew(tests, " and option "+spelling+" "+oneOf(values))
 		case IsFlag(spelling):
 			tests = collect.AppendNew(tests, " and flag "+spelling)
 		}

@@ -79,14 +79,21 @@ func (fs facts) command() string {
 	if from, ok := fs.find(bytecode.OpFrom); ok {
 		command = facts(from.Source).command() + " | " + command
 	}
-	if _, ok := fs.find(bytecode.OpSudo); ok {
+	_, sudo := fs.find(bytecode.OpSudo)
+	host, container := pattern.Value(fs.value(bytecode.OpHost)), pattern.Value(fs.value(bytecode.OpContainer))
+	return AtSite(action.Site{Sudo: sudo, Host: host, Container: container}, command)
+}
+
+// AtSite returns a command that runs another as root, in a container or on a host, as far as the site says so.
+func AtSite(site action.Site, command string) string {
+	if site.Sudo {
 		command = "sudo " + command
 	}
-	if container := fs.value(bytecode.OpContainer); container != "" {
-		command = "docker exec " + quote(container) + " " + command
+	if site.Container != "" {
+		command = "docker exec " + shellquote.Word(site.Container) + " " + command
 	}
-	if host := fs.value(bytecode.OpHost); host != "" {
-		command = "ssh " + quote(host) + " " + quote(command)
+	if site.Host != "" {
+		command = "ssh " + shellquote.Word(site.Host) + " " + shellquote.Word(command)
 	}
 	return command
 }

@@ -150,9 +150,7 @@ func (s shape) headText() string {
 	if s.sudo {
 		words = append(words, "sudo")
 	}
-	for _, word := range s.head {
-		words = append(words, shellquote.Word(word))
-	}
+	words = append(words, collect.Map(s.head, shellquote.Word)...)
 	return strings.Join(words, " ")
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"rulec/compiler"
 	"rulec/internal/settings/native"
+	"rulec/internal/support/collect"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
 )
@@ -15,10 +16,7 @@ import (
 
 // exceptionsOf proposes the commands that a deny's shape leaves out by an option.
 func exceptionsOf(s shape) (commands []string) {
-	var spared []argument
-	for _, t := range compiler.Tests(bytecode.OpFlag, s.except...) {
-		spared = append(spared, argument{flag: t.Name})
-	}
+	spared := collect.Map(compiler.Tests(bytecode.OpFlag, s.except...), func(t *compiler.Cond) argument { return argument{flag: t.Name} })
 	for _, t := range compiler.Tests(bytecode.OpOption, s.except...) {
 		for i := 0; t.Set != nil && i < len(t.Set.Members); i++ {
 			spared = append(spared, argument{t.Name, t.Set.Members[i].Text})

@@ -3,7 +3,6 @@ package native
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/tidwall/gjson"
 
@@ -102,15 +101,7 @@ func among(list, word string) bool { return word != "" && slices.Contains(string
 
 // keyWords splits keys such as "deniedPaths" and "always_ask" into words, and mends the misspelt ones.
 func keyWords(keys []string) (words []string) {
-	var spaced []rune
-	previous := ' '
-	for _, r := range strings.Join(keys, " ") {
-		if unicode.IsUpper(r) && unicode.IsLower(previous) {
-			spaced = append(spaced, ' ')
-		}
-		spaced, previous = append(spaced, unicode.ToLower(r)), r
-	}
-	for _, word := range strings.FieldsFunc(string(spaced), func(r rune) bool { return !unicode.IsLetter(r) }) {
+	for _, word := range tool.WordsOf(strings.Join(keys, " ")) {
 		candidates := []string{"permissions"}
 		if slices.Contains(words, "permissions") { // elsewhere, too many words are near these short ones
 			candidates = []string{"allow", "ask", "deny", "denied"}

@@ -68,10 +68,7 @@ func (c *invocation) composeFiles() (files []pattern.Value, certain bool) {
 		return named, true
 	}
 	existing := func(files []pattern.Value) int {
-		if !c.Live() {
-			return 0
-		}
-		return len(slices.DeleteFunc(slices.Clone(files), func(file pattern.Value) bool { return !c.Call.Place.Disk.Exists(string(file)) }))
+		return collect.Count(files, func(file pattern.Value) bool { return c.Live() && c.Call.Place.Disk.Exists(string(file)) })
 	}
 	var passed, podmans []pattern.Value // the call may make one that was passed, and only podman-compose reads the others
 	for dir := c.cwd(); ; dir = pattern.Value(path.Dir(string(dir))) {

@@ -13,12 +13,7 @@ import (
 
 // copyTo writes each source to the target, or into it if it may be a folder.
 func (c *invocation) copyTo(target *argv.Binding) {
-	var sources []*argv.Binding
-	for i := range c.Bindings {
-		if c.Bindings[i].Role == bytecode.RoleSource {
-			sources = append(sources, &c.Bindings[i])
-		}
-	}
+	sources := c.bound(bytecode.RoleSource)
 	traits, standing := c.Behavior, c.Standing
 	if traits.Has(bytecode.Moves) {
 		c.Behavior |= bytecode.Recursive

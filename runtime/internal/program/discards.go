@@ -43,11 +43,7 @@ func (c *invocation) noteDiscards() {
 		command.Discards = action.ChecksOut
 		return
 	}
-	for i := range c.Bindings {
-		if b := &c.Bindings[i]; b.Role == bytecode.RoleDiscarded || b.Role == bytecode.RoleDelete {
-			command.Discarded = append(command.Discarded, b.Value)
-		}
-	}
+	command.Discarded = append(command.Discarded, c.values(bytecode.RoleDiscarded, bytecode.RoleDelete)...)
 	if dashes >= 0 && command.Discarded == nil {
 		command.Discarded = command.Args[dashes+1:]
 	}

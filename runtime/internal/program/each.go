@@ -74,12 +74,7 @@ const splitsItems = " \t\n'\"\\"
 const maxReplaced = 5
 
 func (c *invocation) forItems(words, items []word) (out Stream) {
-	var placeholders []pattern.Value
-	for i := range c.Bindings {
-		if b := &c.Bindings[i]; b.Role == bytecode.RolePlaceholder {
-			placeholders = append(placeholders, b.Value)
-		}
-	}
+	placeholders := c.values(bytecode.RolePlaceholder)
 	// In GNU's xargs, most limits on the number of items turn the placeholder off.
 	if len(placeholders) == 0 || slices.ContainsFunc(c.command.Options, func(o action.Option) bool { return batches(o) && (!o.Is("-n") || o.Value != "1") }) {
 		if len(placeholders) > 0 {

@@ -15,8 +15,8 @@ import (
 // repository adds what a command does with the repository that it runs in, which its arguments do not tell.
 func (c *invocation) repository() {
 	if c.command.Program != "git" || c.command.Depth == 0 {
-		for _, refspec := range c.refspecs() {
-			c.command.Targets = append(c.command.Targets, pushed(pattern.Value(refspec), c.At.Branch))
+		for _, refspec := range c.values(bytecode.RoleRefspec) {
+			c.command.Targets = append(c.command.Targets, pushed(refspec, c.At.Branch))
 		}
 		return
 	}

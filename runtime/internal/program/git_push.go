@@ -12,15 +12,6 @@ import (
 	"rulec/runtime/pattern"
 )
 
-func (c *invocation) refspecs() (refspecs []string) {
-	for i := range c.Bindings {
-		if b := &c.Bindings[i]; b.Role == bytecode.RoleRefspec {
-			refspecs = append(refspecs, string(b.Value))
-		}
-	}
-	return refspecs
-}
-
 // pushed returns the branch that a refspec updates.
 func pushed(refspec, current pattern.Value) pattern.Value {
 	text := strings.TrimPrefix(string(refspec), "+")
@@ -70,7 +61,7 @@ func (c *invocation) pushFrom(state tracking) {
 	}
 	var given []string
 	if len(operands) > 1 {
-		given = c.refspecs()
+		given = collect.Map(c.values(bytecode.RoleRefspec), func(refspec pattern.Value) string { return string(refspec) })
 	}
 	facts := c.run.Repository
 	facts.Remotes = collect.AppendNew(facts.Remotes, pattern.Value(remote))

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"rulec/internal/support/collect"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/internal/argv"
@@ -197,4 +198,19 @@ func (r *Recorder) GuessCommand(parent *action.Action, code word) {
 	if code.Value.Has(" ") && r.Standing != action.Guessed {
 		r.LookThrough(parent, action.Guessed, func() Stream { return r.Shell.Source(code, Unknown()) })
 	}
+}
+
+// bound returns the arguments that have one of these roles.
+func (c *invocation) bound(roles ...bytecode.Role) (found []*argv.Binding) {
+	for i := range c.Bindings {
+		if slices.Contains(roles, c.Bindings[i].Role) {
+			found = append(found, &c.Bindings[i])
+		}
+	}
+	return found
+}
+
+// values returns the values of those arguments.
+func (c *invocation) values(roles ...bytecode.Role) []pattern.Value {
+	return collect.Map(c.bound(roles...), func(b *argv.Binding) pattern.Value { return b.Value })
 }

@@ -59,12 +59,10 @@ func (c *invocation) requests() {
 
 // readCookies comes after the requests, since a server is given only the cookies that it set.
 func (c *invocation) readCookies() {
-	for i := range c.Bindings {
-		if b := &c.Bindings[i]; b.Role == bytecode.RoleCookies {
-			name, marked := strings.CutPrefix(string(b.Value), "@")
-			if marked || name != "" && !strings.Contains(name, "=") {
-				c.read(b, pattern.Value(name))
-			}
+	for _, b := range c.bound(bytecode.RoleCookies) {
+		name, marked := strings.CutPrefix(string(b.Value), "@")
+		if marked || name != "" && !strings.Contains(name, "=") {
+			c.read(b, pattern.Value(name))
 		}
 	}
 }
@@ -75,11 +73,9 @@ func (c *invocation) method() (method pattern.Value, sends bool) {
 	if sends {
 		method = "POST"
 	}
-	for i := range c.Bindings {
-		if b := &c.Bindings[i]; b.Role == bytecode.RoleMethod {
-			method = pattern.Value(strings.ToUpper(string(b.Value)))
-			sends = sends || method != "GET" && method != "HEAD"
-		}
+	for _, b := range c.bound(bytecode.RoleMethod) {
+		method = pattern.Value(strings.ToUpper(string(b.Value)))
+		sends = sends || method != "GET" && method != "HEAD"
 	}
 	return method, sends
 }

@@ -103,9 +103,8 @@ func (c *invocation) searched() (forms []pattern.Value) {
 	if c.skip != nil && len(c.skip.Include) > 0 && len(c.skip.Files) == 0 {
 		names = c.skip.Include
 	}
-	for i := range c.Bindings {
-		b := &c.Bindings[i]
-		if b.Role != bytecode.RoleRead || !b.Operand {
+	for _, b := range c.bound(bytecode.RoleRead) {
+		if !b.Operand {
 			continue
 		}
 		if b.Value == "-" || b.Value.Has(pattern.Any) || len(forms) > MaxUnrolled {

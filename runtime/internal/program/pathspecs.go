@@ -25,10 +25,7 @@ func (c *invocation) narrowByPathspecs() {
 	}
 	var within, without []pattern.Value
 	stored := false
-	for _, b := range c.Bindings {
-		if b.Role != bytecode.RoleRevision {
-			continue
-		}
+	for _, b := range c.bound(bytecode.RoleRevision) {
 		text, excludes := cutExclusion(string(b.Value))
 		switch {
 		case !b.Value.Known() || !isPlainPathspec(text):

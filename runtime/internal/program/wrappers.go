@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"rulec/internal/support/collect"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/internal/argv"
@@ -19,15 +20,10 @@ func (c *invocation) start() {
 	}
 	c.enterContext()
 	c.scrubEnvironment()
-	var params []word
-	for i := range c.Bindings {
-		switch b := &c.Bindings[i]; b.Role {
-		case bytecode.RoleEnv:
-			c.Shell.Export(b.Word)
-		case bytecode.RoleParameter:
-			params = append(params, b.Word)
-		}
+	for _, b := range c.bound(bytecode.RoleEnv) {
+		c.Shell.Export(b.Word)
 	}
+	params := collect.Map(c.bound(bytecode.RoleParameter), func(b *argv.Binding) word { return b.Word })
 	for i := range c.Bindings {
 		c.startOne(&c.Bindings[i], params)
 	}
@@ -107,10 +103,8 @@ func (c *invocation) scrubEnvironment() {
 		// Denies still take ~ for a home folder, whoever's it is.
 		c.Shell.Forget(pattern.Any, true)
 	}
-	for i := range c.Bindings {
-		if b := &c.Bindings[i]; b.Role == bytecode.RoleUnset {
-			c.Shell.Forget(b.Value, false)
-		}
+	for _, name := range c.values(bytecode.RoleUnset) {
+		c.Shell.Forget(name, false)
 	}
 }
 
