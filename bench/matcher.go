@@ -87,10 +87,7 @@ func prepareRulec(rules []rule, requests []request) (func(int) (runtime.Verdict,
 	if err != nil {
 		return nil, err
 	}
-	engine, err := runtime.Load(policy.Bytecode())
-	if err != nil {
-		return nil, err
-	}
+	engine := policy.Engine()
 	lowered := make([]*action.Call, len(requests))
 	for i, r := range requests {
 		call := map[string]runtime.Call{

@@ -20,6 +20,7 @@ import (
 
 	"rulec/grammar"
 	"rulec/internal/support/collect"
+	"rulec/runtime"
 	"rulec/runtime/bytecode"
 )
 
@@ -115,6 +116,15 @@ func (p *Policy) Bytecode() []byte {
 	spec := &bytecode.Spec{Programs: p.Programs, Profiles: p.Profiles, Rules: collect.Map(p.Rules, (*Rule).Spec)}
 	spec.Settings, spec.Sets = p.settingsWithGuarded()
 	return bytecode.Encode(spec)
+}
+
+// Engine returns the engine of the policy's bytecode.
+func (p *Policy) Engine() *runtime.Engine {
+	engine, err := runtime.Load(p.Bytecode())
+	if err != nil {
+		panic(err) // it has just been encoded, by this version
+	}
+	return engine
 }
 
 // unit is what all passes share.

@@ -12,7 +12,6 @@ import (
 	"rulec/internal/authoring/lint"
 	"rulec/internal/authoring/reports"
 	"rulec/internal/support/paint"
-	"rulec/runtime"
 )
 
 func checkCommand() *cobra.Command {
@@ -30,11 +29,7 @@ func checkCommand() *cobra.Command {
 		}
 		findings := analysis.Errors
 		if len(findings) == 0 {
-			engine, err := runtime.Load(analysis.Bytecode())
-			if err != nil {
-				return err
-			}
-			findings = lint.Check(analysis, engine, time.Now())
+			findings = lint.Check(analysis, analysis.Engine(), time.Now())
 		}
 		failed := len(analysis.Errors) > 0 || *strict && len(findings) > 0
 		if format.name != "text" {

@@ -21,7 +21,6 @@ import (
 	"rulec/internal/support/atomicfile"
 	"rulec/internal/support/bounded"
 	"rulec/internal/support/collect"
-	"rulec/runtime"
 	"rulec/runtime/disk"
 )
 
@@ -143,11 +142,7 @@ func (e *exporter) export(cmd *cobra.Command, target export.Target, file string,
 	if err != nil {
 		return export.Output{}, err
 	}
-	engine, err := runtime.Load(layered.Bytecode())
-	if err != nil {
-		return export.Output{}, err
-	}
-	return target.Export(layered.Whole, engine, e.Options, file, old)
+	return target.Export(layered.Whole, layered.Engine(), e.Options, file, old)
 }
 
 func (e *exporter) readHistory(cmd *cobra.Command) error {

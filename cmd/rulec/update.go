@@ -14,7 +14,6 @@ import (
 	"rulec/internal/deployment/updater"
 	"rulec/internal/history"
 	"rulec/internal/history/policydiff"
-	"rulec/runtime"
 )
 
 // shownCalls is how many changed calls an update shows in each direction.
@@ -81,11 +80,7 @@ func printUpdate(out io.Writer, plan *updater.Plan) (bool, error) {
 	}
 	var sides [2]policydiff.Side
 	for i, sources := range []*compiler.Policy{plan.Before, plan.After} {
-		engine, err := runtime.Load(sources.Bytecode())
-		if err != nil {
-			return false, err
-		}
-		sides[i] = policydiff.Side{Engine: engine, Sources: sources}
+		sides[i] = policydiff.Side{Engine: sources.Engine(), Sources: sources}
 	}
 	report, err := policydiff.Compare(sides[0], sides[1], &history.History{})
 	if err != nil {

@@ -47,10 +47,7 @@ func OwnRules(policy *compiler.Policy) []*compiler.Rule {
 
 // Run tests a policy's own rules.
 func Run(a *compiler.Analysis, o Options) (*Report, error) {
-	engine, err := runtime.Load(a.Bytecode())
-	if err != nil {
-		return nil, err
-	}
+	engine := a.Engine()
 	report := &Report{}
 	expected := map[string]bool{}
 	for _, rule := range OwnRules(a.Policy) {
@@ -65,6 +62,7 @@ func Run(a *compiler.Analysis, o Options) (*Report, error) {
 		}
 		report.add(result)
 	}
+	var err error
 	if o.Run == nil {
 		err = report.orphans(a.Policy, expected, o.Update)
 	}

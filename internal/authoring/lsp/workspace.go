@@ -142,10 +142,7 @@ func (w *workspace) check(root string) (*policy, error) {
 	}
 	p := &policy{Analysis: analysis, root: root}
 	if len(analysis.Errors) == 0 {
-		p.engine, err = runtime.Load(analysis.Bytecode())
-		if err != nil {
-			return nil, err
-		}
+		p.engine = analysis.Engine()
 		w.sound[root] = p
 	}
 	w.checked[root] = p

@@ -51,10 +51,7 @@ var Selections = map[string]Selection{"own": OwnOrStandard, "std": OnlyStandard,
 // Run prints a line for each case that goes wrong, and then a summary. It reports whether all went right.
 // Cases run one at a time, so that the latency is that of a call and not of a queue.
 func Run(ctx context.Context, out io.Writer, policy *compiler.Policy, model classifier.Model, which Selection, only *regexp.Regexp) (bool, error) {
-	engine, err := runtime.Load(policy.Bytecode())
-	if err != nil {
-		return false, err
-	}
+	engine := policy.Engine()
 	settings := config.Of(engine.Policy()).Classifier
 	if settings == nil {
 		return false, classifier.ErrNotConfigured

@@ -134,8 +134,7 @@ func (t *trial) compile(saved []compiler.Saved) (*runtime.Engine, *compiler.Poli
 	if err != nil {
 		return nil, nil, err
 	}
-	engine, err := runtime.Load(compiled.Bytecode())
-	return engine, compiled, err
+	return compiled.Engine(), compiled, nil
 }
 
 // draft returns the rules for the call, unless something that no allow lifts was behind the question.

@@ -12,7 +12,6 @@ import (
 	"rulec/internal/guard/folders"
 	"rulec/internal/guard/store"
 	"rulec/internal/support/collect"
-	"rulec/runtime"
 )
 
 func (d *doctor) examinePolicy(origin store.Origin) {
@@ -22,14 +21,11 @@ func (d *doctor) examinePolicy(origin store.Origin) {
 	if err == nil {
 		layered, err = layers.Compile()
 	}
-	if err == nil {
-		d.policy = layered.Whole
-		d.engine, err = runtime.Load(layered.Bytecode())
-	}
 	if err != nil {
 		d.add(Problem, "mend the file; the next call uses it", "every call is refused, since the policy does not compile:\n%v", err)
 		return
 	}
+	d.policy, d.engine = layered.Whole, layered.Engine()
 	for layer, folder := range []string{compiler.Managed: origin.Managed, compiler.User: origin.User, compiler.Project: origin.Project} {
 		if len(layers.Sources(compiler.Layer(layer))) > 0 {
 			d.add(OK, "", "%s layer: %s (rules: %d)", compiler.Layer(layer), folder, ownRules(layered.Whole, compiler.Layer(layer)))

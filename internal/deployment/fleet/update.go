@@ -164,10 +164,7 @@ func test(dir string) error {
 	if i := slices.IndexFunc(policy.Sources, outside); i >= 0 {
 		return fmt.Errorf("it uses %s, which is not part of the signed commit", policy.Sources[i].Path)
 	}
-	engine, err := runtime.Load(policy.Bytecode())
-	if err != nil {
-		return err
-	}
+	engine := policy.Engine()
 	var problems []string
 	for _, rule := range golden.OwnRules(policy) {
 		failures, _, err := golden.Claims(engine, rule)

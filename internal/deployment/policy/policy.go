@@ -47,7 +47,7 @@ func Open(path string) (*runtime.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return runtime.Load(policy.Bytecode())
+	return policy.Engine(), nil
 }
 
 // Build compiles sources for the hook's cache. It is a store.Compiler.

@@ -17,8 +17,7 @@ func OpenWithSources(path string) (*runtime.Engine, *compiler.Policy, error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		engine, err := runtime.Load(policy.Bytecode())
-		return engine, policy, err
+		return policy.Engine(), policy, nil
 	}
 	origin, err := Here("")
 	if err != nil {
@@ -33,6 +32,5 @@ func OpenWithSources(path string) (*runtime.Engine, *compiler.Policy, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	engine, err := runtime.Load(layered.Bytecode())
-	return engine, layered.Whole, err
+	return layered.Engine(), layered.Whole, nil
 }

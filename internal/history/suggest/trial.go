@@ -35,8 +35,7 @@ func newTrial(policy *runtime.Engine, clauses []clause) (*trial, []*compiler.Rul
 	if err != nil {
 		return nil, nil, err
 	}
-	engine, err := runtime.Load(compiled.Bytecode())
-	return &trial{policy, engine, clauses, make([]bool, len(clauses))}, compiled.Rules, err
+	return &trial{policy, compiled.Engine(), clauses, make([]bool, len(clauses))}, compiled.Rules, nil
 }
 
 // position returns the clause of one of a trial's rules, or of the rule that guards its script.

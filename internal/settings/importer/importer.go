@@ -200,10 +200,7 @@ func (im *importer) choose() error {
 		specs[rule.Name], conds[rule.Name] = rule.Spec(), rule.When
 	}
 	policy.Rules = slices.DeleteFunc(policy.Rules, func(rule *compiler.Rule) bool { return specs[rule.Name] != nil })
-	im.lowers.Engine, err = runtime.Load(policy.Bytecode())
-	if err != nil {
-		return err
-	}
+	im.lowers.Engine = policy.Engine()
 	im.items = slices.DeleteFunc(im.items, func(it *item) bool {
 		i := slices.IndexFunc(it.translations, func(t translation) bool {
 			return specs[t.name] != nil && im.match(it.examples, specs[t.name]) == pattern.Yes

@@ -43,10 +43,7 @@ func (im *importer) check(rules []draft.Rule) (warnings []warning, engine *runti
 	} else if len(analysis.Errors) > 0 {
 		return nil, nil, analysis.Errors
 	}
-	engine, err = runtime.Load(analysis.Bytecode())
-	if err != nil {
-		return nil, nil, err
-	}
+	engine = analysis.Engine()
 	for _, found := range lint.Check(analysis, engine, time.Now()) {
 		if found.Pos.Line > 1 {
 			w := places[found.Pos.Line]
