@@ -2,16 +2,18 @@ package compiler
 
 import (
 	"maps"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"rulec/grammar"
-	"rulec/runtime/bytecode"
 )
 
 // blocks holds the compiler of each kind of block. Each kind's file adds its own.
 var blocks = map[string]func(*compiler, *grammar.Block){
-	"variables": settings(map[string]setting{"harmless": patternsSetting, "risky": patternsSetting, "files": filesSetting}),
+	"variables": settings(map[string]setting{"harmless": patternsSetting, "risky": patternsSetting, "files": pathsSetting}),
 }
 
 // BlockKinds lists the words that start a block of settings.
@@ -58,14 +60,10 @@ func patternsSetting(c *compiler, key string, value *grammar.Value) {
 	c.addPatterns(key, value, asText)
 }
 
-func filesSetting(c *compiler, key string, value *grammar.Value) { c.addPatterns(key, value, asPath) }
-
 func (c *compiler) addPatterns(key string, value *grammar.Value, as reading) {
-	if c.policy.SettingSets[key] == nil {
-		c.policy.SettingSets[key] = &bytecode.SetSpec{}
-	}
 	set := c.policy.SettingSets[key]
-	set.Members = append(set.Members, c.patterns(value, as).Members...)
+	addMembers(&set, c.patterns(value, as))
+	c.policy.SettingSets[key] = set
 }
 
 // wordsSetting adds up the words of every file.
@@ -97,3 +95,19 @@ func choiceSetting(choices ...string) setting {
 		return "is one of " + strings.Join(choices, ", ") + suggestion(text, choices)
 	})
 }
+
+// rangeSetting is a number or a duration within bounds.
+func rangeSetting[T int | time.Duration](parse func(string) (T, error), least, most T, problem string) setting {
+	return singleSetting(func(text string) string {
+		if n, err := parse(text); err != nil || n < least || n > most {
+			return problem
+		}
+		return ""
+	})
+}
+
+var (
+	limitSetting = rangeSetting(strconv.Atoi, 1, math.MaxInt, "is a whole number, 1 or more")
+	daysSetting  = rangeSetting(strconv.Atoi, 1, 36500, "is a number of days, from 1 to 36500")
+	textSetting  = singleSetting(func(string) string { return "" })
+)

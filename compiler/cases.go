@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"rulec/grammar"
+	"rulec/internal/support/collect"
 	"rulec/internal/support/plainjson"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
@@ -95,9 +96,7 @@ func (c *ruleCompiler) statements(detail *grammar.Detail, earlier []string) (all
 	if name != action.UserFact && name != action.GroupFact {
 		c.checkEnvironment(detail.Fact.Pos, name)
 	}
-	for _, value := range c.words(detail.Value) {
-		all = append(all, name+"="+value)
-	}
+	all = collect.Map(c.words(detail.Value), func(value string) string { return name + "=" + value })
 	if place := (action.Place{Stated: slices.Concat(earlier, all)}); name != action.GroupFact && len(place.StatedValues(name)) != 1 {
 		c.errorf(BadCase, detail.Value.Pos, "a case has one `%s`", name)
 	}

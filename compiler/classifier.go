@@ -3,7 +3,6 @@ package compiler
 import (
 	"net/url"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
@@ -18,24 +17,25 @@ func init() {
 		"print_mode":             choiceSetting("consent", "no_consent"),
 		"project_commands":       choiceSetting("no_consent", "consent"),
 		"instruction_files":      choiceSetting("hold", "ignore"),
-		"blocks_in_a_row":        singleSetting(checkLimit),
-		"blocks_in_conversation": singleSetting(checkLimit),
+		"blocks_in_a_row":        limitSetting,
+		"blocks_in_conversation": limitSetting,
 	})
 	blocks["wording"] = settings(map[string]setting{"forbids": wordsSetting, "standing": wordsSetting, "harmless": wordsSetting})
 }
 
 func compileClassifier(c *compiler, block *grammar.Block) {
+	badTimeout := `is a duration such as "10s", of at most ` + config.MaxTimeout.String()
 	settings(map[string]setting{
 		"provider":   choiceSetting("anthropic", "claude", "openai"),
 		"url":        singleSetting(checkServer),
-		"model":      singleSetting(func(string) string { return "" }),
+		"model":      textSetting,
 		"effort":     choiceSetting("none", "minimal", "low", "medium", "high"),
-		"timeout":    singleSetting(checkTimeout),
+		"timeout":    rangeSetting(time.ParseDuration, 1, config.MaxTimeout, badTimeout),
 		"key_env":    singleSetting(checkHeadersVariable),
 		"key_file":   singleSetting(checkFixedPath),
 		"proxy":      singleSetting(checkServer),
 		"ca_file":    singleSetting(checkFixedPath),
-		"context":    singleSetting(checkLimit),
+		"context":    limitSetting,
 		"program":    singleSetting(checkFixedPath),
 		"config_dir": singleSetting(checkFixedPath),
 	})(c, block)
@@ -75,24 +75,10 @@ func checkURL(text, notHTTP, credentials string) string {
 	return ""
 }
 
-func checkTimeout(text string) string {
-	if timeout, err := time.ParseDuration(text); err != nil || timeout <= 0 || timeout > config.MaxTimeout {
-		return `is a duration such as "10s", of at most ` + config.MaxTimeout.String()
-	}
-	return ""
-}
-
 // checkFixedPath refuses a relative path, which would name a file of whichever repository the agent is in.
 func checkFixedPath(text string) string {
 	if !strings.HasPrefix(text, "/") && !strings.HasPrefix(text, "~/") && !filepath.IsAbs(text) {
 		return "is an absolute path, or one that starts with ~/"
-	}
-	return ""
-}
-
-func checkLimit(text string) string {
-	if n, err := strconv.Atoi(text); err != nil || n < 1 {
-		return "is a whole number, 1 or more"
 	}
 	return ""
 }

@@ -217,7 +217,7 @@ func (b *builder) absence(t *grammar.Test, p polarity) *Cond {
 		b.errorf(BadCondition, t.Subject.Pos, "`no` goes before operands, options or subcommand; use `not` for the rest")
 		return never()
 	}
-	if op == bytecode.OpNoOptions && len(t.Args) > 0 && word(t.Args[0]) == "but" {
+	if op == bytecode.OpNoOptions && firstWord(t.Args) == "but" {
 		return b.onlyOptions(t)
 	}
 	b.noMore("no "+t.Subject.Text, t.Args)
@@ -248,7 +248,7 @@ func (b *builder) matcher(t *grammar.Test, args []*grammar.Arg, takes takes) (va
 		return nil, false
 	}
 	for _, filler := range grammar.Fillers {
-		if len(args) > 0 && word(args[0]) == filler {
+		if firstWord(args) == filler {
 			args, negated = args[1:], negated || filler == "not"
 		}
 	}

@@ -107,3 +107,8 @@ func SyntaxErrors(path, text string) Diagnostics {
 		return Diagnostic{Code: Syntax, Pos: err.Pos, Message: err.Message, Line: source.LineAt(err.Pos)}
 	})
 }
+
+// indexIn returns the place of the first one that lies in a declaration, or -1.
+func (ds Diagnostics) indexIn(d *grammar.Decl) int {
+	return slices.IndexFunc(ds, func(m Diagnostic) bool { return spans(d, m.Pos) })
+}

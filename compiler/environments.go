@@ -44,7 +44,7 @@ func (d *description) clue(line *grammar.Item) (clue bytecode.EnvironmentClue) {
 	if line.Body != nil || len(line.Roles) > 0 && key != "file" {
 		d.errorf(BadDescription, line.Key.Pos, "`%s` takes no braces or role here", key)
 	}
-	switch first := word(append(slices.Clip(args), &grammar.Arg{})[0]); {
+	switch first := firstWord(args); {
 	case key == "option":
 		clue.Kind, clue.Args = bytecode.FromOption, strings.Fields(d.listedFlags(args))
 	case key == "variable":
@@ -174,7 +174,7 @@ func (u *unit) checkEnvironment(pos grammar.Position, name string) {
 
 // environment reads `environment NAME [M]`.
 func (b *builder) environment(t *grammar.Test, p polarity) *Cond {
-	if len(t.Args) == 0 || word(t.Args[0]) == "" || grammar.Reserved(word(t.Args[0])) {
+	if firstWord(t.Args) == "" || grammar.Reserved(word(t.Args[0])) {
 		b.errorf(BadCondition, t.Subject.Pos, "`environment` is followed by one of %s", strings.Join(b.policy.Environments(), ", "))
 		return never()
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"rulec/grammar"
+	"rulec/internal/support/collect"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/pattern"
 )
@@ -149,9 +150,7 @@ func (d *describer) checkSubcommands(cond *Cond, commands []command) {
 	for _, member := range cond.Set.Members {
 		for _, body := range bodies {
 			if spec, ok := body.Commands[string(member.Text)]; ok {
-				if first := (bytecode.Member{Text: pattern.Value(spec.Name)}); !slices.Contains(members, first) {
-					members = append(members, first)
-				}
+				members = collect.AppendNew(members, bytecode.Member{Text: pattern.Value(spec.Name)})
 			}
 		}
 	}

@@ -85,14 +85,7 @@ func (l *loader) usePack(from *Source, use *grammar.Use, text string) {
 	}
 }
 
-func isLayerName(name string) bool {
-	for layer := range layerCount {
-		if name == layer.String() {
-			return true
-		}
-	}
-	return false
-}
+func isLayerName(name string) bool { return slices.Contains(layerNames[:], name) }
 
 func (l *loader) loadPack(p *GitPack, pos grammar.Position) {
 	open := l.options.OpenPack
@@ -179,7 +172,7 @@ func checkWithStandIns(l *loader, trusted ScriptHashes) *Analysis {
 		analysis, dropped := check(next, trusted), false
 		for i, source := range sources {
 			if source.Saved || source.Layer >= sources[first].Layer && !source.standsIn() {
-				sources[i] = source.without(analysis.Errors)
+				sources[i] = source.without(func(d *grammar.Decl) bool { return analysis.Errors.indexIn(d) >= 0 })
 				dropped = dropped || len(sources[i].File.Decls) < len(source.File.Decls)
 			}
 		}
@@ -187,16 +180,4 @@ func checkWithStandIns(l *loader, trusted ScriptHashes) *Analysis {
 			return analysis
 		}
 	}
-}
-
-// without returns the source less the declarations that hold these mistakes.
-func (s *Source) without(mistakes Diagnostics) *Source {
-	kept, file := *s, *s.File
-	file.Decls = slices.DeleteFunc(slices.Clone(file.Decls), func(d *grammar.Decl) bool {
-		return slices.ContainsFunc(mistakes, func(m Diagnostic) bool {
-			return m.Pos.Filename == s.Path && d.Pos.Offset <= m.Pos.Offset && m.Pos.Offset < d.EndPos.Offset
-		})
-	})
-	kept.File = &file
-	return &kept
 }

@@ -27,7 +27,9 @@ const (
 	layerCount
 )
 
-func (l Layer) String() string { return [...]string{Std, "managed", "user", "project"}[l] }
+var layerNames = [layerCount]string{Std, "managed", "user", "project"}
+
+func (l Layer) String() string { return layerNames[l] }
 
 // Stack is the installed layers, read and parsed.
 //
@@ -248,18 +250,16 @@ func (s *Stack) compileDownTo(depth int, withStd bool, trusted ScriptHashes) (*P
 }
 
 func (s *Stack) withoutClosedBlocks(source *Source, ignored *Diagnostics) *Source {
-	kept, file := *source, *source.File
-	kept.File, file.Decls = &file, nil
-	for _, d := range source.File.Decls {
-		if d.Block != nil {
-			if why := s.closed(source.Layer, d.Block.Kind.Text); why != "" {
-				*ignored = append(*ignored, Diagnostic{Pos: d.Pos, Message: fmt.Sprintf("this `%s` block is ignored: %s", d.Block.Kind.Text, why)})
-				continue
-			}
+	return source.without(func(d *grammar.Decl) bool {
+		if d.Block == nil {
+			return false
 		}
-		file.Decls = append(file.Decls, d)
-	}
-	return &kept
+		why := s.closed(source.Layer, d.Block.Kind.Text)
+		if why != "" {
+			*ignored = append(*ignored, Diagnostic{Pos: d.Pos, Message: fmt.Sprintf("this `%s` block is ignored: %s", d.Block.Kind.Text, why)})
+		}
+		return why != ""
+	})
 }
 
 // closed says why a layer may not have a kind of block, or "". A floor cannot contain a setting,

@@ -62,9 +62,7 @@ func (d *describer) programWith(flag *Cond) *bytecode.BodySpec {
 
 // DeclAt returns the declaration that holds the start of a name that the analysis has given, or nil.
 func (a *Analysis) DeclAt(pos grammar.Position) *grammar.Decl {
-	holds := func(d *grammar.Decl) bool {
-		return d.Pos.Filename == pos.Filename && d.Pos.Offset <= pos.Offset && pos.Offset < d.EndPos.Offset
-	}
+	holds := func(d *grammar.Decl) bool { return spans(d, pos) }
 	if d, found := collect.Find(a.SourceAt(pos).File.Decls, holds); found || a.link == nil {
 		return d
 	}

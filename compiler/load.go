@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -61,6 +62,17 @@ func (s *Source) LineAt(pos grammar.Position) string {
 		return ""
 	}
 	return line
+}
+
+// without returns a copy of the source, less some of its declarations.
+func (s *Source) without(unwanted func(*grammar.Decl) bool) *Source {
+	kept, file := *s, *s.File
+	kept.File, file.Decls = &file, slices.DeleteFunc(slices.Clone(file.Decls), unwanted)
+	return &kept
+}
+
+func spans(d *grammar.Decl, pos grammar.Position) bool {
+	return d.Pos.Filename == pos.Filename && d.Pos.Offset <= pos.Offset && pos.Offset < d.EndPos.Offset
 }
 
 func parseSource(path, name, text string) *Source {

@@ -1,10 +1,6 @@
 package compiler
 
-import (
-	"slices"
-
-	"rulec/runtime/bytecode"
-)
+import "slices"
 
 // A pack's allows are safe only beside the denies of all the others: `cat` must meet those on secrets, and
 // a test script may run any program. So a policy that uses some packs borrows the denies of the rest.
@@ -24,6 +20,6 @@ func (p *Policy) keepBorrowedDenies(borrowed []*Source) {
 		rule.borrowed = slices.Contains(borrowed, rule.Source)
 	}
 	p.Rules = slices.DeleteFunc(p.Rules, func(rule *Rule) bool {
-		return rule.borrowed && (rule.Tier == bytecode.Allow || rule.Tier == bytecode.Hold)
+		return rule.borrowed && !rule.denies()
 	})
 }

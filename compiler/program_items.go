@@ -195,11 +195,7 @@ func (d *description) addOutput(item *grammar.Item) {
 	if len(args) == 3 && word(args[1]) == "given" && args[2].Value != nil && args[2].Value.String != nil {
 		output.Given, output.HasGiven, args = string(pattern.Wildcards(*args[2].Value.String, pattern.Any, false)), true, args[:1]
 	}
-	kind := ""
-	if len(args) > 0 {
-		kind = word(args[0])
-	}
-	switch {
+	switch kind := firstWord(args); {
 	case kind == "lines" && !output.HasGiven && (len(args) == 1 || len(args) > 2 && word(args[1]) == "despite"):
 		output.Kind, output.Given = bytecode.Lines, d.listedFlags(args[min(2, len(args)):])
 	case kind == "paths" && len(args) >= 3 && word(args[1]) == "with" && (len(args) == 3 || len(args) > 4 && word(args[3]) == "despite"):

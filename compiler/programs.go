@@ -294,3 +294,10 @@ func word(arg *grammar.Arg) string {
 	}
 	return arg.Value.Word
 }
+
+func firstWord(args []*grammar.Arg) string {
+	if len(args) == 0 {
+		return ""
+	}
+	return word(args[0])
+}

@@ -3,6 +3,7 @@ package compiler
 import (
 	"slices"
 
+	"rulec/internal/support/collect"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
 	"rulec/runtime/pattern"
@@ -22,10 +23,7 @@ func Unheld(kind action.Kind, alternatives ...*Cond) *Cond {
 			unheld = append(unheld, allOf(c, causes))
 		}
 	}
-	if len(unheld) == 0 {
-		return nil
-	}
-	return anyOf(unheld...)
+	return join(bytecode.OpOr, unheld).orNil()
 }
 
 // beyondPath returns the tests of a condition that help it to hold, but never for unread code.
@@ -34,16 +32,8 @@ func beyondPath(c *Cond, kind action.Kind, negated bool) *Cond {
 	case bytecode.OpNot:
 		return beyondPath(c.Kids[0], kind, !negated)
 	case bytecode.OpAnd, bytecode.OpOr:
-		var causes []*Cond
-		for _, kid := range c.Kids {
-			if cause := beyondPath(kid, kind, negated); cause != nil {
-				causes = append(causes, cause)
-			}
-		}
-		if len(causes) == 0 {
-			return nil
-		}
-		return anyOf(causes...)
+		causes := collect.Map(c.Kids, func(kid *Cond) *Cond { return beyondPath(kid, kind, negated) })
+		return join(bytecode.OpOr, causes).orNil()
 	case bytecode.OpKind, bytecode.OpHost, bytecode.OpContainer: // no sandbox reaches another machine
 		return nil
 	}
@@ -60,7 +50,7 @@ func beyondPath(c *Cond, kind action.Kind, negated bool) *Cond {
 
 // reach returns a deny's projection onto paths, or nil if it names none.
 func (r *Rule) reach() *bytecode.ReachSpec {
-	if r.Tier == bytecode.Allow || r.Tier == bytecode.Hold {
+	if !r.denies() {
 		return nil
 	}
 	spec, projected := &bytecode.ReachSpec{}, false

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"rulec/grammar"
+	"rulec/internal/support/collect"
 	"rulec/internal/support/visible"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
@@ -161,12 +162,10 @@ func (c *ruleCompiler) setAttribute(rule *Rule, item *grammar.RuleItem) {
 
 // words reads a string, a list or a set as plain words.
 func (r *resolver) words(v *grammar.Value) []string {
-	var words []string
-	for _, t := range r.terms(v, false) {
+	return collect.Map(r.terms(v, false), func(t term) string {
 		if t.regexp || t.text == "" {
 			r.errorf(BadRule, t.pos, "expected a word between double quotes")
 		}
-		words = append(words, t.text)
-	}
-	return words
+		return t.text
+	})
 }

@@ -164,9 +164,9 @@ func (ph *phrase) programs() *Cond {
 	return anyOf(alternatives...)
 }
 
-// orNil drops a conjunction of nothing.
+// orNil drops a join of nothing.
 func (c *Cond) orNil() *Cond {
-	if c.Op == bytecode.OpAnd && len(c.Kids) == 0 {
+	if (c.Op == bytecode.OpAnd || c.Op == bytecode.OpOr) && len(c.Kids) == 0 {
 		return nil
 	}
 	return c

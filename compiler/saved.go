@@ -55,17 +55,12 @@ func checkWithSaved(l *loader, trusted ScriptHashes) *Analysis {
 
 // withoutFaultyAllows adds to stale the first mistake of each allow that it leaves out.
 func (s *Source) withoutFaultyAllows(mistakes Diagnostics, stale *Diagnostics) *Source {
-	kept, file := *s, *s.File
-	kept.File, file.Decls = &file, nil
-	for _, d := range s.File.Decls {
-		i := slices.IndexFunc(mistakes, func(m Diagnostic) bool {
-			return m.Pos.Filename == s.Path && m.Pos.Offset >= d.Pos.Offset && m.Pos.Offset < d.EndPos.Offset
-		})
-		if i >= 0 && d.Rule != nil && d.Rule.Tier == bytecode.Allow.String() {
-			*stale = append(*stale, mistakes[i])
-		} else {
-			file.Decls = append(file.Decls, d)
+	return s.without(func(d *grammar.Decl) bool {
+		i := mistakes.indexIn(d)
+		if i < 0 || d.Rule == nil || d.Rule.Tier != bytecode.Allow.String() {
+			return false
 		}
-	}
-	return &kept
+		*stale = append(*stale, mistakes[i])
+		return true
+	})
 }
