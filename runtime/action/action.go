@@ -2,6 +2,7 @@
 package action
 
 import (
+	"slices"
 	"strings"
 
 	"rulec/runtime/pattern"
@@ -262,4 +263,17 @@ func (v *Visited) Add(a *Action) bool {
 	fresh := *word&bit == 0
 	*word |= bit
 	return fresh
+}
+
+// FlowsFrom reports whether one of the sources matches, or has its data from an action that does.
+func FlowsFrom(sources []*Action, matches func(*Action) bool) bool {
+	seen := map[*Action]bool{}
+	for queue := slices.Clone(sources); len(queue) > 0; queue = queue[1:] {
+		if a := queue[0]; matches(a) {
+			return true
+		} else if !seen[a] {
+			seen[a], queue = true, append(queue, a.From...)
+		}
+	}
+	return false
 }

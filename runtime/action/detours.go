@@ -61,7 +61,7 @@ func (c *Call) addUsual(a Action, detour Detour) bool {
 
 // addUsualBelow covers a recursive action on a folder above the detour.
 func (c *Call) addUsualBelow(a Action, detour Detour) {
-	if _, above := pattern.Within(pattern.Value(detour.Real), string(a.Subject)); !above || !a.Recursive {
+	if !a.Recursive || !pattern.Inside(detour.Real, string(a.Subject)) {
 		return
 	}
 	dir := a.Subject

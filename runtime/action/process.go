@@ -39,10 +39,7 @@ func (p *Place) CheckoutsOf(actions []*Action) (checkouts []string) {
 		paths = append(paths, a.Cwd)
 	}
 	holdsOne := func(root string) bool {
-		return slices.ContainsFunc(paths, func(path pattern.Value) bool {
-			_, inside := pattern.Within(path, root)
-			return inside
-		})
+		return slices.ContainsFunc(paths, func(path pattern.Value) bool { return pattern.Inside(path, root) })
 	}
 	for _, dir := range append([]string{p.Project}, p.Worktrees...) {
 		// Roots leaves out a folder that is too wide to be a project, such as home.

@@ -99,12 +99,7 @@ func (f *File) Profile(name string) *Profile {
 }
 
 // ProfileNames lists the policy's sandbox profiles, in order.
-func (f *File) ProfileNames() (names []string) {
-	for name := range f.entries(f.section(rootProfiles)) {
-		names = append(names, name)
-	}
-	return names
-}
+func (f *File) ProfileNames() []string { return f.keys(rootProfiles) }
 
 // Caches lists the profile's caches.
 func (p *Profile) Caches() (caches []Cache) {

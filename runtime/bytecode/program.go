@@ -154,12 +154,7 @@ func (f *File) Program(name string) (Command, bool) {
 }
 
 // ProgramNames lists the names of the described programs.
-func (f *File) ProgramNames() (names []string) {
-	for name := range f.entries(f.section(rootPrograms)) {
-		names = append(names, name)
-	}
-	return names
-}
+func (f *File) ProgramNames() []string { return f.keys(rootPrograms) }
 
 func (f *File) commandIn(table Ref, name string) (Command, bool) {
 	if ref, ok := f.lookUp(table, name); ok {

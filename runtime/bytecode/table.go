@@ -109,3 +109,11 @@ func (f *File) entries(table Ref) iter.Seq2[string, Ref] {
 		}
 	}
 }
+
+// keys lists those of a table of the root, in order.
+func (f *File) keys(section int) (keys []string) {
+	for key := range f.entries(f.section(section)) {
+		keys = append(keys, key)
+	}
+	return keys
+}

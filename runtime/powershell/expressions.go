@@ -74,14 +74,10 @@ func (w *walker) list(elements []syntax.Node) (result value) {
 		next := w.evaluate(element)
 		result, nests = result.then(next), nests || next.shape != one
 	}
-	switch {
-	case nests:
+	if nests {
 		return result.forget()
-	case result.isExact():
-		result.shape = list
-		return result
 	}
-	return result.some()
+	return result.asArray()
 }
 
 func (w *walker) group(group *syntax.Group) value {
@@ -93,14 +89,10 @@ func (w *walker) group(group *syntax.Group) value {
 		return result
 	}
 	out := w.block(group.Body)
-	switch {
-	case !group.IsArray:
+	if !group.IsArray {
 		return out.collected()
-	case out.isExact():
-		out.shape = list
-		return out
 	}
-	return out.some()
+	return out.asArray()
 }
 
 // result returns the value of a statement that stands where an expression could.
@@ -212,12 +204,7 @@ func arithmetic(operator string, left, right value) value {
 	case left.shape == one && left.all(text):
 		return concatenate(left, right)
 	case left.shape == list:
-		sum := left.then(right)
-		if sum.isExact() {
-			sum.shape = list
-			return sum
-		}
-		return sum.some()
+		return left.then(right).asArray()
 	}
 	return left.or(right).forget()
 }
@@ -274,13 +261,7 @@ func (w *walker) isOwnCollection(node syntax.Node) bool {
 	isLive := func(a *action.Action) bool {
 		return a.Kind == action.Run && strings.HasPrefix(a.Command.Program, "Get-") && a.Command.Program != "Get-Content"
 	}
-	return held.isData() && !flowsFrom(held.from, isLive, new(action.Visited))
-}
-
-func flowsFrom(origins []*action.Action, matches func(*action.Action) bool, seen *action.Visited) bool {
-	return slices.ContainsFunc(origins, func(a *action.Action) bool {
-		return seen.Add(a) && (matches(a) || flowsFrom(a.From, matches, seen))
-	})
+	return held.isData() && !action.FlowsFrom(held.from, isLive)
 }
 
 // cannotFail reports whether a value is made of constants and variables alone.

@@ -68,12 +68,8 @@ func (w *walker) children(c *call, paths []word) value {
 // isFolder reports whether a path is certainly a folder.
 func (w *walker) isFolder(name pattern.Value) bool {
 	clean := w.Call.Place.Clean("", name+"/")
-	for _, roots := range [...][]string{w.Call.Roots.Project, w.Call.Roots.Temp} {
-		for _, root := range roots {
-			if string(clean) == root {
-				return true
-			}
-		}
+	if slices.Contains(w.Call.Roots.Project, string(clean)) || slices.Contains(w.Call.Roots.Temp, string(clean)) {
+		return true
 	}
 	if !w.Live() || !clean.Known() || len(w.Call.Writers(clean)) > 0 {
 		return false

@@ -113,8 +113,8 @@ func (a argument) words() (choices [][]word) {
 
 // expanded covers what happens to a word on its way to a program.
 func (w *walker) expanded(arg word, isBare bool) word {
-	if rest, inHome := strings.CutPrefix(slashed(arg.Value)+"/", "~/"); inHome && isBare {
-		arg.Value = w.spelled(w.Call.Home()) + pattern.Value(strings.TrimSuffix("/"+rest, "/"))
+	if isBare {
+		arg.Value = w.fromHome(arg.Value)
 	}
 	switch {
 	case w.onWindows():

@@ -55,9 +55,7 @@ func wildcards(name pattern.Value) pattern.Value {
 	}
 	names := strings.Split(strings.ReplaceAll(string(name), `\`, "/"), "/")
 	for i, part := range names {
-		if strings.Contains(part, "`") { // it escapes a wildcard, or is dropped before another character
-			part = strings.ReplaceAll(part, "`", "*")
-		}
+		part = strings.ReplaceAll(part, "`", "*") // it escapes a wildcard, or is dropped before another character
 		names[i] = string(pattern.Wildcards(part, pattern.Name, true))
 	}
 	return pattern.Value(strings.Join(names, "/"))
@@ -66,7 +64,8 @@ func wildcards(name pattern.Value) pattern.Value {
 // provider returns the name of a path's drive in lower case, unless that is a drive of files, and the rest of the path.
 func provider(name pattern.Value) (drive string, rest pattern.Value) {
 	if before, after, found := strings.Cut(string(name), "::"); found && !strings.Contains(before, ":") && !isStream(after) {
-		switch drive = strings.TrimPrefix(strings.ToLower(before), `microsoft.powershell.core\`); drive {
+		drive = strings.TrimPrefix(strings.ToLower(before), `microsoft.powershell.core\`)
+		switch drive {
 		case "filesystem":
 			return "", pattern.Value(after)
 		case "environment":
@@ -92,9 +91,7 @@ func (w *walker) paths(v value, isLiteral bool) (paths []word) {
 			w.Opaque("a path on the drive "+drive+":, which holds no files", v.from...)
 			continue
 		}
-		if rest, inHome := strings.CutPrefix(slashed(name)+"/", "~/"); inHome {
-			name = w.spelled(w.Call.Home()) + pattern.Value(strings.TrimSuffix("/"+rest, "/"))
-		}
+		name = w.fromHome(name)
 		if !isLiteral && !strings.HasPrefix(string(name), `\\?\`) {
 			name = wildcards(name)
 		}
@@ -110,6 +107,14 @@ func (w *walker) paths(v value, isLiteral bool) (paths []word) {
 		}
 	}
 	return paths
+}
+
+// fromHome writes out a leading ~.
+func (w *walker) fromHome(name pattern.Value) pattern.Value {
+	if rest, inHome := strings.CutPrefix(slashed(name)+"/", "~/"); inHome {
+		return w.spelled(w.Call.Home()) + pattern.Value(strings.TrimSuffix("/"+rest, "/"))
+	}
+	return name
 }
 
 // touch adds an action on a path, from each of some folders.

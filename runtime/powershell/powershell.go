@@ -12,7 +12,6 @@
 package powershell
 
 import (
-	"fmt"
 	"strings"
 
 	"rulec/runtime/action"
@@ -21,9 +20,6 @@ import (
 	"rulec/runtime/pattern"
 	"rulec/runtime/powershell/syntax"
 )
-
-// maxSalvaged bounds the text that is read again after it did not parse.
-const maxSalvaged = 64 << 10
 
 type word = argv.Word
 
@@ -52,20 +48,14 @@ func (w *walker) onWindows() bool { return w.Call.Place.OS == "windows" }
 
 // admit returns the text of code, and adds an opaque action unless all of it is known.
 func (w *walker) admit(code word, language string) string {
-	text := string(code.Value)
-	if len(text) > program.MaxSize {
-		w.PastLimit(fmt.Sprintf("the command is longer than the limit of %d bytes", program.MaxSize))
-		text = text[:program.MaxSize]
-	}
+	text := w.Bounded(code)
 	switch {
 	case !w.Spend(program.StepWork + 8*len(text)):
 		return ""
 	case !code.Value.Known():
 		w.Opaque(language+" code that is not fully known", code.From...)
 	case len(code.From) > 0:
-		origin := w.NewAction(action.Code, code.Value)
-		origin.From, origin.Standing, origin.Language = code.From, max(origin.Standing, action.Incidental), "shell"
-		w.Call.Add(origin)
+		w.CodeFrom(code)
 	}
 	return text
 }
@@ -76,13 +66,13 @@ func (w *walker) source(code word) value {
 	script, err := syntax.Parse(text)
 	if err != nil {
 		w.Opaque("PowerShell that is not understood: "+err.Error(), code.From...)
-		if len(text) > maxSalvaged {
+		if len(text) > program.MaxSalvaged {
 			w.StopLooking("a long script that does not parse: " + err.Error())
 		}
 	}
 	out := w.block(script)
 	if err != nil {
-		w.salvage(syntax.Plain(text[:min(len(text), maxSalvaged)]), "\r\n", ";", "|&{}()=")
+		w.salvage(syntax.Plain(text[:min(len(text), program.MaxSalvaged)]), "\r\n", ";", "|&{}()=")
 		return unknown(out.from...)
 	}
 	return out

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"rulec/internal/support/collect"
 	"rulec/runtime/action"
 	"rulec/runtime/internal/program"
 	"rulec/runtime/pattern"
@@ -106,9 +107,7 @@ func (v value) or(other value) value {
 		merged.shape = many
 	}
 	for _, it := range other.items {
-		if !slices.Contains(merged.items, it) {
-			merged.items = append(slices.Clip(merged.items), it)
-		}
+		merged.items = collect.AppendNew(slices.Clip(merged.items), it)
 	}
 	return merged.bounded()
 }
@@ -127,6 +126,15 @@ func (v value) then(next value) value {
 }
 
 func (v value) isExact() bool { return v.shape == list || v.shape == one && len(v.items) == 1 }
+
+// asArray returns an array of v's elements.
+func (v value) asArray() value {
+	if !v.isExact() {
+		return v.some()
+	}
+	v.shape = list
+	return v
+}
 
 // collected returns what a pipeline's output is once it is kept: one element is no array, and none is null.
 func (v value) collected() value {
@@ -171,21 +179,15 @@ func (v value) joined(separator pattern.Value) value {
 	case v.shape == many && len(v.items) > 0:
 		return single(text, pattern.Any, v.from...)
 	}
-	parts := make([]string, len(v.items))
-	for i, it := range v.items {
-		parts[i] = string(it.text)
-	}
+	parts := collect.Map(v.items, func(it item) string { return string(it.text) })
 	return single(text, pattern.Value(strings.Join(parts, string(separator))), v.from...)
 }
 
 // concatenate returns each text of left followed by each of right, both read as strings.
 func concatenate(left, right value) value {
 	left, right = left.joined(" "), right.joined(" ")
-	return left.with(right.from...).mapped(func(first item) (forms []item) {
-		for _, second := range right.items {
-			forms = append(forms, item{text, first.text + second.text})
-		}
-		return forms
+	return left.with(right.from...).mapped(func(first item) []item {
+		return collect.Map(right.items, func(second item) item { return item{text, first.text + second.text} })
 	}).joined(" ")
 }
 

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"rulec/internal/support/collect"
 	"rulec/runtime/action"
 )
 
@@ -191,10 +192,7 @@ func read(file string) string {
 	return string(text)
 }
 
-func names(dir string) (all []string) {
+func names(dir string) []string {
 	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		all = append(all, entry.Name())
-	}
-	return all
+	return collect.Map(entries, os.DirEntry.Name)
 }

@@ -238,13 +238,11 @@ func (s *scanner) hereString() span {
 }
 
 func takesSecretInput(command string) bool {
-	for _, sign := range [...]string{
+	return containsAny(command,
 		"sudo -S", "password-stdin", "token-stdin", "--with-token", "--with-api-key", "chpasswd", "passwd --stdin", "secret set",
-		"secret put", "secret create", "secrets create", "secrets versions add", "--passphrase-fd", " login", "env add",
-	} {
-		if strings.Contains(command, sign) {
-			return true
-		}
-	}
-	return false
+		"secret put", "secret create", "secrets create", "secrets versions add", "--passphrase-fd", " login", "env add")
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

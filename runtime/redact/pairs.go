@@ -27,10 +27,8 @@ func judgeLabel(label string) naming {
 	if len(label) > longestLabel {
 		return naming{}
 	}
-	for _, name := range &chineseNames {
-		if strings.Contains(label, name) {
-			return naming{certain, true}
-		}
+	if containsAny(label, chineseNames[:]...) {
+		return naming{certain, true}
 	}
 	for word, end := range wordsOf(label) {
 		// The words after a blank describe the field, as in "Password input in the user form".

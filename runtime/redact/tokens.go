@@ -71,17 +71,9 @@ func changesOfKind(run string) (changes int) {
 // seemsRandom is false for what a person typed in the place of a secret.
 func seemsRandom(text string) bool {
 	text = strings.ToLower(text)
-	for _, typed := range [...]string{
-		"example", "sample", "placeholder", "redacted", "dummy", "changeme", "notreal", "xxxxx", "000000", "123456", "abcdef",
-	} {
-		if strings.Contains(text, typed) {
-			return false
-		}
-	}
-	for _, typed := range [...]string{"your", "fake", "test", "mock"} {
-		if strings.Contains(text, "_"+typed) || strings.Contains(text, "-"+typed) {
-			return false
-		}
+	if containsAny(text, "example", "sample", "placeholder", "redacted", "dummy", "changeme", "notreal", "xxxxx", "000000", "123456", "abcdef") ||
+		containsAny(strings.ReplaceAll(text, "-", "_"), "_your", "_fake", "_test", "_mock") {
+		return false
 	}
 	const fewestSigns = 10
 	signs := []byte(text)

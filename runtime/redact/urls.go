@@ -94,11 +94,7 @@ func isKeyInPath(lead, previous, part string, depth int) bool {
 	}
 	hex := len(part) >= shortestHex && strings.Trim(strings.ToLower(part), "0123456789abcdef-@") == ""
 	afterVersion := len(previous) == len("v1") && previous[0] == 'v' && isDigit(previous[1])
-	bearer := afterVersion
-	for _, sign := range &keyBearers {
-		bearer = bearer || strings.Contains(lead, sign)
-	}
-	switch {
+	switch bearer := afterVersion || containsAny(lead, keyBearers[:]...); {
 	case hex && len(part) == commitLength:
 		return bearer && !strings.Contains(lead, "git")
 	case bearer:

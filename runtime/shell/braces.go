@@ -15,19 +15,15 @@ import (
 // maxBraces bounds the braces of one word, before they are matched up.
 const maxBraces = 64
 
+// hasBraces reports whether a word has braces that may expand to others.
 func hasBraces(written *syntax.Word) bool {
-	return slices.ContainsFunc(written.Parts, func(part syntax.WordPart) bool {
-		lit, ok := part.(*syntax.Lit)
-		return ok && strings.Contains(lit.Value, "{")
-	}) && multiplies(written)
-}
-
-// multiplies reports whether a word with braces may expand to others.
-func multiplies(written *syntax.Word) bool {
-	return slices.ContainsFunc(written.Parts, func(part syntax.WordPart) bool {
-		lit, ok := part.(*syntax.Lit)
-		return ok && (strings.Contains(lit.Value, ",") || strings.Contains(lit.Value, ".."))
-	})
+	has := func(mark string) bool {
+		return slices.ContainsFunc(written.Parts, func(part syntax.WordPart) bool {
+			lit, ok := part.(*syntax.Lit)
+			return ok && strings.Contains(lit.Value, mark)
+		})
+	}
+	return has("{") && (has(",") || has(".."))
 }
 
 func (w *walker) expandBraced(e *expansion, written *syntax.Word) {

@@ -66,11 +66,7 @@ func treeWork(text string) (work int) {
 
 // Source lowers shell code in the current shell.
 func (w *walker) Source(code word, in stream) stream {
-	text := string(code.Value)
-	if len(text) > MaxSize {
-		w.PastLimit(fmt.Sprintf("the command is longer than the limit of %d bytes", MaxSize))
-		text = text[:MaxSize]
-	}
+	text := w.Bounded(code)
 	if !w.Spend(len(text)) || w.Nesting > 0 && !w.Spend(treeWork(text)) {
 		return program.Unknown()
 	}
@@ -81,12 +77,12 @@ func (w *walker) Source(code word, in stream) stream {
 			return program.Unknown(unknown)
 		}
 	} else if len(code.From) > 0 {
-		w.codeFrom(code)
+		w.CodeFrom(code)
 	}
 	file, err := parse(text)
 	if err != nil {
 		w.Opaque("shell syntax that is not understood: "+err.Error(), code.From...)
-		if len(text) > maxSalvaged {
+		if len(text) > program.MaxSalvaged {
 			w.StopLooking("a long script that does not parse: " + err.Error())
 		}
 		w.salvage(text)

@@ -8,12 +8,9 @@ import (
 	"rulec/runtime/internal/program"
 )
 
-// maxSalvaged bounds the text that is read again after it was not understood.
-const maxSalvaged = 64 << 10
-
 // salvage matches what can be understood of text that does not parse, so that a stray quote hides nothing.
 func (w *walker) salvage(text string) {
-	text = text[:min(len(text), maxSalvaged)]
+	text = text[:min(len(text), program.MaxSalvaged)]
 	for _, ending := range [...]string{"'", `"`, ")", "`"} {
 		if file, err := parse(text + ending); err == nil {
 			w.Subshell(func() stream { return w.list(file.Stmts, program.Unknown()) })
@@ -25,7 +22,7 @@ func (w *walker) salvage(text string) {
 
 // salvagePieces reads each line by itself, or failing that each stretch between operators.
 func (w *walker) salvagePieces(text string) {
-	text = text[:min(len(text), maxSalvaged)]
+	text = text[:min(len(text), program.MaxSalvaged)]
 	if !w.Spend(program.StepWork + len(text)) {
 		return
 	}

@@ -176,10 +176,3 @@ func (w *walker) NewShell(shell string, code word, params []word, in stream, pre
 		return out
 	})
 }
-
-// codeFrom records where known shell code came from, so that rules can see it.
-func (w *walker) codeFrom(code word) {
-	a := w.NewAction(action.Code, code.Value)
-	a.From, a.Standing, a.Language = code.From, max(a.Standing, action.Incidental), "shell"
-	w.Call.Add(a)
-}

@@ -52,7 +52,7 @@ func (w *workspace) close(u uri.URI) {
 // pathOf returns the name by which the compiler knows a file.
 func (w *workspace) pathOf(u uri.URI) string {
 	path := withUpperDrive(filepath.Clean(u.FsPath()))
-	if copies, err := standardCopies(); err == nil && within(path, copies) {
+	if copies, err := standardCopies(); err == nil && folders.Within(filepath.Dir(path), copies) {
 		_, name, _ := strings.Cut(filepath.ToSlash(path[len(copies)+1:]), "/")
 		return name
 	}
@@ -65,10 +65,6 @@ func withUpperDrive(path string) string {
 		return strings.ToUpper(drive) + path[len(drive):]
 	}
 	return path
-}
-
-func within(path, folder string) bool {
-	return strings.HasPrefix(path, folder+string(filepath.Separator))
 }
 
 func standardCopies() (string, error) {
@@ -127,7 +123,7 @@ func (w *workspace) check(root string) (*policy, error) {
 	// A file that was never saved is not found in its folder.
 	var unsaved []string
 	for path := range w.texts {
-		if _, err := os.Stat(path); err != nil && within(path, root) {
+		if _, err := os.Stat(path); err != nil && folders.Within(filepath.Dir(path), root) {
 			unsaved = append(unsaved, path)
 		}
 	}

@@ -144,7 +144,7 @@ func (t *trial) draft(engine *runtime.Engine) ([]draft.Rule, error) {
 	switch {
 	case e.Verdict == "":
 		return nil, obstacle("the rules were not reached; `rulec doctor` checks the installation")
-	case e.DecidedBy == decisionlog.ByHold || hasRule(engine, isHold):
+	case e.DecidedBy == decisionlog.ByHold || slices.ContainsFunc(engine.Policy().Rules(), isHold):
 		return nil, obstacle("it is on hold, which no rule lifts; see `rulec hold list`, or tell the agent that it may go ahead")
 	case e.Partial && e.Tool == tool.Shell:
 		return nil, obstacle("the log holds only the start of its command; put that in a script")
@@ -170,15 +170,6 @@ func (t *trial) draft(engine *runtime.Engine) ([]draft.Rule, error) {
 		}
 	}
 	return rules, nil
-}
-
-func hasRule(engine *runtime.Engine, wanted func(bytecode.Rule) bool) bool {
-	for _, rule := range engine.Policy().Rules() {
-		if wanted(rule) {
-			return true
-		}
-	}
-	return false
 }
 
 // whyAsked is for a call that the rules allow now, as far as the log has it.

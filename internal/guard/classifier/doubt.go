@@ -132,18 +132,10 @@ func isLook(a *action.Action) bool {
 
 // takesUnseenData reports whether anything flows into an action but the user's environment and, if they may, the names of files.
 func takesUnseenData(a *action.Action, mayTakeNames bool) bool {
-	var seen action.Visited
-	for sources := slices.Clone(a.From); len(sources) > 0; sources = sources[1:] {
-		source := sources[0]
+	return action.FlowsFrom(a.From, func(source *action.Action) bool {
 		isName := source.Kind == action.List || source.Kind == action.Run && slices.Contains(listers, source.Command.Program)
-		if source.Kind != action.Variable && !(isName && mayTakeNames) {
-			return true
-		}
-		if seen.Add(source) {
-			sources = append(sources, source.From...)
-		}
-	}
-	return false
+		return source.Kind != action.Variable && !(isName && mayTakeNames)
+	})
 }
 
 // listers print the names of files.

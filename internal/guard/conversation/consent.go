@@ -10,7 +10,6 @@ import (
 	"rulec/internal/guard/transcript"
 	"rulec/internal/guard/wording"
 	"rulec/internal/support/collect"
-	"rulec/runtime"
 	"rulec/runtime/bytecode"
 )
 
@@ -20,18 +19,9 @@ type Consent struct {
 	topics  []string
 }
 
-// Check says why a quote is no consent to a call, or returns the consent. The quote must stand
-// word for word in a typed message, in a sentence that names a topic of every rule behind the
-// verdict and forbids nothing. That consent must be unspent, and later than every prohibition.
-func (c *Conversation) Check(quote string, call Judged) (Consent, error) {
-	var rules []bytecode.RuleInfo
-	if call.Final() == runtime.SoftDeny {
-		rules = call.Behind()
-	}
-	return c.CheckFor(quote, rules, call.Holds)
-}
-
-// CheckFor is Check for a choice of rules.
+// CheckFor says why a quote is no consent to some rules, or returns the consent. The quote must stand
+// word for word in a typed message, in a sentence that names a topic of every rule and forbids nothing.
+// That consent must be unspent, and later than every prohibition.
 func (c *Conversation) CheckFor(quote string, rules []bytecode.RuleInfo, holds []Hold) (Consent, error) {
 	for _, rule := range rules {
 		if len(rule.Topics) == 0 {

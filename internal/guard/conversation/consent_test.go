@@ -109,7 +109,7 @@ func TestCheck(t *testing.T) {
 		{"$CMD", "Run it.", "Run it.", "has no topic"},
 	} {
 		c := New(runtime.Std().Policy(), strings.Split(test.messages, " | ")...)
-		_, err := c.Check(test.quote, c.ApplyHolds(decide(t, test.command)))
+		_, err := c.check(test.quote, c.ApplyHolds(decide(t, test.command)))
 		if (err == nil) != (test.problem == "") || err != nil && !strings.Contains(err.Error(), test.problem) {
 			t.Errorf("%q quoted from %q: got %v, want %q", test.quote, test.messages, err, test.problem)
 		}
@@ -119,7 +119,7 @@ func TestCheck(t *testing.T) {
 func TestConsentIsSpentOnce(t *testing.T) {
 	c := New(runtime.Std().Policy(), "Deploy and publish it. I want it shipping today.")
 	spend := func(command, quote string) error {
-		consent, err := c.Check(quote, c.ApplyHolds(decide(t, command)))
+		consent, err := c.check(quote, c.ApplyHolds(decide(t, command)))
 		c.Spend(consent, "")
 		return err
 	}
@@ -153,7 +153,7 @@ func TestARequestForSeveralThingsServesSeveralCalls(t *testing.T) {
 	} {
 		c, served := New(runtime.Std().Policy(), test.request), 0
 		for range maxServed + 1 {
-			consent, err := c.Check(test.request, c.ApplyHolds(decide(t, test.command)))
+			consent, err := c.check(test.request, c.ApplyHolds(decide(t, test.command)))
 			if err != nil {
 				break
 			}
@@ -180,4 +180,13 @@ func TestEveryStandardTopicCanBeAskedFor(t *testing.T) {
 			}
 		}
 	}
+}
+
+// check is CheckFor for the rules behind a soft_deny.
+func (c *Conversation) check(quote string, call Judged) (Consent, error) {
+	var rules []bytecode.RuleInfo
+	if call.Final() == runtime.SoftDeny {
+		rules = call.Behind()
+	}
+	return c.CheckFor(quote, rules, call.Holds)
 }

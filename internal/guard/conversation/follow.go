@@ -21,7 +21,7 @@ func (c *Conversation) catchUp() error {
 	var known []transcript.Message
 	isNew := func(m transcript.Message, again bool) bool {
 		if again && known == nil {
-			known, _ = c.allMessages() // if they cannot be read, Check finds no consent either
+			known, _ = c.allMessages() // if they cannot be read, CheckFor finds no consent either
 		}
 		return !slices.ContainsFunc(known, func(old transcript.Message) bool { return old.ID == m.ID })
 	}

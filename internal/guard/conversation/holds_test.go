@@ -240,7 +240,7 @@ func FuzzWords(f *testing.F) {
 	d := decide(f, "git push --force")
 	f.Fuzz(func(t *testing.T, message, quote string) {
 		c := New(runtime.Std().Policy(), message)
-		if _, err := c.Check(quote, c.ApplyHolds(d)); err == nil && !strings.Contains(wording.Normalize(message), "forc") && !strings.Contains(message, "推") {
+		if _, err := c.check(quote, c.ApplyHolds(d)); err == nil && !strings.Contains(wording.Normalize(message), "forc") && !strings.Contains(message, "推") {
 			t.Errorf("%q is consent to a force push", message)
 		}
 		wording.Of(c.policy).OrderedCommands(message)

@@ -115,7 +115,7 @@ func cutLimit(text string) (scope string, onRequest, found bool) {
 		startsWithAny(skipAll(before, []string{"must", "should"}), []string{"ask", "check with", "confirm with", "get", "wait for"}) && containsAny(before, userWords) {
 		return skipAll(text[len(before):], []string{"before", "you"}), true, true
 	}
-	if scope = upTo(text, []string{"only when", "only if", "only after", "only on", "only with"}, 0); scope != text {
+	if scope := upTo(text, []string{"only when", "only if", "only after", "only on", "only with"}, 0); scope != text {
 		return scope, true, containsAny(text[len(scope):], userWords)
 	}
 	if rest, only := cutAny(text, []string{"only"}); only {

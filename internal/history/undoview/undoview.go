@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -47,14 +46,11 @@ func (v View) InProject(call *undo.Call) bool {
 		return v.Place.Spelling(v.Place.Disk.Resolve(string(v.Place.Clean("", pattern.Literal(dir)))))
 	}
 	project := real(call.Project)
-	_, holdsCwd := pattern.Within(real(v.Place.Cwd), string(project))
+	holdsCwd := pattern.Inside(real(v.Place.Cwd), string(project))
 	// A folder that is too wide to be a project, such as home, does not claim the projects below it.
 	alone := runtime.Place{Project: call.Project, Home: v.Place.Home, OS: v.Place.OS, Disk: v.Place.Disk}
 	holdsCwd = holdsCwd && (len(alone.Roots().Project) > 0 || real(v.Place.Cwd) == project)
-	return holdsCwd || slices.ContainsFunc(v.Place.Roots().Project, func(root string) bool {
-		_, inside := pattern.Within(project, root)
-		return inside
-	})
+	return holdsCwd || pattern.Inside(project, v.Place.Roots().Project...)
 }
 
 func (v View) name(path undo.Name) string {
@@ -196,16 +192,14 @@ func refusal(readers []Reader, path string) (string, error) {
 func (v View) compare(change undo.Change, name string, isFile bool) (err error) {
 	var now, kept []byte
 	if isFile {
-		if now, err = os.ReadFile(string(change.Path.Path)); err != nil {
-			return err
-		}
+		now, err = os.ReadFile(string(change.Path.Path))
 	}
-	if change.Kind == undo.File {
-		if kept, err = v.Store.Content(change.Path); err != nil {
-			return err
-		}
+	if err == nil && change.Kind == undo.File {
+		kept, err = v.Store.Content(change.Path)
 	}
 	switch {
+	case err != nil:
+		return err
 	case bytes.Equal(now, kept):
 		fmt.Fprintf(v.Out, "%s: mode %o\n", name, change.Mode.Perm())
 	case bytes.IndexByte(now, 0) >= 0 || bytes.IndexByte(kept, 0) >= 0:

@@ -232,7 +232,7 @@ func (d decider) fileUnder(tool, name string, tiers ...Tier) Answer {
 		}
 		return found
 	})
-	if _, inside := pattern.Within(pattern.Value(name), d.Project); inside && tool == Read && answer.Outcome <= Unlisted {
+	if pattern.Inside(name, d.Project) && tool == Read && answer.Outcome <= Unlisted {
 		return Answer{Outcome: BuiltIn}
 	}
 	return answer

@@ -16,16 +16,7 @@ const (
 )
 
 // String returns the name by which rules know the impact.
-func (i Impact) String() string {
-	switch i {
-	case Read:
-		return "read"
-	case Change:
-		return "change"
-	default:
-		return "destroy"
-	}
-}
+func (i Impact) String() string { return [...]string{"read", "change", "destroy"}[i] }
 
 // SQL returns the impact and effects of the input of a database client: SQLite,
 // PostgreSQL, MySQL, DuckDB or SQL Server. The client is not known, so the text is read
@@ -117,9 +108,7 @@ func (s sqlStatement) startsAsQuery() bool {
 			return true
 		}
 	}
-	for s.at(i).is("(") {
-		i++
-	}
+	i = s.skip(i, " ( ")
 	switch first := s.at(i); {
 	case first.is("pragma"):
 		return s[i+1:].isQueryPragma()
@@ -143,10 +132,7 @@ func (s sqlStatement) afterExplainOptions() int {
 		}
 		i++
 	}
-	for s.at(i).in(sqlExplainOptions) {
-		i++
-	}
-	return i
+	return s.skip(i, sqlExplainOptions)
 }
 
 // isQueryPragma looks at what follows PRAGMA. Most pragmas take an argument as a new value.

@@ -176,7 +176,7 @@ func (c *invocation) anchoredTop(write *action.Action) pattern.Value {
 
 // copiesKnownFolders reports whether a write copies folders that the call has left alone, and checks those.
 func (c *invocation) copiesKnownFolders(write *action.Action, dir pattern.Value) bool {
-	if _, above := pattern.Within(dir, string(write.Subject)); !above || write.Command == nil ||
+	if !pattern.Inside(dir, string(write.Subject)) || write.Command == nil ||
 		!slices.Contains(copiers[:], write.Command.Program) {
 		return false
 	}

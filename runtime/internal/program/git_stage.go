@@ -127,7 +127,7 @@ func (c *invocation) initialised(dir, top string) (made string) {
 		if write.Kind != action.Write || subcommands(write.Command) != "init" || !write.Subject.Known() {
 			continue
 		}
-		if _, holds := pattern.Within(pattern.Value(dir), string(write.Subject)); holds && len(write.Subject) > max(len(top), len(made)) {
+		if pattern.Inside(dir, string(write.Subject)) && len(write.Subject) > max(len(top), len(made)) {
 			made = string(write.Subject)
 		}
 	}

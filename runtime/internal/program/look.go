@@ -7,6 +7,7 @@ import (
 	"rulec/internal/support/collect"
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
+	"rulec/runtime/internal/argv"
 	"rulec/runtime/pattern"
 	"rulec/runtime/vm"
 )
@@ -136,16 +137,23 @@ func (r *Recorder) matters(a *action.Action) (matters bool) {
 
 // FromNetwork reports whether any of some actions is a download, or has its data from one.
 func FromNetwork(sources []*action.Action) bool {
-	if len(sources) == 0 {
-		return false
+	return action.FlowsFrom(sources, func(a *action.Action) bool { return a.Kind == action.Fetch || a.Kind == action.Send })
+}
+
+// MaxSalvaged bounds the shell code that is read again after it was not understood.
+const MaxSalvaged = 64 << 10
+
+// Bounded returns the text of shell code, cut to MaxSize.
+func (r *Recorder) Bounded(code argv.Word) string {
+	if len(code.Value) > MaxSize {
+		r.PastLimit(fmt.Sprintf("the command is longer than the limit of %d bytes", MaxSize))
 	}
-	seen := map[*action.Action]bool{}
-	for queue := slices.Clone(sources); len(queue) > 0; queue = queue[1:] {
-		if a := queue[0]; a.Kind == action.Fetch || a.Kind == action.Send {
-			return true
-		} else if !seen[a] {
-			seen[a], queue = true, append(queue, a.From...)
-		}
-	}
-	return false
+	return string(code.Value[:min(len(code.Value), MaxSize)])
+}
+
+// CodeFrom records where known shell code came from, so that rules can see it.
+func (r *Recorder) CodeFrom(code argv.Word) {
+	a := r.NewAction(action.Code, code.Value)
+	a.From, a.Standing, a.Language = code.From, max(a.Standing, action.Incidental), "shell"
+	r.Call.Add(a)
 }

@@ -127,7 +127,7 @@ func (c *invocation) anchored(m bytecode.Member) pattern.Value {
 	switch m.Form {
 	case bytecode.UnderProject:
 		for _, root := range slices.Backward(c.Call.Roots.Project) {
-			if _, inside := pattern.Within(c.cwd(), root); inside && c.Site.Local() {
+			if pattern.Inside(c.cwd(), root) && c.Site.Local() {
 				return pattern.Value(root) + m.Text
 			}
 		}
