@@ -5,7 +5,7 @@
 //	loader        reads files, and follows `use`                              load.go
 //	resolver      declares names, and expands sets into patterns              names.go, sets.go
 //	describer     compiles programs, and checks the flags that rules name     programs.go, flags.go
-//	builder       turns a rule's expressions into a Cond                      conditions.go, run.go
+//	builder       turns a rule's expressions into a Cond                      conditions.go, subjects.go, run.go
 //	ruleCompiler  compiles rules, with their attributes and cases             rules.go
 //	compiler      runs the others, and then compiles the blocks of settings   blocks.go
 //
