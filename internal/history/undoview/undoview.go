@@ -14,6 +14,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"rulec/internal/guard/undo"
+	"rulec/internal/support/collect"
 	"rulec/internal/support/visible"
 	"rulec/runtime"
 	"rulec/runtime/loss"
@@ -213,10 +214,7 @@ func (v View) compare(change undo.Change, name string, isFile bool) (err error) 
 // printText keeps a file's content from steering the terminal. Tabs stay as they are.
 func (v View) printText(text string) {
 	for line := range strings.Lines(text) {
-		parts := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
-		for i, part := range parts {
-			parts[i] = visible.Line(part)
-		}
+		parts := collect.Map(strings.Split(strings.TrimSuffix(line, "\n"), "\t"), visible.Line)
 		fmt.Fprintln(v.Out, strings.Join(parts, "\t"))
 	}
 }

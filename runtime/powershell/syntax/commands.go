@@ -81,9 +81,9 @@ func (p *parser) endsCommand() bool {
 }
 
 func (p *parser) command() Stage {
-	command := &Command{Dotted: p.sees(". ")}
+	command := new(Command)
 	stage := Stage{Node: command}
-	if command.Dotted || p.sees("&") && !p.sees("&&") {
+	if p.sees(". ") || p.sees("&") && !p.sees("&&") {
 		p.next()
 		p.blanks()
 		if p.sees("-") || p.seesRedirect() {

@@ -35,7 +35,6 @@ type Redirect struct {
 
 // Command is a call of a cmdlet, program, script or script block.
 type Command struct {
-	Dotted    bool // it is called with a dot, and so runs in the caller's scope
 	Name      Node
 	Arguments []Argument
 }
