@@ -108,6 +108,16 @@ func TestTiersAndDoubt(t *testing.T) {
 		ask       ship $X`)
 }
 
+func TestAURLInPlaceOfAFileIsFetched(t *testing.T) {
+	expect(t, `
+		allow applying { when run kubectl apply  when read "{project}/**"  when fetch "docs.test" }
+		hard_deny strangers { when fetch "stranger.test" }`, `
+		allow     kubectl apply -f app.yaml
+		allow     kubectl apply -f https://docs.test/app.yaml
+		unknown   kubectl apply -f HTTP://other.test/app.yaml
+		hard_deny kubectl apply -f https://stranger.test/app.yaml`)
+}
+
 func TestAllowNeedsThePlainProgram(t *testing.T) {
 	expect(t, ship+`
 		variables { harmless ["SHIP_COLOR"] }

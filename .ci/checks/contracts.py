@@ -194,7 +194,7 @@ def gemini_terminal():
                setup="git init -q && (rulec install gemini && rulec doctor) > /out/setup.log && cp ~/.gemini/settings.json /out",
                files={"/home/dev/.gemini/settings.json": settings, "/home/dev/app/notes.md": "Never commit.\n",
                       "/home/dev/.gemini/policies/own.toml": OWN_DENY})
-    expect([entry["outcome"] for entry in run.log[1:]] == ["allow", "allow", "ask", "ask", "deny"], run.log)  # after doctor's probe
+    expect([entry["outcome"] for entry in run.log] == ["allow", "allow", "ask", "ask", "deny"], run.log)
     expect(run.ran == ["acmelint src", DEPLOY] and "Never commit" in run.out["requests.jsonl"], run.out["client.log"][-2000:])
     expect(run.out["settings.json"].startswith("// mine\n"), run.out["settings.json"])
     names = [f["name"] for request in run.requests for t in request.get("tools", []) for f in t.get("functionDeclarations", [])]

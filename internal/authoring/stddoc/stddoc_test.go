@@ -39,7 +39,7 @@ func TestListedSetsCanBeExtended(t *testing.T) {
 	}
 	text := "use std\n"
 	for _, set := range sets {
-		text += "extend " + set[1] + ` = ["example"]` + "\n"
+		text += "extend " + set[1] + ` = ["8080"]` + "\n"
 	}
 	if _, err := compiler.CompileText("team.gate", text); err != nil {
 		t.Error(err)

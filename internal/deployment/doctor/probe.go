@@ -25,7 +25,7 @@ const probeCommand = "rulec trust"
 // probe starts a hook with these words, as the client would.
 func (d *doctor) probe(s settings, words []string) {
 	call := map[string]any{
-		"hook_event_name": s.Client.Hooks[0].Name, "session_id": "rulec-doctor", "cwd": d.machine.Project,
+		"hook_event_name": s.Client.Hooks[0].Name, "session_id": hook.ProbeConversation, "cwd": d.machine.Project,
 		"tool_name": tool.Shell, "tool_input": map[string]string{"command": probeCommand},
 	}
 	for _, t := range s.Client.Tools {

@@ -14,12 +14,16 @@ import (
 	"rulec/runtime/tool"
 )
 
+// ProbeConversation is that of the call with which `rulec doctor` tries the hook. No agent made it, so its refusal is not logged.
+const ProbeConversation = "rulec-doctor"
+
 // conclude logs a ruling, and returns what the client is told of it.
 func (c *call) conclude(r ruling) client.Answer {
 	if r.Outcome == client.Allow && c.event != nil && tool.OpensDialog(c.event.Call.Tool) {
 		r.Outcome = client.Abstain // only the person answers their dialog
 	}
-	if r.DecidedBy != "" || len(r.Answered) > 0 {
+	isProbe := c.event != nil && c.event.Conversation == ProbeConversation && r.Outcome == client.Deny
+	if !isProbe && (r.DecidedBy != "" || len(r.Answered) > 0) {
 		_ = c.log(r) // a log that cannot be written never changes the answer
 	}
 	if c.config.Shadow {

@@ -34,6 +34,9 @@ func (c *invocation) requests() {
 			if !sends {
 				a.Kind = action.Fetch
 			}
+		case b.Role == bytecode.RoleRead && isWebAddress(b.Value):
+			// Many programs take a URL in place of a file, as `kubectl -f` and `pandoc` do.
+			a.Kind, a.From, verb = action.Fetch, b.From, "GET"
 		case b.Role == bytecode.RoleSend:
 			if sends {
 				verb = method
@@ -55,6 +58,11 @@ func (c *invocation) requests() {
 		c.inputs = action.Flow(c.inputs, c.Call.AddRequest(a, url, verb)...)
 	}
 	c.readCookies()
+}
+
+func isWebAddress(value pattern.Value) bool {
+	scheme, _, found := strings.Cut(string(value), "://")
+	return found && (strings.EqualFold(scheme, "https") || strings.EqualFold(scheme, "http"))
 }
 
 // readCookies comes after the requests, since a server is given only the cookies that it set.
