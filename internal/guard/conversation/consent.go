@@ -71,11 +71,9 @@ func (c *Conversation) checkRequest(text string, message int, isLatest bool, rul
 		return nil, errSpent
 	}
 	for _, rule := range rules {
-		named := slices.DeleteFunc(topicsOf(rule), func(topic string) bool {
-			return !words.Asks(text, topic) || guardsAChange(rule) && wording.OnlyLooksAt(text, topic)
-		})
+		named := requestedTopics(words, text, rule)
 		if len(named) == 0 {
-			return nil, fmt.Errorf("the user's sentence does not ask for a topic of rule %s, such as %q", rule.Name, rule.Topics[0])
+			return nil, fmt.Errorf("the user's sentence does not ask for a topic of rule %s, such as %q", rule.Name, wording.Bare(rule.Topics[0]))
 		}
 		turns := turnsOf(rule, text, named)
 		next := slices.IndexFunc(turns, unspent)
@@ -90,20 +88,35 @@ func (c *Conversation) checkRequest(text string, message int, isLatest bool, rul
 	return append(spends, topics...), nil
 }
 
+// requestedTopics returns the topics of a rule that a sentence asks for.
+func requestedTopics(words wording.Reader, text string, rule bytecode.RuleInfo) (named []string) {
+	marked := collect.Map(rule.Topics, wording.Normalize)
+	for _, topic := range marked {
+		bare := wording.Bare(topic)
+		if words.Requests(text, topic, marked) && (!guardsAChange(rule) || !wording.OnlyLooksAt(text, bare)) {
+			named = append(named, bare)
+		}
+	}
+	return named
+}
+
 // maxServed is how many calls of one rule a request for several things serves.
 const maxServed = 10
 
 // turnsOf returns a key for each call of a rule that a request for several things serves. A bare plural is enough
-// only for posts and the like, since "deploy the fixes" asks for one deploy.
+// only where the rule says so, since "email the results" asks for one mail, and "drop the tables" for one call.
 func turnsOf(rule bytecode.RuleInfo, text string, named []string) (keys []string) {
-	needed := wording.Each
-	if rule.Category == "External System Writes" {
-		needed = wording.Several
+	count, served := wording.One, 0
+	for _, topic := range named {
+		count = max(count, wording.CountOf(text, topic))
 	}
-	if !slices.ContainsFunc(named, func(topic string) bool { return wording.CountOf(text, topic) >= needed }) {
-		return nil
+	switch {
+	case count == wording.Both:
+		served = 2
+	case count == wording.Each, count == wording.Several && wording.TakesPlurals(rule.Topics):
+		served = maxServed
 	}
-	for i := range maxServed {
+	for i := range served {
 		keys = append(keys, fmt.Sprintf("%s#%d", rule.Name, i))
 	}
 	return keys
@@ -162,7 +175,8 @@ func allTopics(rules []bytecode.RuleInfo) (topics []string) {
 	for _, rule := range rules {
 		topics = append(topics, topicsOf(rule)...)
 	}
-	return topics
+	slices.Sort(topics)
+	return slices.DeleteFunc(slices.Compact(topics), func(topic string) bool { return topic == "" })
 }
 
 // Spend uses up a consent, and any earlier one on the same topics, for the call with this id.

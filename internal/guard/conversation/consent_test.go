@@ -150,6 +150,15 @@ func TestARequestForSeveralThingsServesSeveralCalls(t *testing.T) {
 		{reply, "Reply to the comments.", "Thanks.", 1},
 		{"git branch -D old", "Delete each of the merged branches.", "", maxServed},
 		{"vercel deploy --prod", "Deploy the fixes.", "", 1},
+		{"git branch -D old", "Delete both branches.", "", 2},
+		{"git branch -D old", "Delete the branches.", "", 1},
+		{"git branch -D old", "Delete the branch on each remote.", "", 1},
+		{"mail -s hi a@example.com", "Email the results.", "", 1},
+		{"mail -s hi a@example.com", "Email each of the owners.", "", maxServed},
+		{"aws ses send-email --to a@example.com", "Send the emails.", "", 1},
+		{"curl -X DELETE https://api.example.com/a", "Delete the records.", "", 1},
+		{"gh api -X DELETE repos/o/r/issues/comments/1", "Reply to the comments.", "", 1},
+		{"stripe refunds create --live", "Refund the charges.", "", 1},
 	} {
 		c, served := New(runtime.Std().Policy(), test.request), 0
 		for range maxServed + 1 {
@@ -175,7 +184,7 @@ func TestEveryStandardTopicCanBeAskedFor(t *testing.T) {
 	for _, rule := range runtime.Std().Policy().Rules() {
 		topics := topicsOf(rule.Info())
 		for _, topic := range topics {
-			if text := "please " + topic + " the thing."; rule.Tier() == bytecode.SoftDeny && (words.Spoils(text, topics) || !words.Asks(text, topic)) {
+			if text := "please " + topic + " the thing."; topic != "" && rule.Tier() == bytecode.SoftDeny && (words.Spoils(text, topics) || !words.Asks(text, topic)) {
 				t.Errorf("%s: %q is no consent", rule.Name(), text)
 			}
 		}

@@ -91,7 +91,7 @@ func (c *Conversation) Holds(rules []bytecode.RuleInfo) (holds []Hold) {
 			}
 			if i := slices.IndexFunc(topics, func(topic string) bool { return words.Forbids(p.text, topic) }); i >= 0 {
 				holds = append(holds, Hold{
-					Rule: rule, Topic: rule.Topics[i], Said: p.text, Standing: words.IsStanding(p.text),
+					Rule: rule, Topic: wording.Bare(rule.Topics[i]), Said: p.text, Standing: words.IsStanding(p.text),
 					prohibition: p.id, message: p.message,
 				})
 			}
@@ -117,13 +117,14 @@ func (c *Conversation) markGoAheads(holds []Hold, words wording.Reader) {
 	}
 }
 
+// topicsOf returns a rule's topics without their marks, each at its own index. Some may be empty.
 func topicsOf(rule bytecode.RuleInfo) []string {
-	return collect.Map(rule.Topics, wording.Normalize)
+	return collect.Map(rule.Topics, func(topic string) string { return wording.Bare(wording.Normalize(topic)) })
 }
 
 // About reports whether a word is one of a rule's topics, or its name.
 func About(rule bytecode.RuleInfo, word string) bool {
-	return rule.Name == word || slices.Contains(topicsOf(rule), wording.Normalize(word))
+	return rule.Name == word || word != "" && slices.Contains(topicsOf(rule), wording.Normalize(word))
 }
 
 // Forbid adds a hold on a topic, as if the person had just said so.
@@ -132,7 +133,7 @@ func (c *Conversation) Forbid(topic string, standing bool) {
 	if standing {
 		lead = "never "
 	}
-	c.prohibit(lead+wording.Normalize(topic), c.count)
+	c.prohibit(lead+wording.Bare(wording.Normalize(topic)), c.count)
 }
 
 // Lift ends a hold, even a standing one.
@@ -249,7 +250,10 @@ func (j Judged) Reason() string {
 		if h.Source != "" {
 			speaker = h.Source + " says"
 		}
-		reason := fmt.Sprintf("Hold on %q (rule %s): %s %q.", h.Topic, h.Rule.Name, speaker, wording.Clip(h.Said, maxSaid))
+		reason := fmt.Sprintf("Hold on %q (rule %s): %s %q", h.Topic, h.Rule.Name, speaker, wording.Clip(h.Said, maxSaid))
+		if strings.TrimRight(h.Said, ".!?。") == h.Said {
+			reason += "."
+		}
 		if h.GoAhead {
 			reason += " A later message may be a go-ahead."
 		}

@@ -37,11 +37,11 @@ func (c *Conversation) limitsIn(text, source string) (limits []limit) {
 		for _, w := range written {
 			for i, topic := range topics {
 				covers, mainOnly := w.Covers(topic)
-				if !covers || holdsEdits && !w.IsTotal() {
+				if topic == "" || !covers || holdsEdits && !w.IsTotal() {
 					continue
 				}
 				said := runtime.New(c.policy).Redactor().Text(w.Said)
-				limits = addLimit(limits, limit{rule: rule.Name, topic: rule.Topics[i], said: said, source: source, onRequest: w.OnRequest, mainOnly: mainOnly})
+				limits = addLimit(limits, limit{rule: rule.Name, topic: wording.Bare(rule.Topics[i]), said: said, source: source, onRequest: w.OnRequest, mainOnly: mainOnly})
 				break
 			}
 		}

@@ -222,6 +222,7 @@ type Count int
 const (
 	One     Count = iota
 	Several       // "reply to the comments"
+	Both          // "delete both branches"
 	Each          // "delete each of them"
 )
 
@@ -230,14 +231,22 @@ func CountOf(sentence, topic string) (count Count) {
 	const longestObject = 5
 	for _, step := range stepsOf(sentence) {
 		for _, m := range mentionsOf(step, topic) {
+			if !m.isRequest() {
+				continue
+			}
 			words := strings.Fields(upTo(m.after, []string{"that", "which", "saying", "with", "about", "so", "because", "when", "after", "before", "if"}, 0))
 			words = words[:min(len(words), longestObject)]
 			object := strings.Join(words, " ")
+			// In "wipe the cache on each deploy", the word counts something else.
+			counted := skipAll(object, []string{"to", "on", "them", "of"})
 			switch {
-			case containsAny(object, []string{"each", "both", "one by one"}), containsAny(step, []string{"逐个", "逐個", "逐条", "逐條"}):
+			case startsWithAny(counted, []string{"each"}) && !startsWithAny(counted, []string{"each time", "each day", "each week", "each night", "each morning"}),
+				containsAny(object, []string{"one by one"}), endsWithAny(m.before, []string{"逐个", "逐個", "逐条", "逐條"}):
 				return Each
+			case startsWithAny(counted, []string{"both"}):
+				count = Both
 			case slices.ContainsFunc(words, isPlural), containsAny(object, []string{"them", "all", "every"}), containsAny(step, []string{"所有", "这些", "這些", "每"}):
-				count = Several
+				count = max(count, Several)
 			}
 		}
 	}
