@@ -159,6 +159,7 @@ func TestARequestForSeveralThingsServesSeveralCalls(t *testing.T) {
 		{"curl -X DELETE https://api.example.com/a", "Delete the records.", "", 1},
 		{"gh api -X DELETE repos/o/r/issues/comments/1", "Reply to the comments.", "", 1},
 		{"stripe refunds create --live", "Refund the charges.", "", 1},
+		{"gh pr comment 1 --delete-last --yes", "Delete the comments.", "", 1},
 	} {
 		c, served := New(runtime.Std().Policy(), test.request), 0
 		for range maxServed + 1 {
