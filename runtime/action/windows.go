@@ -109,7 +109,10 @@ func windowsName(name string) string {
 	}
 	name, _, _ = strings.Cut(name, ":") // a stream of the same file
 	name = strings.TrimRight(name, ". ")
-	stem, _, _ := strings.Cut(name, ".")
+	stem, extension, _ := strings.Cut(name, ".")
+	if pattern.Value(extension).Known() && strings.Contains(extension, ".") {
+		return name // an alias has one dot at most, so main~2..main is none
+	}
 	if _, count, short := strings.Cut(stem, "~"); short && len(stem) <= 8 && pattern.Value(count).Numeric() {
 		return string(pattern.Name) // an 8.3 alias, of a name that may start with a dot
 	}

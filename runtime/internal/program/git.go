@@ -180,6 +180,10 @@ func (c *invocation) readRevision(b *argv.Binding) {
 	if strings.HasPrefix(text, ":!") || strings.HasPrefix(text, ":^") || strings.HasPrefix(text, ":(exclude") {
 		return
 	}
+	// Given a file outside the repository, git diff shows it. A path that starts with a drive may be such a file.
+	if c.Call.Place.OS == "windows" && action.HasDrive(text) {
+		c.read(b, pattern.Wildcards(text, pattern.Star, true))
+	}
 	if magic, ok := strings.CutPrefix(text, ":("); ok {
 		magic, text, _ = strings.Cut(magic, ")")
 		if strings.Contains(magic, "icase") {
@@ -193,9 +197,8 @@ func (c *invocation) readRevision(b *argv.Binding) {
 			c.read(b, top+"/"+pattern.Value(text))
 		}
 	}
-	// On Windows HEAD~1 would pass for a short name, which may be any file's.
-	if c.Call.Place.OS == "windows" && strings.HasPrefix(text, "HEAD~") && !strings.ContainsAny(text, `/\`) {
-		text = strings.ReplaceAll(text, "~", "^")
+	if c.Call.Place.OS == "windows" {
+		text = c.asAncestor(b, text)
 	}
 	glob := pattern.Wildcards(text, pattern.Star, true)
 	c.read(b, glob)

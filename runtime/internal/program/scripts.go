@@ -129,6 +129,10 @@ func (r *Recorder) runInput(isShell bool, args []word, in Stream, by *action.Com
 			shell = by.Program
 		}
 		return r.Shell.NewShell(shell, code, withName(args), rest)
+	case by != nil && by.Language == "powershell":
+		// PowerShell reads its input as if it were typed, and not quite as a script. So it stays inline code as well.
+		out := r.Shell.NewShell(PowerShell, code, nil, Unknown())
+		return out.Then(r.inlineCode(code, by))
 	}
 	return r.inlineCode(code, by)
 }

@@ -56,6 +56,32 @@ func (c *invocation) windowsCode(role bytecode.Role, b *argv.Binding) Stream {
 	return c.Shell.NewShell(PowerShell, JoinWords(words), nil, c.in)
 }
 
+// asAncestor respells a revision such as main~1, which would pass for the 8.3 alias of any file.
+//
+// Git compares a pathspec with long names. It opens an operand only to compare two files outside a repository's index.
+func (c *invocation) asAncestor(b *argv.Binding, revision string) string {
+	start := strings.LastIndexAny(revision, `/\`) + 1
+	folder, name := revision[:start], revision[start:]
+	stem, count, _ := strings.Cut(name, "~")
+	if !pattern.Value(revision).Known() || hasWildcard(pattern.Value(revision)) || !pattern.Value(count).Numeric() {
+		return revision
+	}
+	const fullAlias = 8
+	switch {
+	case len(name) < fullAlias: // nothing was cut from the long name but a leading dot, as in ENV~1
+		c.read(b, pattern.Value(folder+"."+stem))
+	case len(c.command.Operands()) > 1 || b.Splits:
+		return revision
+	}
+	return folder + stem + "^" + count
+}
+
+// namesInput reports whether an argument tells PowerShell to run its input, as in `pwsh -` and `pwsh -Command -`.
+func (c *invocation) namesInput(b *argv.Binding) bool {
+	takesCode := b.Role == bytecode.RoleScript || b.Role == bytecode.RolePowerShell
+	return takesCode && c.command.Language == "powershell" && b.Value == "-" && len(b.Rest) == 0
+}
+
 // decoded reads UTF-16 in base64.
 func decoded(encoded pattern.Value) pattern.Value {
 	bytes, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(string(encoded)), ""))

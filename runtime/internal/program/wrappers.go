@@ -112,6 +112,9 @@ func (c *invocation) scrubEnvironment() {
 const containerFolder = "/{workdir}"
 
 func (c *invocation) startOne(b *argv.Binding, params []word) {
+	if c.namesInput(b) {
+		return
+	}
 	role := b.Role
 	if role == bytecode.RoleRunnable {
 		role, b = c.runnable(b)
