@@ -3,6 +3,7 @@ package powershell
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"rulec/runtime/action"
 	"rulec/runtime/bytecode"
@@ -68,7 +69,7 @@ func (w *walker) invoke(c *call) (run *action.Action, paths []word) {
 		case p.Takes == bytecode.NoValue:
 		case isPath(p.role()):
 			files, variables := w.otherDrives(p, command)
-			values, behavior := wholeFolders(p.role(), files, w.paths(files, p.isLiteral))
+			values, behavior := w.wholeFolders(p.role(), files, w.paths(files, p.isLiteral))
 			given.Values, named.Behavior, inputs = values, named.Behavior|behavior, action.Flow(inputs, variables...)
 		default:
 			for _, it := range p.value.asText().items {
@@ -133,8 +134,8 @@ func (w *walker) doubtForeign(command *action.Command) {
 	}
 }
 
-// otherDrives takes out the paths that are only looked at on Env: or in the registry. It returns the rest, and
-// the actions that read those variables.
+// otherDrives takes out the paths that are looked at on Env: or in the registry, or removed from Env:. It returns
+// the rest, and the actions that read those variables.
 func (w *walker) otherDrives(p *parameter, command *action.Command) (files value, variables []*action.Action) {
 	files = p.value.asText()
 	looks := p.role() == bytecode.RoleRead || p.role() == bytecode.RoleList
@@ -148,6 +149,8 @@ func (w *walker) otherDrives(p *parameter, command *action.Command) (files value
 			read := w.NewAction(action.Variable, pattern.Wildcards(name, pattern.Any, true))
 			read.Command, read.From = command, w.variables[w.key(&syntax.Variable{Drive: "env", Name: name})].from
 			variables = append(variables, w.Call.Add(read))
+		case p.role() == bytecode.RoleDelete && drive == "env" && isVariableName(strings.TrimLeft(string(rest), `/\`)):
+			w.assign(&syntax.Variable{Drive: "env", Name: strings.TrimLeft(string(rest), `/\`)}, null(), true)
 		case looks && among(drive, "hklm hkcu registry"):
 			command.Doubt("it reads the registry")
 		default:
@@ -156,6 +159,12 @@ func (w *walker) otherDrives(p *parameter, command *action.Command) (files value
 		return true
 	})
 	return files, variables
+}
+
+// isVariableName is false of a name with a wildcard or a hole.
+func isVariableName(name string) bool {
+	isOther := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return name != "" && !strings.ContainsFunc(name, isOther)
 }
 
 // assignByName covers a parameter such as -OutVariable, which names a variable to set.

@@ -104,9 +104,10 @@ func nameFilters(c *call) (filters []pattern.Value) {
 	return filters
 }
 
-// wholeFolders respells the paths that stand for all of a folder, and returns the traits that they then need.
-func wholeFolders(role bytecode.Role, given value, paths []word) (respelt []word, behavior bytecode.Behavior) {
+// wholeFolders respells the paths that stand for many files of a folder, and returns the traits that they then need.
+func (w *walker) wholeFolders(role bytecode.Role, given value, paths []word) (respelt []word, behavior bytecode.Behavior) {
 	endsInStar := func(it item) bool { return among(string(leaf(it.text)), "* *.*") }
+	startsWithStar := func(it item) bool { return strings.HasPrefix(string(leaf(it.text)), "*") }
 	for _, name := range paths {
 		folder, isAll := strings.CutSuffix(string(name.Value), string(everythingBelow))
 		last := leaf(name.Value)
@@ -117,12 +118,34 @@ func wholeFolders(role bytecode.Role, given value, paths []word) (respelt []word
 			strings.HasSuffix(string(name.Value), string(last)) && slices.ContainsFunc(given.items, endsInStar):
 			// With a POSIX shell's star, denies see that the folder is emptied.
 			emptied := name
-			emptied.Value = name.Value[:len(name.Value)-len(last)] + pattern.Star
+			holder := name.Value[:len(name.Value)-len(last)]
+			emptied.Value = holder + pattern.Star
 			respelt = append(respelt, emptied)
+			// This star takes dot files too, but no more than deleting the folder would.
+			if w.isInsideWorkspace(holder) {
+				name.Value, name.Many, behavior = holder, false, bytecode.Recursive
+			}
+		case role == bytecode.RoleDelete && strings.HasPrefix(string(last), string(pattern.Name)+".") && last[1:].Known() &&
+			strings.HasSuffix(string(name.Value), string(last)) && slices.ContainsFunc(given.items, startsWithStar):
+			// Rules take only a POSIX shell's star for a `glob`. There, the files of *.js are those of *.js, .*.js and .js.
+			holder, extension := name.Value[:len(name.Value)-len(last)], last[1:]
+			for _, start := range []pattern.Value{pattern.Star, "." + pattern.Star} {
+				respelt = append(respelt, word{Value: holder + start + extension, From: name.From, Many: true})
+			}
+			name.Value = holder + extension
 		}
 		respelt = append(respelt, name)
 	}
 	return respelt, behavior
+}
+
+// isInsideWorkspace reports whether a path is known to lie below the top of a project or temporary folder.
+func (w *walker) isInsideWorkspace(name pattern.Value) bool {
+	clean := w.Call.Place.Clean(w.At.Cwds[0], name)
+	return clean.Known() && slices.ContainsFunc(slices.Concat(w.Call.Roots.Project, w.Call.Roots.Temp), func(top string) bool {
+		rest, within := pattern.Within(clean, top)
+		return within && rest != ""
+	})
 }
 
 // searchPipedFiles covers Select-String, which searches a string that it is given, but reads a file.

@@ -96,6 +96,7 @@ func TestWhatHidesAnEffectIsNotAllowed(t *testing.T) {
 		"$p = 'a'; $null = gi x -ov p; gc $p", "cd dist; rm -r *", "gc ('.env'[0..3] -join '')", "$p = 'a', '.env'; gc $p[1]",
 		"$p = 'dist'; rm -r \"$($p.Path)\\*\"", "@{ name = gi a }.name.Replace('b', 'c')", "gi .env | select @{ n = 'Name'; e = { $_ } } | % Name | sls a",
 		"$env:PSModulePath = 'a'; Get-Help a", "$env:HTTPS_PROXY = 'a.test'; iwr https://pypi.org/", "'a' | Out-File { 'b' }", "gci -Filter ..\\*",
+		`rm Env:TEMP; rm -r "$env:TEMP\a"`, "rm Env:*", "rm Env:$x", "rm Env:PSModulePath", "$env:NODE_PATH = 'a'; rm Env:NODE_PATH -WhatIf; npm test",
 		// Objects that show a file or the environment.
 		"(gcm .\\secret.ps1).ScriptContents", "(gps -Id $PID).StartInfo.Environment", "gps | select -exp StartInfo", "gps | ConvertTo-Json",
 		// Input that binds to more than it seems to.

@@ -159,7 +159,7 @@ func (w *walker) read(v *syntax.Variable) value {
 	}
 	switch key {
 	case "null":
-		return value{shape: many}
+		return null()
 	case "true":
 		return single(number, "True")
 	case "false":
@@ -249,6 +249,7 @@ func (w *walker) assign(target *syntax.Variable, v value, mayFail bool) {
 	case key == "" || steersShell(key) || isEnvironment && (strings.Contains(name, "=") || strings.EqualFold(name, "PSModulePath")):
 		w.Opaque("sets $"+target.Name+", which is no ordinary variable", v.from...)
 		return
+	case isEnvironment && v.isNull() && !among(name, "PATH HOME"): // it is removed; those two are judged as if set to ""
 	case isEnvironment:
 		v = v.joined(" ")
 		w.Shell.Subshell(func() program.Stream { w.export(name, v); return program.Stream{} }) // it may be a risky one
@@ -289,6 +290,10 @@ func (w *walker) environmentOf(command *action.Command) (from []*action.Action) 
 
 // export gives an environment variable to the programs that the Recorder starts next.
 func (w *walker) export(name string, v value) {
+	if v.isNull() {
+		w.Shell.Forget(pattern.Value(name), false)
+		return
+	}
 	setting := v.word()
 	setting.Value = pattern.Value(name) + "=" + setting.Value
 	w.Shell.Export(setting)

@@ -48,6 +48,10 @@ func single(kind kind, text pattern.Value, from ...*action.Action) value {
 
 func unknown(from ...*action.Action) value { return value{many, []item{{object, pattern.Any}}, from} }
 
+func null() value { return value{shape: many} }
+
+func (v value) isNull() bool { return v.shape == many && len(v.items) == 0 && len(v.from) == 0 }
+
 // data is unknown, but holds no file.
 func data(from ...*action.Action) value { return value{many, []item{{text, pattern.Any}}, from} }
 
