@@ -10,7 +10,7 @@ import (
 
 // An engine checks blocks and compiles regexps when it first needs them, which several calls may do at once.
 func TestConcurrentCallsShareAnEngine(t *testing.T) {
-	policy, err := bytecode.Open(compile(t, `
+	policy, err := bytecode.OpenOn(nil, compile(t, `
 		allow reads { when read "{project}/**" }
 		hard_deny keys { when read /key[0-9]+$/ }`))
 	if err != nil {

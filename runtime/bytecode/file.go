@@ -69,9 +69,6 @@ func Is(data []byte) bool {
 // Load checks the whole of data, which it keeps and which must not change.
 func Load(data []byte) (*File, error) { return LoadOn(nil, data) }
 
-// Open is Load for a short-lived process: it checks each block when that is first read.
-func Open(data []byte) (*File, error) { return OpenOn(nil, data) }
-
 // LoadOn is Load that also takes a file that is linked against base, which must be sound.
 func LoadOn(base *File, data []byte) (f *File, err error) {
 	f, err = OpenOn(base, data)
@@ -84,7 +81,7 @@ func LoadOn(base *File, data []byte) (f *File, err error) {
 	return f, nil
 }
 
-// OpenOn is Open that also takes a file that is linked against base, which must be sound.
+// OpenOn is LoadOn for a short-lived process: it checks each block when that is first read.
 func OpenOn(base *File, data []byte) (*File, error) {
 	f, err := view(base, unsafe.String(unsafe.SliceData(data), len(data)))
 	if err != nil {
