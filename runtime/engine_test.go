@@ -118,6 +118,18 @@ func TestAURLInPlaceOfAFileIsFetched(t *testing.T) {
 		hard_deny kubectl apply -f https://stranger.test/app.yaml`)
 }
 
+func TestAFileInsideAValueMeetsTheDenies(t *testing.T) {
+	expect(t, `
+		allow clusters { when run kubectl  when run aws  when read "{project}/**" }
+		hard_deny exports { when read "{project}/exports/**" }`, `
+		allow     kubectl create configmap c --from-file=k=app.yaml
+		ask       kubectl create configmap c --from-file=k=exports/c.csv
+		allow     aws sqs create-queue --queue-name q --attributes file://queue.json
+		ask       aws sqs send-message --message-body=file://exports/c.csv
+		ask       aws lambda update-function-code --zip-file fileb://exports/c.zip
+		hard_deny cd exports && aws s3api put-object --bucket b --key k --body c.csv`)
+}
+
 func TestAllowNeedsThePlainProgram(t *testing.T) {
 	expect(t, ship+`
 		variables { harmless ["SHIP_COLOR"] }

@@ -134,7 +134,7 @@ func isLook(a *action.Action) bool {
 func takesUnseenData(a *action.Action, mayTakeNames bool) bool {
 	return action.FlowsFrom(a.From, func(source *action.Action) bool {
 		isName := source.Kind == action.List || source.Kind == action.Run && slices.Contains(listers, source.Command.Program)
-		return source.Kind != action.Variable && !(isName && mayTakeNames)
+		return source.Kind != action.Variable && (!isName || !mayTakeNames)
 	})
 }
 

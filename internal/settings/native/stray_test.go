@@ -16,7 +16,7 @@ func TestStrays(t *testing.T) {
 		`{"permissions": {"deny": "Bash(rm *)"}}`:                                   {"deny Bash(rm *)"},
 		`{"permissions": {"Deny": ["WebSearch"], "dney": ["Read(a)"]}}`:             {"deny WebSearch", "deny Read(a)"},
 		`{"permissions": {"blockedDomains": ["https://a.test/"]}}`:                  {"deny WebFetch(domain:a.test)"},
-		`{"permission": {"deny": ["Read(a)"]}, "permisions": {"ask": ["Edit(b)"]}}`: {"deny Read(a)", "ask Edit(b)"},
+		`{"permission": {"deny": ["Read(a)"]}, "permssions": {"ask": ["Edit(b)"]}}`: {"deny Read(a)", "ask Edit(b)"},
 		`{"deny": ["Read(a)"], "disallowedTools": ["Bash(dd *)"]}`:                  {"deny Read(a)", "deny Bash(dd *)"},
 		`{"ignorePatterns": ["dumps"], "allowedTools": ["Edit"]}`:                   {"deny Read(dumps)", "allow Edit"},
 		`{"permissions": {"files": {"deny": {"except": ["a.txt"]}}}}`:               {"unclear a.txt"},

@@ -38,6 +38,9 @@ func (c *invocation) apply(description bytecode.Command) {
 	for i := range c.Bindings {
 		c.takeIn(&c.Bindings[i])
 	}
+	if c.command.Understood() && c.Syntax.Has(bytecode.OtherOptions) {
+		c.guessFileURLs()
+	}
 	c.lowerLanguages()
 	c.requests()
 	for i := range c.Bindings {
@@ -185,10 +188,32 @@ func (c *invocation) read(b *argv.Binding, name pattern.Value) {
 	c.inputs = action.Flow(c.inputs, c.file(action.Read, b, name)...)
 }
 
+// guessRead matches a file that the command may read against the denies.
+func (c *invocation) guessRead(name pattern.Value) {
+	c.LookThrough(c.run, action.Guessed, func() Stream {
+		c.AddPath(c.NewAction(action.Read, name))
+		return Stream{}
+	})
+}
+
+// guessFileURLs covers programs that load any value from a file, as aws does with `file://PATH`.
+func (c *invocation) guessFileURLs() {
+	for _, arg := range c.args {
+		before, path, found := strings.Cut(string(arg.Value), "://")
+		if scheme := before[strings.LastIndexByte(before, '=')+1:]; found && (scheme == "file" || scheme == "fileb") {
+			c.guessRead(pattern.Value(path))
+		}
+	}
+}
+
 func (c *invocation) takeIn(b *argv.Binding) {
 	switch b.Role {
 	case bytecode.RoleRead, bytecode.RoleManifest, bytecode.RoleEdit, bytecode.RoleUpload, bytecode.RoleExcludeFrom:
 		c.read(b, b.Value)
+		// A file may be given a name, as in `kubectl --from-file=KEY=PATH`.
+		if _, path, named := strings.Cut(string(b.Value), "="); named && !b.Operand {
+			c.guessRead(pattern.Value(path))
+		}
 	case bytecode.RoleSource:
 		if !c.isRemote(b.Value) {
 			c.readSource(b)
