@@ -128,7 +128,8 @@ func TestGitIsJudgedByItsOwnFiles(t *testing.T) {
 			"git -C inc status": loose, "git -C sends push": loose, "git -C sends log": "",
 			"git push hooked work": loose, "git -C unpacked status": loose, "cp -r r s && git -C s status": loose,
 			"for d in */; do git -C $d status; done": loose, "echo a >> plain.git/config; git -C plain.git log": loose,
-			"git --git-dir=r status": "not_understood", "git status": "", "git -C plain.git log": "", "git -C lib status": "",
+			"git --git-dir=r status": "not_understood", "git status": "", "git -C plain.git log": "", "git add unpacked": loose, "git add lib": "",
+			"git -C lib status":                  "",
 			"cd src && gofmt -w . && git status": "", "echo a > lib/b && cd lib && git status": "", "git worktree add w && cd w && git status": "",
 		}},
 		{name: "an included file", git: []string{"config include.path ../team.ini"}, files: m{"team.ini": "[alias]\nst = !a\n[pull]\nrebase"}, calls: m{

@@ -30,6 +30,8 @@ type Selection struct {
 	EditIgnores func(file, text string) string
 	// Leaves, if set, picks the ignored files and folders that are left out all the same.
 	Leaves func(file string, folder bool) bool
+	// Meets, if set, is told of each untracked folder that is a repository of its own.
+	Meets func(dir string)
 
 	// others is set by Unsaved, and gathers the other repositories. Links and assumed files then count too.
 	others *[]string
@@ -171,6 +173,9 @@ func (w *walk) folder(dir string, in ignores, ignored bool) error {
 	hasIgnores := w.EditIgnores != nil
 	for _, entry := range entries {
 		if entry.Name() == ".git" && dir != "" && w.isOtherRepository(dir) {
+			if w.Meets != nil && !has(w.index, strings.TrimSuffix(dir, "/")) {
+				w.Meets(w.Top + "/" + strings.TrimSuffix(dir, "/"))
+			}
 			if w.others != nil {
 				*w.others = append(*w.others, strings.TrimSuffix(dir, "/"))
 			}

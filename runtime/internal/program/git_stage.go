@@ -50,6 +50,10 @@ func (c *invocation) stage(repo *git.Repository, dir string) {
 		return
 	}
 	s.Paths, s.EditIgnores = c.pathspec(repo.Top, dir), c.editedIgnores()
+	if subcommands(c.command) == "add" {
+		// It becomes a submodule, whose settings every later `git status` obeys.
+		s.Meets = func(other string) { c.noteSettingsOf(c.repositoryAt(other)) }
+	}
 	files, err := repo.Changes(s)
 	withTokens, scanErr := repo.WithNewTokens(files)
 	for _, write := range c.Call.Actions[:c.run.Index] {
