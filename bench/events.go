@@ -39,6 +39,7 @@ func benchEvents(w *workspace) error {
 		if err := json.Unmarshal([]byte(out.String()), &report); err != nil || report.Calls != events {
 			return errors.Join(fmt.Errorf("the report has %d calls", report.Calls), err)
 		}
+		// A child inherits this process's high-water mark, so this part runs before the others.
 		peak := state.SysUsage().(*syscall.Rusage).Maxrss
 		if runtime.GOOS != "darwin" {
 			peak <<= 10

@@ -14,7 +14,7 @@ import (
 
 var (
 	corpus = flag.String("corpus", "../../shared/corpus/traffic.jsonl", "calls as JSON lines, each with a command")
-	only   = flag.String("only", "hook,matcher,engine,commands,events,sandbox,undo,live", "the parts to run")
+	only   = flag.String("only", "events,hook,matcher,engine,commands,sandbox,undo,live", "the parts to run")
 	rounds = flag.Int("rounds", 1000, "calls of each hook")
 	peers  = flag.Bool("peers", true, "install other guards from npm, and time them too")
 )

@@ -39,7 +39,7 @@ as_a_user() {
   shows 'codex\\hooks.json' rulec install codex
   shows 'gemini\\settings.json' rulec install gemini
   shows 'claude\\settings.json' rulec install claude
-  hook=$(sed -n 's/.*"command": "\(.* || exit 2\)".*/\1/p' "$home/.claude/settings.json")
+  hook=$(sed -n 's/.*"command": "\(.* || exit 2\)".*/\1/p' "$home/.claude/settings.json" | sed -n 1p)
   gives allow '' Bash 'git status'
   gives allow '' PowerShell 'Get-ChildItem -Recurse src'
   gives allow '' Write 'C:\users\dev\My App\src\a.go'
