@@ -130,6 +130,23 @@ func TestAFileInsideAValueMeetsTheDenies(t *testing.T) {
 		hard_deny cd exports && aws s3api put-object --bucket b --key k --body c.csv`)
 }
 
+func TestASkillReadsTheFilesThatItsArgumentsMention(t *testing.T) {
+	expect(t, `
+		use std
+		hard_deny exports { when read "{project}/exports/*.csv" }`, `
+		allow     Skill {"skill": "review", "args": "@docs/plan.md and @scope/name, for dev@example.com"}
+		allow     Skill {"skill": "commit", "args": "say that git now ignores .env"}
+		hard_deny Skill {"skill": "review", "args": "@exports/a.csv"}
+		hard_deny Skill {"skill": "review", "args": "sum up the rows in (@exports/a.csv)."}
+		hard_deny Skill {"skill": "review", "args": "@exports/a.csv#L1-9"}
+		hard_deny Skill {"skill": "review", "args": "@\"exports/a b.csv\""}
+		ask       Skill {"skill": "review", "args": "exports/a.csv"}
+		soft_deny Skill {"skill": "review", "args": "@.env"}
+		unknown   Skill {"skill": "review", "args": "@~/Documents/letter.txt"}
+		hard_deny rulec import --prune .claude/settings.json
+		allow     rulec import .claude/settings.json`)
+}
+
 func TestAllowNeedsThePlainProgram(t *testing.T) {
 	expect(t, ship+`
 		variables { harmless ["SHIP_COLOR"] }

@@ -46,6 +46,8 @@ func Lower(call *action.Call, policy *bytecode.File, name string) {
 		named.Standing = action.Incidental
 	} else if OpensDialog(name) {
 		named.Standing = action.Incidental
+	} else if name == "Skill" {
+		l.skill()
 	} else if strings.HasPrefix(name, "mcp_") {
 		l.lowerMCP(named)
 	}
