@@ -7,7 +7,7 @@ trap 'rm -rf "$scratch"' EXIT
 export GOOS=windows GOARCH=amd64 CGO_ENABLED=0
 go build -o "$scratch/bin/" ./cmd/...
 go test -c -o "$scratch/tests/" ./runtime/disk ./internal/guard/{store,conversation,decisionlog} ./internal/deployment/install ./cmd/rulec
-mkdir "$scratch/testdata" && cp -r cmd/rulec/testdata/script "$scratch/testdata"
+mkdir "$scratch/testdata" && cp -r cmd/rulec/testdata/script internal/guard/conversation/testdata/* "$scratch/testdata"
 
 # shows PATTERN COMMAND… runs a command, which must succeed and print that.
 shows() {
