@@ -70,5 +70,6 @@ type doctor struct {
 }
 
 func (d *doctor) add(level Level, fix, format string, args ...any) {
-	d.findings = append(d.findings, Finding{level, d.subject, fmt.Sprintf(format, args...), fix})
+	// A hook stands under several events, and each may show the same fault.
+	d.findings = collect.AppendNew(d.findings, Finding{level, d.subject, fmt.Sprintf(format, args...), fix})
 }
